@@ -1,0 +1,29 @@
+import { ObjectSet } from '../manifest/object-set';
+
+export interface SiteForm {
+  /** The consumer refuses `repo:tag@digest`, so a pin gives `repo@digest`. */
+  readonly digestOnly?: boolean;
+}
+
+/** A field of a vendor's kind that holds an image. */
+export interface VendorSite extends SiteForm {
+  readonly apiGroup: string;
+  readonly kind: string;
+  /** A JSON Pointer, which may hold `*`. */
+  readonly path: string;
+}
+
+/** What a vendor knows about its images that no generic search can. */
+export interface VendorImages {
+  readonly sites?: readonly VendorSite[];
+  /** Whether an environment variable of this name holds an image, and in which form. */
+  variable?(name: string): SiteForm | undefined;
+  /** A name that exists only to pass a webhook: it is never locked or copied. */
+  isStandIn?(image: string): boolean;
+  /** Runs on one cluster's objects after a rewrite, to bring related values back in step. Returns errors. */
+  afterRewrite?(objects: ObjectSet): string[];
+}
+
+export interface ImageVendor {
+  readonly images?: VendorImages;
+}

@@ -1,0 +1,36 @@
+/** A fault in what the user gave us. Its message is complete: the place, the value and the fix. */
+export class InputError extends Error {}
+
+const LONGEST_SHOWN_VALUE = 200;
+
+/** A value as it appears in a message. */
+export function show(value: unknown): string {
+  const text = typeof value === 'number' ? String(value) : (JSON.stringify(value) ?? String(value));
+  return text.length > LONGEST_SHOWN_VALUE ? `${text.slice(0, LONGEST_SHOWN_VALUE)}…` : text;
+}
+
+/** `prod/gpu: sharedDevNum is 0. Use a whole number of 1 or more.` */
+export function propError(where: string, prop: string, value: unknown, fix: string): InputError {
+  return new InputError(`${where}: ${prop} is ${value === undefined ? 'missing' : show(value)}. ${fix}`);
+}
+
+const FILE_ERRORS: Record<string, string> = {
+  ENOENT: 'no such file or folder. Check the path; a relative one starts at the working directory',
+  ENOTDIR: 'a part of the path is a file, not a folder. Check the path',
+  EISDIR: 'this is a folder. Give a file',
+  EEXIST: 'a file is in the way. Move it, or choose another path',
+  EACCES: 'permission denied. Check its owner and mode',
+  EPERM: 'permission denied. Check its owner and mode',
+  ELOOP: 'symbolic links here form a loop. Remove one of them',
+};
+
+/** Runs a file operation, and turns its failure into one line that names the path. */
+export function withFileErrors<T>(path: string, operation: () => T): T {
+  try {
+    return operation();
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (code === undefined) throw error;
+    throw new InputError(`${path}: ${FILE_ERRORS[code] ?? message}.`);
+  }
+}

@@ -1,0 +1,47 @@
+import { groupKindOf, KubeObject, Sourced } from './object';
+import { PodTemplate, podTemplatesOf } from './pods';
+
+export interface SourcedPod extends PodTemplate {
+  readonly owner: Sourced;
+}
+
+/** The objects of one cluster, indexed so that no look-up scans them all. */
+export class ObjectSet {
+  private readonly byKind = new Map<string, Sourced[]>();
+  private readonly byName = new Map<string, Map<string, Sourced>>();
+  private allPods?: SourcedPod[];
+
+  constructor(public readonly all: readonly Sourced[]) {
+    for (const entry of all) {
+      const groupKind = groupKindOf(entry.object);
+      const ofKind = this.byKind.get(groupKind);
+      if (ofKind) ofKind.push(entry);
+      else this.byKind.set(groupKind, [entry]);
+    }
+  }
+
+  /** @param groupKind as in `Deployment.apps` or `ConfigMap` */
+  public ofKind(groupKind: string): readonly Sourced[] {
+    return this.byKind.get(groupKind) ?? [];
+  }
+
+  public find(groupKind: string, namespace: string | undefined, name: string): Sourced | undefined {
+    let names = this.byName.get(groupKind);
+    if (!names) {
+      names = new Map(this.ofKind(groupKind).map((entry) => [nameKey(entry.object.metadata), entry]));
+      this.byName.set(groupKind, names);
+    }
+    return names.get(nameKey({ namespace, name }));
+  }
+
+  /** Every pod template, those in CSVs included. */
+  public get pods(): readonly SourcedPod[] {
+    return (this.allPods ??= this.all.flatMap((owner) =>
+      podTemplatesOf(owner.object).map(({ name, path, template }) => ({ name, path, template, owner })),
+    ));
+  }
+}
+
+function nameKey({ namespace, name }: KubeObject['metadata']): string {
+  return `${namespace ?? ''}/${name}`;
+}

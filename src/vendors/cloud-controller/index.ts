@@ -1,0 +1,3 @@
+import { Vendor } from '../vendor';
+
+export const cloudController: Vendor = { name: 'Cloud controller managers' };

@@ -1,0 +1,3 @@
+import { Vendor } from '../vendor';
+
+export const intel: Vendor = { name: 'Intel' };
