@@ -1,0 +1,17 @@
+import { Command } from './command';
+
+export interface CommandEntry {
+  readonly summary: string;
+  /** Only the command that runs is loaded. */
+  load(): Command;
+}
+
+export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
+  images: { summary: 'List each image and where it sits', load: () => require('./commands/images').command },
+  check: { summary: 'Run the rules that synth runs, on any YAML', load: () => require('./commands/check').command },
+  diff: { summary: 'Say what a change restarts or breaks', load: () => require('./commands/diff').command },
+  apply: { summary: 'Apply with kubectl, phase by phase', load: () => require('./commands/apply').command },
+  terraform: { summary: 'Write objects as Terraform JSON', load: () => require('./commands/terraform').command },
+  lock: { summary: "Pin the app's images in its lock file", load: () => require('./commands/lock').command },
+  'copy-list': { summary: 'Print what to copy to the mirror', load: () => require('./commands/copy-list').command },
+};
