@@ -14,8 +14,7 @@ import { MAX_ALIAS_CHARACTERS, MAX_ALIAS_VALUES, MAX_NESTING } from './limits';
 import { Json, JsonObject } from './object';
 import { resolvePlainScalar } from './yaml-scalars';
 import { Chunk, lineAt } from './yaml-split';
-
-export const TEMPLATE_FAULT = 'this is an unrendered template ({{ … }}). Render it first, as `helm template` does.';
+import { TEMPLATE_FAULT } from './yaml-syntax';
 
 /** What the documents of one file share. */
 export interface FileContext {

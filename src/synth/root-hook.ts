@@ -8,6 +8,7 @@ import { checkObjects } from './check-pass';
 import { rewriteImages } from './image-pass';
 import { ClusterObjects, clusterOf, Rendered, SynthPass } from './pass';
 import { ConstructState } from './state';
+import { withFaithfulYaml } from './stock-writer';
 
 /** What happens to an app's objects, in order. Each stage returns its errors. */
 const STAGES: readonly ((pass: SynthPass) => string[])[] = [dropChartNamespaces, rewriteImages, checkObjects];
@@ -50,7 +51,7 @@ class RootHook {
     app[name] = () => {
       this.appSynth = {};
       try {
-        return original();
+        return withFaithfulYaml(original);
       } finally {
         this.appSynth = undefined;
       }
@@ -63,8 +64,12 @@ class RootHook {
   }
 
   private runPass(): string[] {
-    const constructs = this.root.node.findAll().filter(ApiObject.isApiObject);
-    const objects = this.whileRendering(() => constructs.map((construct) => this.render(construct)));
+    const objects = this.whileRendering(() => {
+      // The root is validated first, but other validations may add or patch objects. cdk8s reports their errors.
+      for (const construct of this.root.node.findAll()) construct.node.validate();
+      const constructs = this.root.node.findAll().filter(ApiObject.isApiObject);
+      return constructs.map((construct) => this.render(construct));
+    });
     const pass = { root: this.root, objects, clusters: groupByCluster(objects) };
     return STAGES.flatMap((stage) => stage(pass));
   }
