@@ -2,6 +2,7 @@ export * from './olm';
 export * from './operator';
 export * from './operator/device-plugin';
 export * from './synth/checks';
+export * from './synth/fast-app';
 export * from './synth/image-policy';
 export * from './synth/manifests';
 export * from './synth/node-target';

@@ -4,6 +4,7 @@ import { getOwn, setOwn } from '../manifest/json';
 import { Json, JsonObject, KubeObject, ObjectMeta, Origin } from '../manifest/object';
 import { KindScopes } from '../manifest/scope';
 import { VENDORS_CLUSTER_SCOPED_KINDS } from '../vendors';
+import { BUILT_IN_RESOLVERS } from './fast/render';
 import { installRootHook } from './root-hook';
 
 export interface ManifestObjectOptions {
@@ -13,7 +14,6 @@ export interface ManifestObjectOptions {
   readonly origin?: Origin;
 }
 
-const BUILT_IN_RESOLVERS = 3;
 const KNOWN_SCOPES = new KindScopes([], VENDORS_CLUSTER_SCOPED_KINDS);
 
 /**
@@ -49,9 +49,8 @@ export class ManifestObject extends ApiObject {
 
   /** The object's own metadata, with the chart's defaults and whatever was added through `this.metadata`. */
   private mergedMetadata(own: ObjectMeta): ObjectMeta {
-    const { labels, annotations, finalizers, ownerReferences, ...added } = this.metadata.toJson();
+    const { labels, annotations, finalizers, ownerReferences, ...added } = this.metadata.toJson() ?? {};
     const merged: ObjectMeta = { ...own, ...added };
-    if (own.name === undefined && own.generateName) delete merged.name;
     if (own.namespace === undefined && KNOWN_SCOPES.isClusterScoped(this)) delete merged.namespace;
     if (labels) {
       const chartLabels = this.chart.labels;
