@@ -60,7 +60,26 @@ project.package.addField('exports', {
   './package.json': './package.json',
   './.jsii': './.jsii',
 });
-project.gitignore.exclude('/examples/*/dist/', '/examples/*/out/', '/.tools/');
+project.gitignore.exclude('/examples/*/dist/', '/examples/*/out/', '/.tools/', '/artifacts/');
+
+// The Python package needs pip and PyPI, so it is built only on request.
+project.packageTask.reset();
+project.packageTask.spawn(project.tasks.tryFind('package:js')!);
+project.compileTask.exec('tsx scripts/lazy-exports.ts');
+project.postCompileTask.exec('tsx scripts/rules-doc.ts');
+// lib/ is not in git, so an install from a git URL has to compile it.
+project.setScript('prepare', 'projen compile');
+project.setScript('start', 'ts-node -T examples/accelerator-cluster/main.ts');
+project.addTask('typecheck', {
+  description: 'Type-check the source, the examples and the scripts',
+  steps: ['.', 'examples', 'scripts', 'bench'].map((folder) => ({ exec: `tsc --noEmit -p ${folder}` })),
+});
+project.addTask('bench', {
+  description: 'Compare speed and memory with peers',
+  exec: 'tsx bench/main.ts',
+  receiveArgs: true,
+});
+project.npmignore!.exclude('/.cache/', '/.ci/', '/.tools/', '/artifacts/', '/bench/', '/examples/', '/scripts/');
 
 addTestTasks(project);
 addLintRules(project);

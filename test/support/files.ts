@@ -6,7 +6,8 @@ import { toYamlStream } from '../../src/manifest/yaml-write';
 export const ROOT = path.resolve(__dirname, '../..');
 
 const made: string[] = [];
-afterAll(() => {
+// The benchmark loads this file too, outside jest.
+globalThis.afterAll?.(() => {
   for (const folder of made) fs.rmSync(folder, { recursive: true, force: true });
 });
 

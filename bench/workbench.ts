@@ -1,0 +1,93 @@
+import * as fs from 'node:fs';
+import * as path from 'node:path';
+import * as ts from 'typescript';
+import { TestCluster } from '../test/support/cluster';
+import { reference, ROOT, tool } from '../test/support/files';
+import { Workload } from './apps/deployments';
+import { measure, Run } from './measure';
+
+/** Prepares the processes that the comparisons time. All that it makes lies in one folder. */
+export class Workbench {
+  // Inside the checkout, so that compiled apps find the library by its name.
+  public readonly scratch = path.join(ROOT, '.cache/bench');
+  private cluster?: TestCluster;
+
+  constructor() {
+    fs.rmSync(this.scratch, { recursive: true, force: true });
+    fs.mkdirSync(this.scratch, { recursive: true });
+  }
+
+  /** A TypeScript app, compiled beforehand so that only its own work is timed. */
+  public compiled(source: string, argument: unknown = {}): Run {
+    const file = path.join(ROOT, source);
+    const script = path.join(this.scratch, source.replace(/\.ts$/, '.js'));
+    fs.cpSync(path.dirname(file), path.dirname(script), { recursive: true });
+    const options = { module: ts.ModuleKind.CommonJS, target: ts.ScriptTarget.ES2022 };
+    fs.writeFileSync(script, ts.transpile(fs.readFileSync(file, 'utf8'), options));
+    return { argv: [process.execPath, script, JSON.stringify(argument)], cwd: path.dirname(script) };
+  }
+
+  public deployments(workload: Workload): Run {
+    return this.compiled('bench/apps/deployments.ts', workload);
+  }
+
+  /** A folder that holds this many Deployments. */
+  public synthesised(count: number): string {
+    const folder = path.join(this.scratch, `deployments-${count}`);
+    measure([{ ...this.deployments({ count }), env: { CDK8S_OUTDIR: folder } }], this.scratch);
+    return folder;
+  }
+
+  public command(...argv: string[]): Run {
+    return { argv: [process.execPath, path.join(ROOT, 'lib/cli/main.js'), ...argv] };
+  }
+
+  public helm(count: number): Run {
+    return { argv: [tool('helm'), 'template', path.join(ROOT, 'bench/helm'), `--set=count=${count}`] };
+  }
+
+  /** `kustomize build` of the manifests of these bundles together. */
+  public kustomize(bundles: readonly string[]): Run {
+    const folder = fs.mkdtempSync(path.join(this.scratch, 'kustomize-'));
+    const resources = bundles.flatMap(manifestsOf);
+    fs.writeFileSync(path.join(folder, 'kustomization.yaml'), JSON.stringify({ resources }));
+    return { argv: [tool('kustomize'), 'build', '--load-restrictor=LoadRestrictionsNone', folder] };
+  }
+
+  /** The published bundles, but for one that defines a Secret twice and that kustomize refuses. */
+  public get bundles(): string[] {
+    const names = fs.readdirSync(reference('bundles')).filter((name) => name !== 'metallb-operator');
+    return names.map((name) => reference('bundles', name)).filter((folder) => fs.statSync(folder).isDirectory());
+  }
+
+  /** The first bundles whose manifests reach this size. Earlier releases are left out, as they repeat objects. */
+  public bundlesOfSize(bytes: number): string[] {
+    let total = 0;
+    return this.bundles.filter((bundle) => {
+      if (total >= bytes || bundle.endsWith('-previous')) return false;
+      for (const file of manifestsOf(bundle)) total += fs.statSync(file).size;
+      return true;
+    });
+  }
+
+  /** The environment of a real API server whose namespace `bench` has no Deployments, or keeps those that it has. */
+  public async clusterEnv({ emptied }: { emptied: boolean }): Promise<Record<string, string>> {
+    if (!this.cluster) {
+      this.cluster = new TestCluster();
+      await this.cluster.start();
+      await this.cluster.createNamespacesOf([{ metadata: { namespace: 'bench' } }]);
+    }
+    if (emptied) await this.cluster.request('DELETE', '/apis/apps/v1/namespaces/bench/deployments');
+    return this.cluster.env;
+  }
+
+  public async close(): Promise<void> {
+    await this.cluster?.stop();
+    fs.rmSync(this.scratch, { recursive: true, force: true });
+  }
+}
+
+function manifestsOf(bundle: string): string[] {
+  const folder = path.join(bundle, 'manifests');
+  return fs.readdirSync(folder).map((name) => path.join(folder, name));
+}
