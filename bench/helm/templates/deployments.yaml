@@ -32,5 +32,9 @@ spec:
             - name: http
               containerPort: 8080
           resources:
-            {{- toYaml $.Values.resources | nindent 12 }}
+            requests:
+              cpu: {{ $.Values.resources.requests.cpu }}
+              memory: {{ $.Values.resources.requests.memory }}
+            limits:
+              memory: {{ $.Values.resources.limits.memory }}
 {{- end }}
