@@ -1,3 +1,4 @@
+import { KubeObject } from '../manifest/object';
 import { ObjectSet } from '../manifest/object-set';
 
 export interface SiteForm {
@@ -18,10 +19,13 @@ export interface VendorImages {
   readonly sites?: readonly VendorSite[];
   /** Whether an environment variable of this name holds an image, and in which form. */
   variable?(name: string): SiteForm | undefined;
-  /** A name that exists only to pass a webhook: it is never locked or copied. */
+  /** A name that exists only to pass a webhook: it is never changed, locked or copied. */
   isStandIn?(image: string): boolean;
-  /** Runs on one cluster's objects after a rewrite, to bring related values back in step. Returns errors. */
-  afterRewrite?(objects: ObjectSet): string[];
+  /**
+   * Runs on all of one cluster's objects just before they are rewritten, and may change them. What it returns runs just
+   * after, to bring related values back in step, and gives errors. `policyCount` is how many policies are above an object.
+   */
+  aroundRewrite?(objects: ObjectSet): (policyCount: (object: KubeObject) => number) => string[];
 }
 
 export interface ImageVendor {

@@ -1,0 +1,54 @@
+import { hasRegistryHost, ImageReference, isDigest, isRegistryHost } from './reference';
+
+/** How strongly a place suggests that it holds an image. The stronger, the less the value has to show. */
+export enum Evidence {
+  /** The value needs a registry host, and a tag or digest. */
+  NONE,
+  /** A field of a map named "image", which may be one part of a split reference. The value needs a tag or digest. */
+  NEARBY,
+  /** The name says "image". The value needs a host, a tag or a digest, or an override that names it. */
+  NAMED,
+  /** Any reference counts. */
+  KNOWN,
+}
+
+/** Names such as `imagePullPolicy` and `IMAGE_TAG` speak of an image without holding one. */
+const ATTRIBUTE =
+  /(?:policy|secrets?|tags?|versions?|digest|stream|registry|registries|prefix|namespace|addr|address|endpoint|host|port)$/i;
+const PART_OF_NAME = /^repo(?:sitory)?$/i;
+const LIST_OF_IMAGES = /images(?:\.(?:json|ya?ml))?$/i;
+const TAINT_EFFECT = /^(?:NoSchedule|PreferNoSchedule|NoExecute)$/;
+const PICTURE = /\.(?:png|jpe?g|gif|svg|ico|webp)$/;
+const NUMBER = /^[\d.]+$/;
+
+/** What the name of a field, variable or flag says of its value. */
+export function evidenceOfName(name: string): Evidence {
+  if (name.startsWith('RELATED_IMAGE_')) return Evidence.KNOWN;
+  // The prefix of an annotation names its owner, as in `image.openshift.io/triggers`.
+  const own = name.slice(name.lastIndexOf('/') + 1);
+  return /image/i.test(own) && !ATTRIBUTE.test(own) ? Evidence.NAMED : Evidence.NONE;
+}
+
+/** What a map whose name says "image" says of one of its fields, as in `images: { indexer: … }`. */
+export function evidenceWithin(mapName: string, field: string): Evidence {
+  if (ATTRIBUTE.test(field)) return Evidence.NONE;
+  return LIST_OF_IMAGES.test(mapName) && !PART_OF_NAME.test(field) ? Evidence.NAMED : Evidence.NEARBY;
+}
+
+/** Whether a value that parses as a reference is an image, by its own looks and the evidence of its place. */
+export function countsAsImage(reference: ImageReference, evidence: Evidence): boolean {
+  if (evidence === Evidence.KNOWN) return true;
+  const hasHost = hasRegistryHost(reference);
+  const hasVersion = reference.tag !== undefined || reference.digest !== undefined;
+  const shows =
+    evidence === Evidence.NAMED ? hasHost || hasVersion : hasVersion && (hasHost || evidence === Evidence.NEARBY);
+  return shows && !isSomethingElse(reference);
+}
+
+/** A taint, a bare digest, an address with a port, a ratio or a picture: each of them fits the grammar. */
+function isSomethingElse({ name, tag, digest }: ImageReference): boolean {
+  if (digest !== undefined) return false;
+  if (tag === undefined) return PICTURE.test(name);
+  if (name.includes('/')) return TAINT_EFFECT.test(tag);
+  return isDigest(`${name}:${tag}`) || NUMBER.test(name) || (/^\d+$/.test(tag) && isRegistryHost(name));
+}
