@@ -1,0 +1,40 @@
+import { displayName } from '../../manifest/files';
+import { diffObjects } from '../../upgrade/diff';
+import { VENDORS } from '../../vendors';
+import { Command, ExitCode, UsageError } from '../command';
+import { planAsMarkdown } from '../diff/markdown';
+import { readSide } from '../diff/read-side';
+import { planAsText } from '../diff/terminal';
+
+export const command: Command = {
+  positionals: ['OLD', 'NEW'],
+  description:
+    'Compares two outputs or two bundles, with no cluster: what is added, removed and changed, which images move,\n' +
+    "which workloads restart, and what breaks. Exits 1 if something breaks. A Secret's values are never printed.",
+  flags: {
+    json: { help: 'Print the whole plan as JSON' },
+    markdown: { help: 'Print the plan as Markdown, for a pull request' },
+    all: { help: 'Show every changed field, and long values in full' },
+  },
+  examples: ['diff dist.old dist', 'diff bundles/1.0.0 bundles/1.1.0', 'diff dist.old dist --markdown > plan.md'],
+
+  run(args, output): ExitCode {
+    if (args.has('json') && args.has('markdown')) {
+      throw new UsageError('--json and --markdown are both given. Keep one.');
+    }
+    const [before, after] = args.positionals.map(readSide);
+    const [bundle, other] = (before.isBundle ? args.positionals : [...args.positionals].reverse()).map(displayName);
+    if (before.isBundle !== after.isBundle && before.objects.all.length > 0) {
+      throw new UsageError(`${bundle} is a bundle and ${other} is not. Give two bundles, or two sets of objects.`);
+    }
+    for (const warning of new Set([...before.warnings, ...after.warnings])) output.err(`warning: ${warning}`);
+
+    const plan = diffObjects(
+      { before: before.objects, after: after.objects },
+      { vendors: VENDORS, areBundles: after.isBundle },
+    );
+    const format = args.has('markdown') ? planAsMarkdown : planAsText;
+    output.out(args.has('json') ? JSON.stringify(plan, null, 2) : format(plan, args.has('all')));
+    return plan.breaking.length > 0 ? ExitCode.FOUND : ExitCode.OK;
+  },
+};

@@ -1,0 +1,46 @@
+import { isBundleFolder, readBundle } from '../../csv/bundle-read';
+import { displayName, isFolder } from '../../manifest/files';
+import { groupBy } from '../../manifest/group-by';
+import { describeObject, describeOrigin, identityOf, Sourced } from '../../manifest/object';
+import { ObjectSet } from '../../manifest/object-set';
+import { readObjects } from '../../manifest/read';
+import { KindScopes } from '../../manifest/scope';
+import { VENDORS_CLUSTER_SCOPED_KINDS } from '../../vendors';
+
+/** OLD or NEW. */
+export interface Side {
+  readonly objects: ObjectSet;
+  readonly isBundle: boolean;
+  readonly warnings: readonly string[];
+}
+
+export function readSide(path: string): Side {
+  const bundle = isFolder(path) && isBundleFolder(path) ? readBundle(path) : undefined;
+  const all = bundle ? [bundle.csv, ...bundle.objects] : readObjects(path);
+  const scopes = new KindScopes(
+    all.map(({ object }) => object),
+    VENDORS_CLUSTER_SCOPED_KINDS,
+  );
+  for (const { object } of all) {
+    // OLM chooses a bundle's namespace, and a server ignores one on a cluster-scoped object.
+    if (bundle || !object.metadata.namespace || scopes.isClusterScoped(object)) delete object.metadata.namespace;
+  }
+  const empty = all.length === 0 ? [`${displayName(path)} holds no objects.`] : [];
+  return {
+    objects: new ObjectSet(all),
+    isBundle: bundle !== undefined,
+    warnings: [...(bundle?.warnings ?? []), ...empty, ...repeats(all)],
+  };
+}
+
+function repeats(all: readonly Sourced[]): string[] {
+  const named = all.filter(({ object }) => object.metadata.name !== undefined);
+  const repeated = [...groupBy(named, ({ object }) => identityOf(object)).values()].filter((same) => same.length > 1);
+  if (repeated.length === 0) return [];
+  const [first, second] = repeated[0];
+  const others = repeated.length > 1 ? `, as are ${repeated.length - 1} more objects` : '';
+  return [
+    `${describeOrigin(second.origin)}: ${describeObject(second.object)} is also defined at ${describeOrigin(first.origin)}${others}. ` +
+      "They are compared in the order met. If they are for different clusters, compare each cluster's files alone.",
+  ];
+}

@@ -1,0 +1,70 @@
+import { stringsIn } from '../manifest/access';
+import { isRecord, recordsIn } from '../manifest/json';
+import { describeObject, groupKindOf, identityOf, JsonObject, KubeObject } from '../manifest/object';
+import { ObjectSet } from '../manifest/object-set';
+import { OperandVendor, operandsOf } from '../manifest/operand';
+import { podTemplatesOf } from '../manifest/pods';
+import { isCsv } from './csv-upgrade';
+import { Pair, Pairing, pairUp, storedAs } from './pairs';
+
+/** Something that runs pods: in the manifests, or made by OLM or an operator. */
+export interface Workload {
+  readonly object: KubeObject;
+  /** The CSV or custom resource that it is made from. */
+  readonly source?: KubeObject;
+  /** For a CSV's deployment, the namespaces that its OperatorGroup gives it. */
+  readonly targets?: string;
+}
+
+export function pairWorkloads(
+  { before, after }: Pair<ObjectSet>,
+  vendors: readonly OperandVendor[],
+): Pairing<Workload> {
+  return pairUp(workloadsOf(before, vendors), workloadsOf(after, vendors), [
+    ({ object }) => storedAs(object),
+    // An operator keeps the workload that it has made, even if its new release would name it otherwise.
+    (each) => (isOperand(each) ? `${identityOf(each.source!)} ${groupKindOf(each.object)}` : undefined),
+  ]);
+}
+
+/** The workloads that operators make, whose images may be in no manifest. */
+export function operandPairs({ pairs }: Pairing<Workload>): Pair[] {
+  return pairs
+    .filter(({ after }) => isOperand(after))
+    .map(({ before, after }) => ({ before: before.object, after: after.object }));
+}
+
+function isOperand({ source }: Workload): boolean {
+  return source !== undefined && !isCsv(source);
+}
+
+function workloadsOf(objects: ObjectSet, vendors: readonly OperandVendor[]): Workload[] {
+  const groups = objects.ofKind('OperatorGroup.operators.coreos.com');
+  const targets = new Map(
+    groups.map(({ object }) => [object.metadata.namespace, stringsIn(object.spec?.targetNamespaces).sort().join()]),
+  );
+  const written = objects.all.flatMap(({ object }): Workload[] => {
+    if (!isCsv(object)) return podTemplatesOf(object).length > 0 ? [{ object }] : [];
+    return recordsIn(object.spec?.install?.spec?.deployments).map((entry) => ({
+      object: deploymentOf(object, entry),
+      source: object,
+      targets: targets.get(object.metadata.namespace),
+    }));
+  });
+  const made = operandsOf(objects, vendors).map(({ workload, madeFrom }) => ({
+    object: workload,
+    source: madeFrom.object,
+  }));
+  return [...written, ...made];
+}
+
+function deploymentOf(csv: KubeObject, { name, spec }: JsonObject): KubeObject {
+  const metadata = { name: String(name), namespace: csv.metadata.namespace };
+  return { apiVersion: 'apps/v1', kind: 'Deployment', metadata, spec: isRecord(spec) ? spec : {} };
+}
+
+/** A sentence on where a workload comes from. Empty for one that is in the manifests. */
+export function makerOf({ source }: Workload): string {
+  if (!source) return '';
+  return `${isCsv(source) ? 'OLM' : 'The operator'} makes it from ${describeObject(source)}.`;
+}

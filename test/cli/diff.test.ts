@@ -1,0 +1,158 @@
+import { toYamlStream } from '../../src/manifest/yaml-write';
+import { cli, startCli } from '../support/cli';
+import { tempFile, tempFolder } from '../support/files';
+import { csv, deployment, object, workloadSpec } from '../upgrade/fixtures';
+
+const diff = (before: any[], after: any[], ...flags: string[]) =>
+  cli('diff', tempFile(before), tempFile(after), ...flags);
+const bundle = (version: any) => tempFolder({ 'manifests/app.clusterserviceversion.yaml': [version] });
+
+test('a safe change reads as a plan and exits 0', async () => {
+  expect(await diff([deployment()], [deployment({ image: 'quay.example/app:2' })])).toEqual({
+    code: 0,
+    stderr: '',
+    stdout: `Objects:
+  ~ Deployment ops/app
+      ~ spec.template.spec.containers[main].image: "quay.example/app:1" -> "quay.example/app:2"
+
+Images:
+  ~ quay.example/app:1 -> quay.example/app:2
+      in Deployment ops/app
+
+Restarts:
+  ~ Deployment ops/app: Its pods change in containers[main].image.
+
+Plan: 0 to add, 1 to change, 0 to remove. 1 to restart, 0 breaking.
+`,
+  });
+});
+
+test.each([[[]], [['--json']], [['--markdown']]])('a breaking change exits 1 with the flags %j', async (flags) => {
+  const { code, stdout } = await diff([deployment()], [deployment({}, workloadSpec({}, { app: 'b' }))], ...flags);
+  expect(code).toBe(1);
+  expect(stdout).toContain('spec.selector is immutable');
+});
+
+test('the same objects as JSON, split over files, are no change', async () => {
+  const configMap = object('v1 ConfigMap', 'c');
+  const after = tempFolder({ 'a.json': JSON.stringify(configMap), 'b/c.yml': [deployment()] });
+  expect(await cli('diff', tempFile([deployment(), configMap]), after)).toEqual({
+    code: 0,
+    stdout: 'No changes.\n',
+    stderr: '',
+  });
+});
+
+test('one side may come from standard input', async () => {
+  const { code, stdout } = await startCli(['diff', tempFile([deployment()]), '-'], {
+    input: toYamlStream([deployment()]),
+  }).done;
+  expect({ code, stdout }).toEqual({ code: 0, stdout: 'No changes.\n' });
+}, 60_000);
+
+test('two bundles are compared whatever namespace their CSVs name', async () => {
+  const next = csv('2.0.0', {}, { 'olm.skipRange': '<2.0.0' });
+  next.metadata.namespace = 'placeholder';
+  const { code, stdout } = await cli('diff', bundle(csv('1.0.0')), bundle(next), '--json');
+  expect(code).toBe(0);
+  expect(JSON.parse(stdout)).toMatchObject({ added: [], removed: [], changed: [{ previousName: 'app.v1.0.0' }] });
+});
+
+test.each([
+  ['a missing path', () => [tempFile([deployment()]), 'absent'], /absent: no such file/],
+  [
+    'a bundle beside plain objects',
+    () => [tempFile([deployment()]), bundle(csv('1.0.0'))],
+    /is a bundle and .*objects.yaml is not/,
+  ],
+  ['two formats', () => ['a', 'b', '--json', '--markdown'], /Keep one/],
+])('%s exits 2 and prints no plan', async (_, argv, message) => {
+  expect(await cli('diff', ...argv())).toEqual({ code: 2, stdout: '', stderr: expect.stringMatching(message) });
+});
+
+test('an empty side and an object that is defined twice are warned of', async () => {
+  const { stderr } = await diff([deployment(), deployment()], []);
+  expect(stderr).toMatch(/Deployment ops\/app is also defined at[^]*holds no objects/);
+});
+
+test('a file in a ConfigMap shows its changed lines, and a long value its changed part', async () => {
+  const configMap = (word: string) => [
+    object('v1 ConfigMap', 'c', { data: { file: `a\n${word}\nc`, long: `${'x'.repeat(500)}${word}` } }),
+  ];
+  expect((await diff(configMap('old'), configMap('new'))).stdout).toMatch(
+    /~ data.file:\n +- +old\n +\+ +new\n +~ data.long: …x+old" -> …x+new"/,
+  );
+});
+
+test('a long list of fields is cut, unless --all is given', async () => {
+  const data = Object.fromEntries(Array.from({ length: 30 }, (_, index) => [`key${index + 10}`, 'v']));
+  const sides = [[object('v1 ConfigMap', 'c')], [object('v1 ConfigMap', 'c', { data })]] as [any[], any[]];
+  expect((await diff(...sides)).stdout).toContain('… 10 more lines, which --all shows');
+  expect((await diff(...sides, '--all')).stdout).toContain('data.key39');
+});
+
+test("users' text stays text in Markdown", async () => {
+  const configMap = (text: string) => object('v1 ConfigMap', 'c', { data: { file: `a\n${text}` } });
+  const workload = object('apps/v1 Deployment', 'a`b', { spec: workloadSpec({ name: '<b>*x*' }) });
+  const changed = object('apps/v1 Deployment', 'a`b', { spec: workloadSpec({ name: '<b>*x*', args: ['a'] }) });
+  const { stdout } = await diff([configMap('b'), workload], [configMap('```'), changed], '--markdown');
+  expect(stdout).toContain('- `` Deployment ops/a`b ``: Its pods change in containers\\[\\<b\\>\\*x\\*\\].args.');
+  expect(stdout).toMatch(/\n````diff\n[^]*\n````\n\n<\/details>\n$/);
+});
+
+describe.each([[[]], [['--all']], [['--json']], [['--markdown']]])(
+  "a Secret's values are never printed with the flags %j",
+  (flags) => {
+    const base64 = (text: string) => Buffer.from(text).toString('base64');
+    const secret = (fields: object) => object('v1 Secret', 's', fields);
+    const forms: Record<string, (value: string) => any> = {
+      data: (value) => secret({ data: { key: base64(value) } }),
+      stringData: (value) => secret({ stringData: { key: value } }),
+      'an immutable Secret': (value) => secret({ immutable: true, stringData: { key: value } }),
+      'a value that is an image': (value) => secret({ stringData: { image: `quay.example/${value}:1` } }),
+      'malformed data': (value) => secret({ data: [value], stringData: value, datta: { key: value } }),
+      "kubectl's annotation": (value) =>
+        secret({
+          metadata: {
+            name: 's',
+            namespace: 'ops',
+            annotations: { 'kubectl.kubernetes.io/last-applied-configuration': value },
+          },
+        }),
+      'a Secret inside another object': (value) =>
+        object('example.com/v1 Kiln', 'k', { spec: { objects: [secret({ stringData: { key: value } })] } }),
+      "a Secret among a CSV's examples": (value) =>
+        csv('1.0.0', {}, { 'alm-examples': JSON.stringify([secret({ stringData: { key: value } })]) }),
+    };
+
+    test.each(Object.entries(forms))('from %s', async (_, form) => {
+      const [before, after] = [form('hunter-one'), form('hunter-two')];
+      const bare = {
+        apiVersion: before.apiVersion,
+        kind: before.kind,
+        metadata: { name: before.metadata.name, namespace: 'ops' },
+      };
+      for (const [from, to] of [
+        [[before], [after]],
+        [[bare], [after]],
+        [[before], [bare]],
+        [[], [after]],
+        [[before], []],
+      ]) {
+        const { stdout, stderr } = await diff(from, to, ...flags);
+        expect(stdout).toContain(before.metadata.name);
+        expect(stdout + stderr).not.toMatch(new RegExp(`hunter|${base64('hunter')}`));
+      }
+    });
+  },
+);
+
+test("a Secret's changed keys are named, and stringData equals the data that it becomes", async () => {
+  const secret = (fields: object) => [object('v1 Secret', 's', fields)];
+  const { stdout } = await diff(
+    secret({ data: { same: 'YQ==', moved: 'YQ==' } }),
+    secret({ stringData: { same: 'a', moved: 'b' } }),
+    '--json',
+  );
+  expect(JSON.parse(stdout).changed[0].fields).toEqual([{ change: 'changed', path: 'data.moved', hidden: true }]);
+});
