@@ -1,7 +1,7 @@
 import { show } from '../manifest/errors';
 import { compareText, formatPointer } from '../manifest/json';
 import { originAt } from '../manifest/lines';
-import { describeObject, describeOrigin } from '../manifest/object';
+import { describeObject, describeOrigin, Json, Origin, Sourced } from '../manifest/object';
 import { Problem, Rule, Severity } from './rule';
 
 export interface Finding extends Omit<Problem, 'severity'> {
@@ -9,21 +9,47 @@ export interface Finding extends Omit<Problem, 'severity'> {
   readonly severity: Severity;
 }
 
-/** Every rule's problems, in a stable order. */
+/** Every rule's problems, in a stable order. None carries a value from a Secret. */
 export function runRules<Subject>(rules: readonly Rule<Subject>[], subject: Subject): Finding[] {
   const findings = rules.flatMap((rule) =>
     Array.from(rule.check(subject), (problem) => ({
       ...problem,
+      ...(mayBeSecret(problem) && { value: undefined }),
       ruleId: rule.id,
       severity: problem.severity ?? rule.severity,
     })),
   );
-  return findings.sort((left, right) => compareText(describeOrigin(left.at.origin), describeOrigin(right.at.origin)));
+  return findings.sort((left, right) => compareOrigins(left.at.origin, right.at.origin));
+}
+
+/** An annotation may hold a copy of the data, as kubectl's own does. */
+function mayBeSecret({ at, path = [] }: Problem): boolean {
+  if (at.object?.kind !== 'Secret' || path[0] === 'kind' || path[0] === 'apiVersion') return false;
+  return path[0] !== 'metadata' || path.length === 1 || path[1] === 'annotations';
+}
+
+function compareOrigins(left: Origin, right: Origin): number {
+  return (
+    compareText(left.file ?? '', right.file ?? '') ||
+    (left.line ?? 0) - (right.line ?? 0) ||
+    compareText(left.constructPath ?? '', right.constructPath ?? '')
+  );
+}
+
+/** `Deployment ops/search`, or `olm.channel stable` in a catalog. */
+export function describeSubject({ object }: Sourced<Json>): string {
+  if (object?.kind) return object.metadata ? describeObject(object) : String(object.kind);
+  return `${object?.schema ?? 'document'} ${object?.name ?? ''}`.trim();
+}
+
+/** For naming the other end of a fault: `Deployment ops/search at prod/search`. */
+export function describeSourced(entry: Sourced<Json>): string {
+  return `${describeSubject(entry)} at ${describeOrigin(entry.origin)}`;
 }
 
 export function formatFinding({ ruleId, at, path = [], value, message, fix }: Finding): string {
   const place = describeOrigin(originAt(at.origin, path));
-  const subject = at.object?.kind ? describeObject(at.object) : `${at.object?.schema} ${at.object?.name ?? ''}`.trim();
   const field = path.length > 0 ? ` ${formatPointer(path)}` : '';
-  return `[${ruleId}] ${place}: ${subject}${field}${value === undefined ? '' : ` is ${show(value)}`}: ${message} ${fix}`;
+  const shown = value === undefined ? '' : ` is ${show(value)}`;
+  return `[${ruleId}] ${place}: ${describeSubject(at)}${field}${shown}: ${message} ${fix}`;
 }

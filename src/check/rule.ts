@@ -12,12 +12,16 @@ export interface Cluster {
   readonly operands: readonly Operand[];
   /** The `NodeTarget`s that the app uses. */
   readonly nodePools: readonly NodePool[];
+  /** CRDs that the cluster has already. They are not checked themselves. */
+  readonly installedCrds?: readonly Sourced[];
 }
 
 /** One fault, as a rule reports it. */
 export interface Problem {
   /** The object or catalog document at fault. A waiver on it silences the problem. */
   readonly at: Sourced<Json>;
+  /** The other objects in a fault between several. A waiver on one of them silences the problem too. */
+  readonly related?: readonly Sourced<Json>[];
   readonly path?: JsonPath;
   readonly value?: Json;
   /** A sentence. A fault between two objects names the other one. */

@@ -1,0 +1,50 @@
+import { accessIn, AccessSet } from '../manifest/access';
+import { recordsIn } from '../manifest/json';
+import { JsonObject } from '../manifest/object';
+import { ObjectSet } from '../manifest/object-set';
+import { oncePer } from './memo';
+
+/** What one binding gives. */
+export interface Grant {
+  /** Absent when the grant holds in every namespace. */
+  readonly namespace?: string;
+  /** Absent when the role is not among the objects, or is put together on the cluster. */
+  readonly rules?: readonly JsonObject[];
+}
+
+const RBAC = 'rbac.authorization.k8s.io';
+
+const grantsBySubject = oncePer((objects: ObjectSet): Map<string, Grant[]> => {
+  const grants = new Map<string, Grant[]>();
+  const bindings = [...objects.ofKind(`RoleBinding.${RBAC}`), ...objects.ofKind(`ClusterRoleBinding.${RBAC}`)];
+  for (const { object } of bindings) {
+    const namespace = object.kind === 'RoleBinding' ? (object.metadata.namespace ?? '') : undefined;
+    const { kind, name } = object.roleRef ?? {};
+    const role = objects.find(`${kind}.${RBAC}`, kind === 'Role' ? namespace : undefined, name)?.object;
+    const grant = { namespace, rules: role && !role.aggregationRule ? recordsIn(role.rules) : undefined };
+    for (const subject of recordsIn(object.subjects)) {
+      const key = subject.kind === 'ServiceAccount' ? userName(subject.namespace ?? namespace, subject.name) : subject.name;
+      if (!grants.get(key)?.push(grant)) grants.set(key, [grant]);
+    }
+  }
+  return grants;
+});
+
+function userName(namespace: string | undefined, serviceAccount: string): string {
+  return `system:serviceaccount:${namespace ?? ''}:${serviceAccount}`;
+}
+
+/** The grants that reach a ServiceAccount, by its name or through its groups. */
+export function grantsTo(objects: ObjectSet, namespace: string | undefined, serviceAccount: string): Grant[] {
+  const groups = [`system:serviceaccounts:${namespace}`, 'system:serviceaccounts', 'system:authenticated'];
+  return [userName(namespace, serviceAccount), ...groups].flatMap((key) => grantsBySubject(objects).get(key) ?? []);
+}
+
+export function serviceAccountOf(podSpec: JsonObject): string {
+  return podSpec.serviceAccountName || podSpec.serviceAccount || 'default';
+}
+
+/** All that the roles of these grants allow, as far as they are known. */
+export function accessThrough(grants: readonly Grant[]): AccessSet {
+  return new AccessSet(grants.flatMap(({ rules }) => accessIn(rules)));
+}

@@ -1,0 +1,53 @@
+import { isRecord, JsonPath } from '../../manifest/json';
+import { LABEL_KEY, LABEL_VALUE } from '../../manifest/names';
+import { Json, Sourced } from '../../manifest/object';
+import { remembering } from '../memo';
+import { isFlatMap, isLiteral, OpenField, openFields } from '../open-fields';
+import { Problem, Rule } from '../rule';
+
+const LABEL_FIELD = /^(labels|matchLabels|podLabels|\w*[nN]odeSelector)$/;
+
+export const labelSyntax: Rule = {
+  id: 'label-syntax',
+  severity: 'error',
+  summary: 'A label or a node selector has a key or a value that Kubernetes refuses.',
+  check(cluster): Problem[] {
+    const isKey = remembering(LABEL_KEY.accepts);
+    const isValue = remembering((value) => value === null || LABEL_VALUE.accepts(value));
+    const problems: Problem[] = [];
+    const checkMap = (at: Sourced, labels: Json, base: JsonPath, parent: string, field: string): void => {
+      if (labels === undefined || labels === null) return;
+      if (!isRecord(labels)) {
+        const path = [...base, parent, field];
+        problems.push({ at, path, value: labels, message: 'It is not a map.', fix: 'Write each label as key: value.' });
+        return;
+      }
+      for (const key in labels) {
+        if (!isKey(key) || !isValue(labels[key])) problems.push(problem(at, [...base, parent, field], key, labels[key]));
+      }
+    };
+    for (const at of cluster.objects.all) checkMap(at, at.object.metadata.labels, [], 'metadata', 'labels');
+    for (const { owner, path, template } of cluster.objects.pods) {
+      if (path.length > 0) checkMap(owner, template.metadata?.labels, path, 'metadata', 'labels');
+      checkMap(owner, template.spec.nodeSelector, path, 'spec', 'nodeSelector');
+    }
+    return [...problems, ...openFields(cluster, LABEL_FIELD).flatMap(problemsInField)];
+  },
+};
+
+/** A bare `labels` is often a metric's, and some network and policy engines extend what `matchLabels` takes. */
+function problemsInField({ at, path, key: field, value: labels }: OpenField): Problem[] {
+  if (!isFlatMap(labels) || (field === 'labels' && path.at(-2) !== 'metadata')) return [];
+  return Object.entries(labels).flatMap(([key, value]) => {
+    const isBadKey = isLiteral(key) && !LABEL_KEY.accepts(key.replace(/^(k8s|any|reserved):/, ''));
+    if (!isBadKey && (!isLiteral(value) || LABEL_VALUE.accepts(value))) return [];
+    return [{ ...problem(at, path, key, value), severity: field === 'matchLabels' ? 'warning' : undefined }];
+  });
+}
+
+function problem(at: Sourced, labelsPath: JsonPath, key: string, value: Json): Problem {
+  const path = [...labelsPath, key];
+  if (!LABEL_KEY.accepts(key)) return { at, path, message: `"${key}" is not a valid label key.`, fix: LABEL_KEY.fix };
+  const fix = typeof value === 'number' || typeof value === 'boolean' ? 'Quote it.' : LABEL_VALUE.fix;
+  return { at, path, value, message: 'It is not a valid label value.', fix };
+}

@@ -1,0 +1,16 @@
+import { checkCluster } from '../../src/check/cluster';
+import { formatFinding } from '../../src/check/finding';
+import { formatPointer } from '../../src/manifest/json';
+import { VENDORS } from '../../src/vendors';
+
+/** What the rules of a cluster find in plain objects. Each object's place is `objects.yaml:<its position from 1>`. */
+export function findingsIn(objects: any[], known: Parameters<typeof checkCluster>[2] = {}) {
+  const entries = objects.map((object, index) => ({ object, origin: { file: 'objects.yaml', line: index + 1 } }));
+  return checkCluster(entries, VENDORS, known).map((finding) => ({
+    ruleId: finding.ruleId,
+    severity: finding.severity,
+    name: finding.at.object.metadata.name,
+    path: formatPointer(finding.path ?? []),
+    text: formatFinding(finding),
+  }));
+}
