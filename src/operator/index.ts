@@ -1,1 +1,11 @@
-export {};
+export * from './apis';
+export * from './certificates';
+export * from './cluster-service-version';
+export * from './definition-props';
+export * from './listing';
+export * from './operator';
+export * from './operator-definition';
+export * from './operator-group';
+export * from './operator-options';
+export * from './watch';
+export * from './webhook';

@@ -1,0 +1,118 @@
+import { deepCopy, recordsIn } from '../../manifest/json';
+import { identityOf, JsonObject, KubeObject, Sourced } from '../../manifest/object';
+import { mergeByName } from '../../manifest/pods';
+import {
+  mainDeploymentOf,
+  OperatorModel,
+  operatorVersionOf,
+  PermissionList,
+  permissionsOf,
+  serviceAccountOf,
+} from '../model';
+import { isVersion } from '../version-range';
+import { changeApis } from './change-apis';
+import { imageAtVersion, imageFollowing, moveToVersion } from './change-version';
+import { changeServiceAccount, changeWorkload, chooseMain, renameDeployment } from './change-workload';
+import { Changes, ListingChanges } from './changes';
+import { copyFields, Draft, draftOf, mapAt } from './draft';
+
+export const INSTALL_MODES: readonly string[] = ['OwnNamespace', 'SingleNamespace', 'MultiNamespace', 'AllNamespaces'];
+export const NAME_LABEL = 'app.kubernetes.io/name';
+
+const LISTING_FIELDS = ['displayName', 'description', 'provider', 'icon', 'links', 'maintainers', 'keywords'] as const;
+
+/** A new model with the changes made. `where` leads each error. */
+export function applyChanges(where: string, model: OperatorModel, changes: Changes): OperatorModel {
+  const draft = draftOf(model);
+  chooseMain(where, draft, changes);
+  const { version = operatorVersionOf(model.csv) } = changes;
+  let image = changes.image && imageAtVersion(where, changes.image, version);
+  if (version !== operatorVersionOf(model.csv)) {
+    image ??= imageFollowing(where, draft, version);
+    moveToVersion(draft, version);
+  }
+  if (changes.name !== undefined && changes.name !== model.name) rename(draft, changes.name);
+  changeWorkload(where, draft, { ...changes, image });
+  changeApis(where, draft, changes);
+  for (const list of ['permissions', 'clusterPermissions'] as const) replaceRules(draft, list, changes[list]);
+  if (changes.installModes) setInstallModes(draft.csv, changes.installModes);
+  if (changes.manifests) addObjects(draft, changes.manifests);
+  changeListing(draft.csv, changes);
+  changeUpgradePath(where, draft, changes);
+  return draft;
+}
+
+export function setInstallModes(csv: KubeObject, supported: readonly string[]): void {
+  csv.spec.installModes = INSTALL_MODES.map((type) => ({ type, supported: supported.includes(type) }));
+}
+
+/** Another package has no past releases. What was only named after the old one follows. */
+function rename(draft: Draft, name: string): void {
+  const { csv, name: old } = draft;
+  draft.name = name;
+  csv.metadata.name = `${name}.v${operatorVersionOf(csv)}`;
+  delete csv.spec.replaces;
+  delete csv.spec.skips;
+  if (csv.spec.displayName === old) csv.spec.displayName = name;
+  if (draft.imported || draft.shipped) return;
+  const deployment = mainDeploymentOf(draft)!;
+  for (const labels of [
+    deployment.label,
+    deployment.spec.selector.matchLabels,
+    deployment.spec.template.metadata.labels,
+  ]) {
+    labels[NAME_LABEL] = name;
+  }
+  if (serviceAccountOf(deployment) === old) changeServiceAccount(draft, name);
+  if (deployment.name === old) renameDeployment(draft, name);
+}
+
+function replaceRules(draft: Draft, list: PermissionList, rules: readonly JsonObject[] | undefined): void {
+  if (!rules) return;
+  const serviceAccountName = serviceAccountOf(mainDeploymentOf(draft) ?? {});
+  const others = permissionsOf(draft.csv, list).filter((entry) => entry.serviceAccountName !== serviceAccountName);
+  const entries = rules.length > 0 ? [{ serviceAccountName, rules: deepCopy(rules) }, ...others] : others;
+  mapAt(mapAt(draft.csv.spec, 'install'), 'spec')[list] = entries.length > 0 ? entries : undefined;
+  draft.shipped &&= { ...draft.shipped, [list]: undefined };
+}
+
+function addObjects(draft: Draft, objects: readonly Sourced[]): void {
+  const key = ({ object }: Sourced): string => identityOf({ ...object, metadata: { name: object.metadata.name } });
+  const replaced = new Set(objects.map(key));
+  draft.objects = [...draft.objects.filter((entry) => !replaced.has(key(entry))), ...objects];
+}
+
+function changeListing(csv: KubeObject, changes: ListingChanges): void {
+  copyFields(csv.spec, changes, [...LISTING_FIELDS, 'maturity', 'minKubeVersion']);
+  if (changes.relatedImages) {
+    const entries = Object.entries(changes.relatedImages).map(([name, image]) => ({ name, image }));
+    csv.spec.relatedImages = mergeByName(recordsIn(csv.spec.relatedImages), entries);
+  }
+  annotate(csv, {
+    'alm-examples': changes.examples && JSON.stringify(changes.examples, undefined, 2),
+    capabilities: changes.capabilities,
+    categories: changes.categories?.join(','),
+  });
+  annotate(csv, changes.annotations ?? {});
+}
+
+function changeUpgradePath(where: string, draft: Draft, changes: Changes): void {
+  const { csv } = draft;
+  copyFields(csv.spec, changes, ['replaces', 'skips']);
+  annotate(csv, { 'olm.skipRange': changes.skipRange });
+  // An empty value takes away what the definition had, or what a new version set.
+  if (changes.replaces === '') delete csv.spec.replaces;
+  if (changes.skips?.length === 0) delete csv.spec.skips;
+  if (changes.skipRange === '') delete csv.metadata.annotations!['olm.skipRange'];
+  for (const name of [changes.replaces ?? '', ...(changes.skips ?? [])]) {
+    const version = name.replace(/^v/, '');
+    if (!isVersion(version)) continue;
+    const fix = `Give the name of its CSV, such as "${draft.name}.v${version}"`;
+    draft.warnings = [...draft.warnings, `${where}: "${name}" in replaces or skips is only a version. ${fix}.`];
+  }
+}
+
+function annotate(csv: KubeObject, annotations: Record<string, string | undefined>): void {
+  const given = deepCopy(annotations) as Record<string, string>;
+  if (Object.keys(given).length > 0) csv.metadata.annotations = { ...csv.metadata.annotations, ...given };
+}

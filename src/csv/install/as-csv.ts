@@ -1,0 +1,99 @@
+import { InputError, propError } from '../../manifest/errors';
+import { recordsIn } from '../../manifest/json';
+import { DNS_SUBDOMAIN } from '../../manifest/names';
+import { KubeObject } from '../../manifest/object';
+import { lossesInCsv, toCsv } from '../definition/to-csv';
+import { CSV_API_VERSION, OperatorModel, supportedModesOf, webhooksOf } from '../model';
+import { completeRelatedImages } from '../related-images';
+import { conform, conformAsWritten } from '../schema/conform';
+import { withoutCaInjection } from './certificates';
+import { companionsOf, Installation, reportMisfits } from './installation';
+import { accessObjects } from './rbac';
+import { Relocation } from './relocate';
+import { Target } from './target';
+import { webhookServersOf, withConversion } from './webhooks';
+
+/** OLM sets these, and would conflict with us over them. */
+const OLM_ANNOTATIONS = ['olm.operatorGroup', 'olm.operatorNamespace', 'olm.targetNamespaces'];
+const GUARDED_GROUPS = ['*', 'operators.coreos.com'];
+const GUARDED_RESOURCES = /^(\*|(mutating|validating)webhookconfigurations?)$/i;
+/** OLM uses the name as a label's value. */
+const LONGEST_CSV_NAME = 63;
+
+/** The CSV, and all that OLM makes only for one that comes from a catalog, bar the OperatorGroup. */
+export function installAsCsv(model: OperatorModel, target: Target): Installation {
+  const { where, namespace } = target;
+  const relocation = new Relocation(model, namespace);
+  const { csv, warnings } = applicableCsv(where, model, namespace);
+  const services = new Set(webhookServersOf(where, csv).map(({ service }) => service));
+  const companions = relocation
+    .all(companionsOf(where, model))
+    // OLM deletes a Service of this name to make its own.
+    .filter(({ object }) => object.kind !== 'Service' || !services.has(object.metadata.name!))
+    .map(({ object, origin }) => {
+      const converted = withConversion(object, csv, namespace);
+      return { object: converted === object ? object : withoutCaInjection(converted), origin };
+    });
+  const before = [...companions, ...accessObjects(model, target, relocation)];
+  return { before, workloads: [{ object: csv, origin: model.origin }], after: [], warnings };
+}
+
+/** The model's CSV as the API server takes it. Pass it through `finishCsv` after the last edit. */
+export function applicableCsv(
+  where: string,
+  model: OperatorModel,
+  namespace: string,
+): { csv: KubeObject; warnings: string[] } {
+  const { metadata, spec } = toCsv(model);
+  const { name = '' } = metadata;
+  if (!DNS_SUBDOMAIN.accepts(name) || name.length > LONGEST_CSV_NAME) {
+    const fix = 'OLM takes at most 63 lower-case letters, digits, "-" and ".". Change the name or the version.';
+    throw propError(where, "the CSV's name", name, fix);
+  }
+  const warnings = lossesInCsv(model).map((loss) => `${where}: ${loss}`);
+  const fitted = (value: unknown, type: string, ...path: string[]): KubeObject['spec'] => {
+    const { value: result, misfits } = conform(value ?? {}, type);
+    warnings.push(...reportMisfits(where, model, path, misfits));
+    return Object.keys(result).length > 0 ? result : undefined;
+  };
+  for (const key of OLM_ANNOTATIONS) delete metadata.annotations?.[key];
+  const labels = fitted(metadata.labels, '{}', 'metadata', 'labels');
+  const annotations = fitted(metadata.annotations, '{}', 'metadata', 'annotations');
+  const csv = {
+    apiVersion: CSV_API_VERSION,
+    kind: 'ClusterServiceVersion',
+    metadata: { name, namespace, labels, annotations },
+    spec: fitted(spec, 'CsvSpec', 'spec'),
+  };
+  if (csv.spec.install.spec) {
+    csv.spec.install.spec.deployments = new Relocation(model, namespace).mentions(csv.spec.install.spec.deployments);
+  }
+  refuseWebhooksThatOlmWould(where, csv);
+  return { csv, warnings };
+}
+
+/** Lists the CSV's images, and spells it as OLM will, so that it can be applied again after OLM has written to it. */
+export function finishCsv(csv: KubeObject, { operandEnv }: OperatorModel): KubeObject {
+  completeRelatedImages(csv, operandEnv);
+  return { ...csv, spec: conformAsWritten(csv.spec, 'CsvSpec').value };
+}
+
+function refuseWebhooksThatOlmWould(where: string, csv: KubeObject): void {
+  webhookServersOf(where, csv);
+  const modes = supportedModesOf(csv);
+  for (const { type, generateName, rules } of webhooksOf(csv)) {
+    if (type === 'ConversionWebhook' && modes.join() !== 'AllNamespaces') {
+      const fix = `OLM runs the conversion webhook ${generateName} only if AllNamespaces is the one mode. Make it so.`;
+      throw propError(where, 'installModes', modes, fix);
+    }
+    for (const { apiGroups = [], resources = [] } of recordsIn(rules)) {
+      const group = apiGroups.find((name: string) => GUARDED_GROUPS.includes(name));
+      const resource =
+        apiGroups.includes('admissionregistration.k8s.io') &&
+        resources.find((name: string) => GUARDED_RESOURCES.test(name));
+      if (!group && !resource) continue;
+      const fault = `OLM refuses the webhook ${generateName}, as its rules cover ${group ? `the API group "${group}"` : 'webhook configurations'}`;
+      throw new InputError(`${where}: ${fault}. Narrow them, or install plain manifests.`);
+    }
+  }
+}
