@@ -1,0 +1,87 @@
+import { groupKindOf, identityOf, KubeObject } from '../../manifest/object';
+import { inSteps, isBuiltIn } from '../../manifest/phases';
+import { kindDefinedBy } from '../../manifest/placement';
+import { CRD_KIND } from '../../manifest/scope';
+import { DATA_KINDS } from './immutable';
+import { Inventory } from './inventory';
+import { splitIdentity } from './inventory-format';
+import { readLive } from './live';
+import { startRemoving, waitUntilGone } from './remove';
+import { count, Issue, Session } from './session';
+
+export interface PrunePlan {
+  /** As the cluster holds them. */
+  readonly doomed: readonly KubeObject[];
+  readonly spared: readonly Issue[];
+}
+
+/** Decides about each entry that `objects` lack. Entries that are gone, or are not ours to delete, are struck out. */
+export async function planPrune(
+  session: Session,
+  inventory: Inventory,
+  objects: readonly KubeObject[],
+): Promise<PrunePlan> {
+  const stale = staleReferences(session, inventory, new Set(objects.map(identityOf)));
+  if (stale.length === 0) return { doomed: [], spared: [] };
+  const [live, claims] = await Promise.all([readLive(session, stale), inventory.claimsOfOthers()]);
+  const inUse = containersOf([...[...objects, inventory.configMap].map(identityOf), ...claims.keys()]);
+  const doomed: KubeObject[] = [];
+  const spared: Issue[] = [];
+  for (const reference of stale) {
+    const identity = identityOf(reference);
+    const object = live.get(reference);
+    if (live.isUnreadable(reference)) {
+      spared.push({ object: reference, reason: 'its conversion webhook does not answer. A later run will prune it.' });
+    } else if (!object) {
+      inventory.strikeOut(identity);
+    } else if (claims.has(identity) || !inventory.isOurs(object)) {
+      const claim = claims.get(identity);
+      spared.push({ object, reason: claim ? `the inventory ${claim} lists it too.` : 'apply did not make it.' });
+      inventory.strikeOut(identity);
+    } else if (inUse(object)) {
+      spared.push({ object, reason: 'deleting it would take objects with it that are still applied.' });
+    } else if (DATA_KINDS.includes(groupKindOf(object)) && !inventory.options.includeData) {
+      spared.push({ object, reason: 'it may hold data. Pass --prune-data to delete it.' });
+    } else {
+      doomed.push(object);
+    }
+  }
+  return { doomed, spared };
+}
+
+/** Deletes in the reverse of the order to apply. */
+export async function prune(session: Session, inventory: Inventory, doomed: readonly KubeObject[]): Promise<void> {
+  for (const batch of inSteps(doomed).reverse()) {
+    session.progress(`deleting ${count(batch)}`);
+    await startRemoving(session, batch);
+    // Only an operator can remove its finalizer, and the operator may be next.
+    await waitUntilGone(
+      session,
+      batch.filter((object) => !isBuiltIn(object)),
+    );
+    for (const object of batch) inventory.strikeOut(identityOf(object));
+  }
+}
+
+function staleReferences(session: Session, inventory: Inventory, wanted: ReadonlySet<string>): KubeObject[] {
+  return inventory.identities.flatMap((identity) => {
+    if (wanted.has(identity)) return [];
+    const [groupKind, namespace, name] = splitIdentity(identity);
+    const reference = session.served.reference(groupKind, namespace, name);
+    if (reference) return [reference];
+    if (session.served.isInDoubt(groupKind)) session.warn(`${groupKind} is not answering, so it was not pruned.`);
+    else inventory.strikeOut(identity);
+    return [];
+  });
+}
+
+/** Tells whether a Namespace or CRD holds any of the named objects. */
+function containersOf(identities: readonly string[]): (object: KubeObject) => boolean {
+  const parts = identities.map(splitIdentity);
+  const kinds = new Set(parts.map(([groupKind]) => groupKind));
+  const namespaces = new Set(parts.map(([, namespace]) => namespace));
+  return (object) =>
+    groupKindOf(object) === CRD_KIND
+      ? kinds.has(kindDefinedBy(object))
+      : groupKindOf(object) === 'Namespace' && namespaces.has(object.metadata.name!);
+}
