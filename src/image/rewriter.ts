@@ -92,7 +92,9 @@ export class Rewriter {
     }
     if (this.tagless.size === 0) return;
     // A CSV lists an image exactly as its operator will pull it.
-    for (const entry of recordsIn(object.spec?.relatedImages)) entry.image &&= this.tagless.get(entry.image) ?? entry.image;
+    for (const entry of recordsIn(object.spec?.relatedImages)) {
+      entry.image &&= this.tagless.get(entry.image) ?? entry.image;
+    }
     this.tagless.clear();
   }
 

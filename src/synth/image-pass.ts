@@ -86,9 +86,13 @@ class ImagePass {
       const owner = owners.get(object);
       return owner && this.rewriterFor(owner);
     };
-    this.vendorErrors.push(...afterwards.flatMap((finish) => finish((object) => rewriterOf(object)?.policies.length ?? 0)));
+    this.vendorErrors.push(
+      ...afterwards.flatMap((finish) => finish((object) => rewriterOf(object)?.policies.length ?? 0)),
+    );
     if (!this.run.isCollecting) return;
-    for (const { workload, madeFrom } of operandsOf(objects, VENDORS)) rewriterOf(madeFrom.object)?.collectOperand(workload);
+    for (const { workload, madeFrom } of operandsOf(objects, VENDORS)) {
+      rewriterOf(madeFrom.object)?.collectOperand(workload);
+    }
   }
 
   /** Prints the warnings, records the images if they are wanted, and returns the errors. */

@@ -1,0 +1,102 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { relative } from 'node:path';
+import { formatLockFile, LOCK_COMMAND } from '../../image/lock-file';
+import { isRegistryHost, normalizeRegistry } from '../../image/reference';
+import { show } from '../../manifest/errors';
+import { writeFileAtomically } from '../../manifest/files';
+import { Arguments, Command, ExitCode, Output, UsageError } from '../command';
+import { APP_FLAG, collect } from '../mirroring/collect';
+import { changesOf, LockChange, LockPlan, planLocks, withChanges } from '../mirroring/lock-plan';
+import { ResolveOptions, resolveTags } from '../registry/resolve';
+
+const DEFAULT_TIMEOUT_SECONDS = 30;
+const DEFAULT_CONCURRENCY = 8;
+const LARGEST_NUMBER = 3600;
+const FAULTS = { added: 'missing', updated: 'moved', removed: 'unused' };
+
+export const command: Command = {
+  positionals: [],
+  description:
+    "Runs the app, asks the registries for the digest of each tag, and writes them to the ImagePolicy's lockFile.\n" +
+    "Existing pins stay and unused ones go. Credentials come from Docker's config file and its helpers.",
+  flags: {
+    app: APP_FLAG,
+    update: { help: 'Look up the tags that are already pinned too' },
+    check: { help: 'Write nothing; exit 1 if the file is out of date. Offline, unless with --update' },
+    'from-mirror': { help: "Ask each image's mirror instead of its source" },
+    'plain-http': { value: 'HOST', repeatable: true, help: 'Use HTTP with this registry; loopback needs no flag' },
+    timeout: { value: 'SECONDS', help: `The time allowed for each request (default: ${DEFAULT_TIMEOUT_SECONDS})` },
+    concurrency: { value: 'N', help: `How many tags to look up at once (default: ${DEFAULT_CONCURRENCY})` },
+    json: { help: 'Print {changes: [{file, image, change, digest, previous}], failures: [{image, reason}]}' },
+  },
+  examples: ['lock', 'lock --update', 'lock --check', 'lock --from-mirror --app "python main.py"'],
+
+  async run(args, output) {
+    const options = resolveOptions(args);
+    const isCheck = args.has('check');
+    const plans = planLocks(await collect(args, output), args.has('from-mirror'));
+    const asked = (plan: LockPlan): string[] =>
+      [...plan.needed].flatMap(([key, tag]) => (args.has('update') || !(isCheck || plan.pins?.has(key)) ? tag : []));
+    const { digests, failures } = await resolveTags(plans.flatMap(asked), options, output);
+
+    const changes = plans.flatMap((plan) => {
+      // Another file's look-up must not move a pin that this file already has.
+      const own = new Map(asked(plan).flatMap((tag) => (digests.has(tag) ? [[tag, digests.get(tag)!] as const] : [])));
+      return isCheck ? changesOf(plan, own) : write(plan, changesOf(plan, own), failures.length > 0);
+    });
+    if (args.has('json')) output.out(JSON.stringify({ changes, failures }, null, 2));
+    else for (const change of changes) output.out(describe(change, isCheck));
+
+    for (const { image, reason } of failures) output.err(`error: ${image}: ${reason}`);
+    if (failures.length > 0) {
+      output.err(`${failures.length} of ${failures.length + digests.size} tags failed. Every earlier pin is kept.`);
+      return ExitCode.FAILED;
+    }
+    return summarize(plans, changes, isCheck, output);
+  },
+};
+
+/** After a failure nothing is removed: the unused pin may be what the user has to go back to. */
+function write({ file, pins }: LockPlan, wanted: readonly LockChange[], hasFailed: boolean): LockChange[] {
+  const changes = wanted.filter(({ digest }) => digest !== undefined || !hasFailed);
+  if (changes.length > 0 || (!pins && !hasFailed)) {
+    writeFileAtomically(existsSync(file) ? realpathSync(file) : file, formatLockFile(withChanges(pins, changes)));
+  }
+  return changes;
+}
+
+function describe({ image, change, digest }: LockChange, isCheck: boolean): string {
+  return [(isCheck ? FAULTS[change] : change).padEnd(7), image, digest].filter(Boolean).join(' ');
+}
+
+function summarize(plans: LockPlan[], changes: readonly LockChange[], isCheck: boolean, output: Output): ExitCode {
+  let code = ExitCode.OK;
+  for (const { file, pins, needed } of plans) {
+    const name = relative('', file);
+    const own = changes.filter((change) => change.file === file);
+    if (isCheck && (own.length > 0 || !pins)) {
+      const flag = own.some(({ change }) => change === 'updated') ? ' --update' : '';
+      output.err(`error: ${name} ${pins ? 'is out of date' : 'does not exist'}. Run "${LOCK_COMMAND}${flag}".`);
+      code = ExitCode.FOUND;
+    } else {
+      output.err(`${name} is up to date, with ${needed.size} ${needed.size === 1 ? 'pin' : 'pins'}.`);
+    }
+  }
+  return code;
+}
+
+function resolveOptions(args: Arguments): ResolveOptions {
+  const stray = args.values('plain-http').find((host) => !isRegistryHost(host));
+  if (stray) throw new UsageError(`--plain-http is ${show(stray)}. Give a host and port, such as registry.lab:5000.`);
+  return {
+    plainHttpHosts: args.values('plain-http').map(normalizeRegistry),
+    timeoutMs: Math.ceil(positiveNumber(args, 'timeout', DEFAULT_TIMEOUT_SECONDS) * 1000),
+    concurrency: Math.ceil(positiveNumber(args, 'concurrency', DEFAULT_CONCURRENCY)),
+  };
+}
+
+function positiveNumber(args: Arguments, flag: string, fallback: number): number {
+  const value = Number(args.value(flag) ?? fallback);
+  if (value > 0 && value <= LARGEST_NUMBER) return value;
+  throw new UsageError(`--${flag} is ${show(args.value(flag))}. Give a number above 0, up to ${LARGEST_NUMBER}.`);
+}

@@ -1,0 +1,75 @@
+import { CollectedImage } from '../../image/collected';
+import { formatReference, ImageReference, parseReference, repositoryOf } from '../../image/reference';
+import { compareText } from '../../manifest/json';
+
+export interface Copy {
+  /** By digest where there is one, and then with no tag, since skopeo refuses a reference with both. */
+  readonly source: string;
+  /** Always a tag, so that the mirror does not collect the image as garbage. Absent where no mirror covers it. */
+  readonly destination?: string;
+}
+
+export interface CopyPlan {
+  readonly copies: readonly Copy[];
+  readonly warnings: readonly string[];
+  readonly errors: readonly string[];
+}
+
+interface Wanted extends CollectedImage {
+  readonly reference: ImageReference;
+}
+
+const HEX_IN_TAG = 64;
+
+export function planCopies(images: readonly CollectedImage[]): CopyPlan {
+  const wanted = images
+    .map((image): Wanted => ({ ...image, reference: parseReference(image.source)! }))
+    .sort((left, right) => claimOrder(left) - claimOrder(right) || compareText(left.source, right.source));
+  const copies = new Map<string, Copy>();
+  const taken = new Map<string, string>();
+  const errors = new Set<string>();
+  for (const { reference, mirror } of wanted) {
+    const { tag, digest } = reference;
+    if (!tag && !digest) continue;
+    const source = formatReference({ name: repositoryOf(reference), tag: digest ? undefined : tag, digest });
+    // A pod that pulls by digest is served by any copy of it; one that pulls by tag needs that tag.
+    const key = `${source} ${mirror}`;
+    if (copies.has(key)) continue;
+    let destination = mirror && `${mirror}:${tag ?? digestTag(digest!)}`;
+    const rival = destination && taken.get(destination);
+    if (rival && digest) {
+      destination = `${mirror}:${digestTag(digest)}`;
+    } else if (rival) {
+      errors.add(`${rival} and ${source} would both be copied to ${destination}. Give each its own mirror.`);
+    }
+    if (destination) taken.set(destination, source);
+    copies.set(key, { source, destination });
+  }
+  return {
+    copies: [...copies.values()].sort((left, right) => compareText(left.source, right.source)),
+    warnings: [...new Set(wanted.flatMap((image) => warningAbout(image) ?? []))].sort(),
+    errors: [...errors],
+  };
+}
+
+/** An image that is pulled by its tag has the first claim to that tag at the mirror. */
+function claimOrder({ reference }: Wanted): number {
+  return reference.digest === undefined ? 0 : reference.tag === undefined ? 2 : 1;
+}
+
+/** Not `sha256-…`, under which registries look for an image's referrers. */
+function digestTag(digest: string): string {
+  return `digest-${digest.split(':')[1].slice(0, HEX_IN_TAG)}`;
+}
+
+function warningAbout({ source, reference, mirror, lockKey, isImplicit }: Wanted): string | undefined {
+  if (!reference.tag && !reference.digest) {
+    return `${source} is named with no tag, so it is not in the list. Copy the tags of it that you use.`;
+  }
+  if (!mirror) return `no mirror covers ${source}, so it has no destination. Add "${reference.registry}" to mirrors.`;
+  if (isImplicit) {
+    return `an operator starts ${source} by default, and will pull it from there. Name it in the custom resource.`;
+  }
+  if (lockKey && !reference.digest) return `${source} is not in the lock file, so it is listed by tag. Run lock first.`;
+  return undefined;
+}

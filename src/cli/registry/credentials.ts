@@ -1,0 +1,119 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { DOCKER_HUB, normalizeRegistry } from '../../image/reference';
+import { InputError, show } from '../../manifest/errors';
+import { readText } from '../../manifest/files';
+import { isRecord } from '../../manifest/json';
+import { Json, JsonObject } from '../../manifest/object';
+import { RegistryError } from './http';
+
+export interface Credential {
+  /** `user:password` in base64. */
+  readonly basic?: string;
+  /** A refresh token, for the token service. */
+  readonly identityToken?: string;
+  /** A bearer token, for the registry itself. */
+  readonly registryToken?: string;
+}
+
+export const DOCKER_HUB_API = 'registry-1.docker.io';
+
+/** The name under which `docker login` files Docker Hub. */
+const DOCKER_HUB_SERVER = 'https://index.docker.io/v1/';
+/** The user name by which a helper says that its secret is a refresh token. */
+const TOKEN_USER = '<token>';
+
+/** What `docker login` has stored. Nothing is read until a registry asks for a credential. */
+export class DockerCredentials {
+  private readonly file = join(process.env.DOCKER_CONFIG || join(homedir(), '.docker'), 'config.json');
+  private readonly byRegistry = new Map<string, Promise<Credential | undefined>>();
+  private config?: JsonObject;
+
+  constructor(
+    private readonly timeoutMs: number,
+    private readonly notify: (message: string) => void,
+  ) {}
+
+  public of(registry: string): Promise<Credential | undefined> {
+    if (!this.byRegistry.has(registry)) this.byRegistry.set(registry, this.find(registry));
+    return this.byRegistry.get(registry)!;
+  }
+
+  private async find(registry: string): Promise<Credential | undefined> {
+    const { auths, credHelpers, credsStore } = (this.config ??= this.readConfig());
+    const helper = entryFor(credHelpers, registry) ?? credsStore;
+    const fromHelper = helper ? await this.askHelper(helper, registry) : undefined;
+    return fromHelper ?? fromAuths(entryFor(auths, registry));
+  }
+
+  private readConfig(): JsonObject {
+    if (!existsSync(this.file)) return {};
+    try {
+      const text = readText(this.file);
+      const config = text.trim() === '' ? {} : parseJsonObject(text);
+      if (config) return config;
+      throw new InputError(`${this.file} is not a JSON object. Mend it, or point DOCKER_CONFIG at another folder.`);
+    } catch (error) {
+      throw error instanceof InputError ? new RegistryError(error.message) : error;
+    }
+  }
+
+  /** A helper that fails costs only its credential, since the image may well be public. */
+  private async askHelper(helper: Json, registry: string): Promise<Credential | undefined> {
+    if (typeof helper !== 'string' || !/^[\w.-]+$/.test(helper)) {
+      throw new RegistryError(`${this.file} names the credential helper ${show(helper)}. Give a name, such as "pass".`);
+    }
+    const program = `docker-credential-${helper}`;
+    const { error, stdout } = await new Promise<{ error: { code?: unknown } | null; stdout: string }>((resolve) => {
+      const child = execFile(program, ['get'], { timeout: this.timeoutMs }, (failure, text) =>
+        resolve({ error: failure, stdout: text }),
+      );
+      child.stdin?.on('error', () => {}).end(registry === DOCKER_HUB ? DOCKER_HUB_SERVER : registry);
+    });
+    const answer = error ? undefined : parseJsonObject(stdout);
+    if (typeof answer?.Secret === 'string') {
+      const { Username: username, Secret: password } = answer;
+      return fromAuths(username === TOKEN_USER ? { identitytoken: password } : { username, password });
+    }
+    if (!/credentials not found/i.test(stdout)) {
+      const fault = error?.code === 'ENOENT' ? 'is not on PATH' : 'failed';
+      this.notify(`warning: ${program}, which ${this.file} names, ${fault}. Going on without it for ${registry}.`);
+    }
+    return undefined;
+  }
+}
+
+/** Undefined unless the text is a JSON object. The parser's own error would quote the text. */
+export function parseJsonObject(text: string): JsonObject | undefined {
+  try {
+    const value = JSON.parse(text);
+    return isRecord(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Keys may be bare hosts or URLs, and Docker Hub has several names. */
+function entryFor(entries: Json, registry: string): Json {
+  if (!isRecord(entries)) return undefined;
+  if (Object.hasOwn(entries, registry)) return entries[registry];
+  const key = Object.keys(entries).find((server) => {
+    const host = normalizeRegistry(server.replace(/^https?:\/\//, '').split('/')[0]);
+    return (host === DOCKER_HUB_API ? DOCKER_HUB : host) === registry;
+  });
+  return key === undefined ? undefined : entries[key];
+}
+
+function fromAuths(entry: Json): Credential | undefined {
+  const text = (field: string): string | undefined => (typeof entry?.[field] === 'string' && entry[field]) || undefined;
+  const [auth, username] = [text('auth'), text('username')];
+  const pair = auth ? Buffer.from(auth, 'base64') : username && Buffer.from(`${username}:${text('password') ?? ''}`);
+  const credential = {
+    basic: pair ? pair.toString('base64') : undefined,
+    identityToken: text('identitytoken'),
+    registryToken: text('registrytoken'),
+  };
+  return Object.values(credential).some(Boolean) ? credential : undefined;
+}
