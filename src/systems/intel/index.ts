@@ -1,1 +1,5 @@
-export {};
+export * from './enums';
+export * from './operator';
+export * from './plugin';
+export * from './plugin-props';
+export * from './plugins';

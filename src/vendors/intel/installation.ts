@@ -1,0 +1,108 @@
+import { JsonPath, recordsIn, valueAt } from '../../manifest/json';
+import { JsonObject, Sourced } from '../../manifest/object';
+import { ObjectSet, SourcedPod } from '../../manifest/object-set';
+import { Variables } from './image-variables';
+import { NAMESPACE_VARIABLE, OPERATOR_CONTAINER, OPERATOR_IMAGE_NAME, PACKAGE_NAME } from './names';
+import { imageNameOf, Recognised, recognisePod, recogniseSubscription } from './recognise-release';
+
+const OPERATOR_WORKLOAD = /^intel-?deviceplugins-controller-manager$/;
+
+/** One use of a flag on the operator's command line. */
+export interface FlagUse {
+  readonly value: string;
+  readonly path: JsonPath;
+}
+
+/** Intel's operator, as a workload, a CSV or a Subscription installs it. */
+export interface Installation extends Recognised {
+  readonly owner: Sourced;
+  /** Absent for a Subscription. */
+  readonly pod?: SourcedPod;
+  /** The live environment of the operator's container. */
+  readonly env: readonly JsonObject[];
+  readonly envPath: JsonPath;
+  readonly deviceFlags: readonly FlagUse[];
+  /** Where it makes its DaemonSets. */
+  readonly pluginNamespace?: string;
+}
+
+const found = new WeakMap<ObjectSet, Installation[]>();
+
+export function installationsIn(objects: ObjectSet): Installation[] {
+  let installations = found.get(objects);
+  if (!installations) found.set(objects, (installations = searchInstallations(objects)));
+  return installations;
+}
+
+/** As `installationsIn`, for objects that are about to change. */
+export function searchInstallations(objects: ObjectSet): Installation[] {
+  const installations: Installation[] = [];
+  for (const pod of objects.pods) {
+    const { containers } = pod.template.spec;
+    const index = Array.isArray(containers) ? containers.findIndex((container) => isOperator(pod, container)) : -1;
+    if (index >= 0) installations.push(ofPod(pod, index, objects));
+  }
+  const subscriptions = objects.ofKind('Subscription.operators.coreos.com');
+  return [
+    ...installations,
+    ...subscriptions.filter(({ object }) => object.spec?.name === PACKAGE_NAME).map(ofSubscription),
+  ];
+}
+
+function isOperator(pod: SourcedPod, container: JsonObject | null): boolean {
+  const image = container?.image;
+  if (typeof image === 'string' && image.includes(OPERATOR_IMAGE_NAME)) {
+    return imageNameOf(image) === OPERATOR_IMAGE_NAME;
+  }
+  return container?.name === OPERATOR_CONTAINER && OPERATOR_WORKLOAD.test(pod.name);
+}
+
+function ofPod(pod: SourcedPod, index: number, objects: ObjectSet): Installation {
+  const container = pod.template.spec.containers[index];
+  const path = [...pod.path, 'spec', 'containers', index];
+  const env = recordsIn(container.env);
+  const variable = env.find(({ name }) => name === NAMESPACE_VARIABLE);
+  const byFlag = flagUses(container, path, 'deviceplugin-namespace').pop()?.value ?? 'kube-system';
+  return {
+    ...recognisePod(pod, container, objects),
+    owner: pod.owner,
+    pod,
+    env,
+    envPath: [...path, 'env'],
+    deviceFlags: flagUses(container, path, 'devices'),
+    pluginNamespace: variable?.valueFrom ? pod.owner.object.metadata.namespace : variable?.value || byFlag,
+  };
+}
+
+function ofSubscription(owner: Sourced): Installation {
+  const envPath = ['spec', 'config', 'env'];
+  const env = recordsIn(valueAt(owner.object, envPath));
+  const pluginNamespace = env.find(({ name }) => name === NAMESPACE_VARIABLE)?.value || owner.object.metadata.namespace;
+  return { ...recogniseSubscription(owner), owner, env, envPath, deviceFlags: [], pluginNamespace };
+}
+
+/** Go takes a flag with one dash or two, and its value after `=` or as the next argument. */
+function flagUses(container: JsonObject, containerPath: JsonPath, name: string): FlagUse[] {
+  const flag = new RegExp(`^--?${name}(?:=(.*))?$`);
+  return ['command', 'args'].flatMap((list) => {
+    const words: unknown[] = Array.isArray(container[list]) ? container[list] : [];
+    return words.flatMap((word, index) => {
+      const match = flag.exec(String(word));
+      if (!match) return [];
+      const value = match[1] ?? String(words[index + 1] ?? '');
+      return [{ value, path: [...containerPath, list, match[1] === undefined ? index + 1 : index] }];
+    });
+  });
+}
+
+/** The variables as they stand now. */
+export function variablesOf(installation: Installation | undefined): Variables {
+  const literal = (installation?.env ?? []).filter(({ value }) => typeof value === 'string');
+  return new Map(literal.map(({ name, value }) => [name, value]));
+}
+
+export function enables({ deviceFlags }: Installation, device: string): boolean {
+  // A list is a fault of its own, and a variable is only known at run time.
+  const names = deviceFlags.flatMap(({ value }) => value.split(','));
+  return names.length === 0 || names.some((name) => name === device || name.includes('$('));
+}

@@ -1,0 +1,37 @@
+import { Rule } from '../../../check/rule';
+import { isRecord } from '../../../manifest/json';
+import { hasLabels } from '../../../manifest/labels';
+import { describeObject } from '../../../manifest/object';
+import { installationsIn } from '../installation';
+
+export const serviceSelector: Rule = {
+  id: 'intel-service-selector',
+  severity: 'warning',
+  summary: "Another workload's pods that the webhook Service of Intel's operator selects too.",
+  *check({ objects }) {
+    const installations = installationsIn(objects);
+    for (const { pod, owner } of installations) {
+      const { namespace } = owner.object.metadata;
+      const service =
+        pod && objects.find('Service', namespace, pod.name.replace(/controller-manager$/, 'webhook-service'));
+      const selector = service?.object.spec?.selector;
+      if (!service || !isRecord(selector) || Object.keys(selector).length === 0) continue;
+      for (const other of objects.pods) {
+        if (
+          other.owner.object.metadata.namespace !== namespace ||
+          !hasLabels(other.template.metadata?.labels, selector)
+        ) {
+          continue;
+        }
+        if (installations.some((installation) => installation.pod === other)) continue;
+        yield {
+          at: service,
+          path: ['spec', 'selector'],
+          value: selector,
+          message: `It also selects the pods of ${describeObject(other.owner.object)}, so some webhook calls will fail.`,
+          fix: "Move one of the two to another namespace, or add a label that only Intel's pods have.",
+        };
+      }
+    }
+  },
+};
