@@ -5,8 +5,18 @@ const LONGEST_SHOWN_VALUE = 200;
 
 /** A value as it appears in a message. */
 export function show(value: unknown): string {
-  const text = typeof value === 'number' ? String(value) : (JSON.stringify(value) ?? String(value));
+  const text = spell(value);
   return text.length > LONGEST_SHOWN_VALUE ? `${text.slice(0, LONGEST_SHOWN_VALUE)}…` : text;
+}
+
+function spell(value: unknown): string {
+  if (typeof value === 'number' || typeof value === 'bigint') return String(value);
+  try {
+    return JSON.stringify(value) ?? String(value);
+  } catch {
+    // A construct given for a plain value is circular; its `toString` is its path.
+    return `the ${Object(value).constructor?.name} ${String(value)}`;
+  }
 }
 
 /** `prod/gpu: sharedDevNum is 0. Use a whole number of 1 or more.` */
