@@ -67,7 +67,9 @@ describe('webhooks', () => {
     await cluster.apply([widgetCrd('dead.test')]);
     const { code, stderr } = await delivery.apply(input, '--timeout', '1s');
     expect(code).toBe(2);
-    expect(stderr).toMatch(/error: custom resources: timed out after 1s.*\n {2}Widget default\/w .*failed calling webhook/);
+    expect(stderr).toMatch(
+      /error: custom resources: timed out after 1s.*\n {2}Widget default\/w .*failed calling webhook/,
+    );
   });
 
   test('a denial is not tried again, and is tied to its object', async () => {
@@ -88,7 +90,15 @@ describe('webhooks', () => {
     hook.webhooks[0].matchConditions = [{ name: 'never', expression: 'false' }];
     const [gated, free] = [widget('gated.test', 'default/gated'), widget('free.test', 'default/free')];
     const crds = [widgetCrd('gated.test'), widgetCrd('free.test')];
-    const run = delivery.start([gated, free, hook, object('v1', 'Service', 'default/hook', { spec }), backend, other, ...crds]);
+    const run = delivery.start([
+      gated,
+      free,
+      hook,
+      object('v1', 'Service', 'default/hook', { spec }),
+      backend,
+      other,
+      ...crds,
+    ]);
 
     await run.said(/waiting for Widget default\/gated: its webhook is served by Deployment default\/backend/);
     expect([await delivery.get(gated), await delivery.get(free)]).toEqual([undefined, expect.anything()]);
@@ -104,7 +114,11 @@ describe('webhooks', () => {
     const crd = widgetCrd('renamed.test');
     await delivery.applied([crd, widgetWebhook('old', 'renamed.test', old.clientConfig)], '--prune', 'renamed');
     current.listen();
-    const input = [crd, widgetWebhook('new', 'renamed.test', current.clientConfig), widget('renamed.test', 'default/w')];
+    const input = [
+      crd,
+      widgetWebhook('new', 'renamed.test', current.clientConfig),
+      widget('renamed.test', 'default/w'),
+    ];
     expect((await delivery.applied(input, '--prune', 'renamed', '--timeout', '30')).stdout).toContain('1 pruned');
     expect(current.reviewed).toContain('w');
   });
@@ -115,7 +129,9 @@ test('pruning waits for a finalizer while the operator still runs, then takes th
   const hook = widgetWebhook('order', 'unused.test', (await webhookServer()).clientConfig);
   const flags = ['--prune', 'order', '--no-wait'];
   await delivery.applied([widgetCrd('order.test'), resource, operator, hook], ...flags);
-  for (const each of [resource, operator, hook]) await delivery.patch(each, { metadata: { finalizers: ['order.test/hold'] } });
+  for (const each of [resource, operator, hook]) {
+    await delivery.patch(each, { metadata: { finalizers: ['order.test/hold'] } });
+  }
 
   const run = delivery.start([configMap('default/rest')], flags);
   await run.said(/prune: waiting for Widget default\/w: .*held by order.test\/hold/);
@@ -135,7 +151,10 @@ test('a rollout is awaited for this change, and not for the one before', async (
   await run.said(/has not seen this change/);
   const conditions = [{ type: 'Progressing', status: 'False', reason: 'ProgressDeadlineExceeded', message: 'stuck' }];
   await delivery.setStatus(before, { observedGeneration: 2, conditions });
-  expect(await run.done).toMatchObject({ code: 2, stderr: expect.stringMatching(/default\/rolling .*deadline: stuck/) });
+  expect(await run.done).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/default\/rolling .*deadline: stuck/),
+  });
 });
 
 describe('OLM', () => {

@@ -16,7 +16,12 @@ describe('applying', () => {
       'b/c.yaml': [namespace('first'), widgetCrd('first.test')],
     });
     const { stdout, stderr } = await delivery.applied(input, '--no-wait');
-    expect(stderr.match(/^.*(?=: applying)/gm)).toEqual(['definitions', 'prerequisites', 'workloads', 'custom resources']);
+    expect(stderr.match(/^.*(?=: applying)/gm)).toEqual([
+      'definitions',
+      'prerequisites',
+      'workloads',
+      'custom resources',
+    ]);
     expect(stdout).toContain('created   Widget first/w\n');
     expect(stdout).toContain('Done: 5 created.');
     expect((await delivery.get(resource)).metadata.managedFields).toMatchObject([
@@ -55,14 +60,20 @@ describe('applying', () => {
     const later = workload('Deployment', 'default/later');
     const { code, stderr } = await delivery.apply([configMap('default/twin'), bad, configMap('team/twin'), later]);
     expect(code).toBe(1);
-    expect(stderr).toMatch(/error: prerequisites: .*\n {2}ConfigMap kube-public\/twin \(.*yaml:\d+\): .*valid config key/);
+    expect(stderr).toMatch(
+      /error: prerequisites: .*\n {2}ConfigMap kube-public\/twin \(.*yaml:\d+\): .*valid config key/,
+    );
     expect(stderr).not.toMatch(/default\/twin|team\/twin/);
     expect(await delivery.get(later)).toBeUndefined();
   });
 
   test('a kind or version that nothing will serve stops the run before anything is changed', async () => {
     const old = { ...workload('Deployment', 'default/old'), apiVersion: 'apps/v1beta1' };
-    const { code, stderr } = await delivery.apply([namespace('never'), object('cert-manager.io/v1', 'Issuer', 'a/b'), old]);
+    const { code, stderr } = await delivery.apply([
+      namespace('never'),
+      object('cert-manager.io/v1', 'Issuer', 'a/b'),
+      old,
+    ]);
     expect(code).toBe(1);
     expect(stderr).toMatch(/Issuer a\/b .*Install its CRD first/);
     expect(stderr).toContain('Use apps/v1.');
@@ -73,7 +84,12 @@ describe('applying', () => {
     await delivery.applied([configMap('default/dry-old')], '--prune', 'dry');
     const before = await delivery.inventory('dry');
     const input = [namespace('dry'), configMap('dry/a'), configMap('default/dry'), widgetCrd('dry.test')];
-    const { stdout } = await delivery.applied([...input, widget('dry.test', 'default/w')], '--dry-run', '--prune', 'dry');
+    const { stdout } = await delivery.applied(
+      [...input, widget('dry.test', 'default/w')],
+      '--dry-run',
+      '--prune',
+      'dry',
+    );
     expect(stdout).toContain('ConfigMap dry/a: not checked, as its namespace does not exist yet');
     expect(stdout).toContain('Widget default/w: not checked, as its CRD does not exist yet');
     expect(stdout).toContain('Dry run, nothing was changed: 5 created, 1 pruned.');
@@ -94,7 +110,8 @@ describe('applying', () => {
         workload('Deployment', `many/d${index}`, { image }),
       ]).flat();
       const spy = delivery.spyKubectl();
-      const { code } = await delivery.start([namespace('many'), ...input], ['--no-wait', '--prune', 'many'], spy.env).done;
+      const { code } = await delivery.start([namespace('many'), ...input], ['--no-wait', '--prune', 'many'], spy.env)
+        .done;
       expect(code).toBe(0);
       expect(spy.calls().length).toBeLessThan(20);
       expect(spy.calls().filter((call) => call.includes('--dry-run'))).toEqual([]);
@@ -109,7 +126,9 @@ describe('immutable fields', () => {
     return object('batch/v1', 'Job', 'default/job', { spec: { template } });
   };
   const binding = (name: string) =>
-    object('rbac.authorization.k8s.io/v1', 'RoleBinding', 'default/binding', { roleRef: { kind: 'ClusterRole', name } });
+    object('rbac.authorization.k8s.io/v1', 'RoleBinding', 'default/binding', {
+      roleRef: { kind: 'ClusterRole', name },
+    });
   const fixedCrd = widgetCrd('fixed.test', { size: { 'x-kubernetes-validations': [{ rule: 'self == oldSelf' }] } });
   const release = (version: number) => [
     workload('Deployment', 'default/fixed', { app: `v${version}` }),
@@ -172,7 +191,13 @@ describe('pruning', () => {
     await cluster.apply([remade]);
 
     const { stdout } = await delivery.applied([stay], '--prune', 'one');
-    expect(await Promise.all([stay, ours, theirs, remade, shared].map(isThere))).toEqual([true, false, true, true, true]);
+    expect(await Promise.all([stay, ours, theirs, remade, shared].map(isThere))).toEqual([
+      true,
+      false,
+      true,
+      true,
+      true,
+    ]);
     expect(stdout).toContain('ConfigMap default/shared: the inventory cdk8s-operator-kit-two lists it too.');
     expect(Object.keys((await delivery.inventory('one')).made)).toEqual(['ConfigMap/default/stay']);
 
@@ -232,10 +257,19 @@ describe('pruning', () => {
 
       await delivery.applied(release(n), ...flags);
       const inventory = await delivery.inventory('kill');
-      for (const each of release(n)) expect(inventory.made[identityOf(each)]).toBe((await delivery.get(each)).metadata.uid);
+      for (const each of release(n)) {
+        expect(inventory.made[identityOf(each)]).toBe((await delivery.get(each)).metadata.uid);
+      }
       const survivors = await Promise.all(release(n - 1).map(isThere));
       expect(survivors).toEqual([true, false, false, true, false, false, false]);
     }
-    expect([...phases]).toEqual(['preflight', 'definitions', 'prerequisites', 'workloads', 'custom resources', 'prune']);
+    expect([...phases]).toEqual([
+      'preflight',
+      'definitions',
+      'prerequisites',
+      'workloads',
+      'custom resources',
+      'prune',
+    ]);
   });
 });

@@ -11,7 +11,8 @@ export function object(apiVersion: string, kind: string, id: string, fields: any
 }
 
 /** `id` is `name` or `namespace/name`. */
-export const configMap = (id: string, fields: any = {}) => object('v1', 'ConfigMap', id, { data: { a: '1' }, ...fields });
+export const configMap = (id: string, fields: any = {}) =>
+  object('v1', 'ConfigMap', id, { data: { a: '1' }, ...fields });
 
 export const namespace = (name: string) => object('v1', 'Namespace', name);
 

@@ -14,7 +14,7 @@ export class Webhooks {
 
   constructor(
     private readonly input: Input,
-    private readonly served: ServedKinds,
+    private readonly served: Pick<ServedKinds, 'of'>,
   ) {
     this.namespaces = groupBy(input.ofKind('Namespace'), ({ metadata }) => metadata.name!);
     this.sources = input.ofKind(...WEBHOOK_KINDS, CSV_KIND);
