@@ -1,0 +1,111 @@
+import { InputError } from '../manifest/errors';
+import { isRecord, setOwn } from '../manifest/json';
+import { groupKindOf, Json, JsonObject, KubeObject } from '../manifest/object';
+import { FIELD_MANAGER, Phase, phaseOf, ROLLOUT_KINDS } from '../manifest/phases';
+import { CRD_KIND } from '../manifest/scope';
+import { resourceName, shortHash } from './address';
+import { dependenciesAmong } from './dependencies';
+import { storedForm } from './stored-form';
+
+const PROVIDER = 'registry.terraform.io/hashicorp/kubernetes';
+const RESOURCE_TYPE = 'kubernetes_manifest';
+const TEMPLATE_START = /[$%]\{/;
+const SPEC_HASH = 'cdk8s-operator-kit/spec-hash';
+/** The server or a controller rewrites an annotation of these whenever their spec changes. */
+const SELF_ANNOTATING_KINDS = ['DaemonSet.apps', 'Deployment.apps'];
+
+/** Starts each file that we write, and tells it from the user's. `//` is the comment of Terraform JSON. */
+export const MARKER = 'Written by cdk8s-operator-kit terraform.';
+
+// The provider needs a kind's CRD when it plans, so the phases cannot share a state.
+const FOLDERS: Record<Phase, string> = {
+  [Phase.DEFINITIONS]: '10-definitions',
+  [Phase.PREREQUISITES]: '20-prerequisites',
+  [Phase.WORKLOADS]: '30-workloads',
+  [Phase.CUSTOM_RESOURCES]: '40-custom-resources',
+};
+
+export interface RootModule {
+  readonly folder: string;
+  readonly resourceCount: number;
+  /** Terraform JSON. */
+  readonly configuration: JsonObject;
+}
+
+export interface ModuleOptions {
+  readonly waitForRollouts: boolean;
+}
+
+/** One root module for each phase, empty ones too, in the order to apply. The objects have their final namespaces. */
+export function rootModules(objects: readonly KubeObject[], options: ModuleOptions): RootModule[] {
+  return Object.values(Phase).map((phase) => {
+    const members = objects.filter((object) => phaseOf(object) === phase);
+    const resources = resourcesFor(members, options);
+    const configuration = {
+      '//': `${MARKER} Edits will be lost; add your own files beside it.`,
+      terraform: { required_providers: { kubernetes: { source: PROVIDER } } },
+      resource: members.length > 0 ? resources : undefined,
+    };
+    return { folder: FOLDERS[phase], resourceCount: members.length, configuration };
+  });
+}
+
+function resourcesFor(objects: readonly KubeObject[], options: ModuleOptions): JsonObject {
+  const byName = new Map<string, KubeObject>();
+  for (const object of objects) {
+    const name = resourceName(object);
+    if (byName.has(name)) {
+      throw new InputError(`two objects would share the address ${RESOURCE_TYPE}.${name}. Rename one of them.`);
+    }
+    byName.set(name, object);
+  }
+  const dependenciesOf = dependenciesAmong(objects, options.waitForRollouts);
+  const resources = [...byName.keys()].sort().map((name) => {
+    const object = byName.get(name)!;
+    const needs = dependenciesOf(object).map((other) => `${RESOURCE_TYPE}.${resourceName(other)}`);
+    return [name, { ...resourceFor(object, options), depends_on: needs.length > 0 ? needs.sort() : undefined }];
+  });
+  return { [RESOURCE_TYPE]: Object.fromEntries(resources) };
+}
+
+function resourceFor(object: KubeObject, options: ModuleOptions): JsonObject {
+  return {
+    manifest: literal(withSpecHash(storedForm(object))),
+    field_manager: { name: FIELD_MANAGER, force_conflicts: true },
+    wait: waitFor(object, options),
+  };
+}
+
+function waitFor(object: KubeObject, { waitForRollouts }: ModuleOptions): JsonObject | undefined {
+  const groupKind = groupKindOf(object);
+  if (groupKind === CRD_KIND) return { condition: [{ type: 'Established', status: 'True' }] };
+  const rolls =
+    ROLLOUT_KINDS.includes(groupKind) && !object.spec?.paused && object.spec?.updateStrategy?.type !== 'OnDelete';
+  return waitForRollouts && rolls ? { rollout: true } : undefined;
+}
+
+/** The provider lets the server change annotations only in an apply that changes them too. */
+function withSpecHash(object: KubeObject): KubeObject {
+  if (!SELF_ANNOTATING_KINDS.includes(groupKindOf(object))) return object;
+  const hash = shortHash(JSON.stringify(literal(object.spec ?? {})));
+  const annotations = { ...object.metadata.annotations, [SPEC_HASH]: hash };
+  return { ...object, metadata: { ...object.metadata, annotations } };
+}
+
+/** Terraform reads every string, keys too, as a template. Keys are sorted, so that their order changes nothing. */
+function literal(value: Json): Json {
+  if (typeof value === 'string') return literalText(value);
+  if (Array.isArray(value)) return value.map(literal);
+  if (!isRecord(value)) return value;
+  const result: JsonObject = {};
+  for (const key of Object.keys(value).sort()) setOwn(result, literal(key), literal(value[key]));
+  return result;
+}
+
+function literalText(text: string): string {
+  // The parser drops a leading byte-order mark, and reads no escape after a lone carriage return.
+  const needsQuoting = text.startsWith('\ufeff') || (/\r(?!\n)/.test(text) && TEMPLATE_START.test(text));
+  if (!needsQuoting) return text.replace(/([$%])\{/g, '$1$1{');
+  const escaped = text.replace(/[$%"\\\r\n]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return `\${"${escaped}"}`;
+}
