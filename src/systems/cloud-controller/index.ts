@@ -1,1 +1,2 @@
-export {};
+export * from './cloud-controller-manager';
+export * from './props';

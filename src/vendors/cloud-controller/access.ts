@@ -1,0 +1,79 @@
+import { identityOf, JsonObject, KubeObject } from '../../manifest/object';
+import { CONTROLLER, NODE_MANAGER, SYSTEM_NAMESPACE } from './parts';
+
+const RBAC = 'rbac.authorization.k8s.io';
+export const READ = ['get', 'list', 'watch'];
+
+export function allow(verbs: string[], resources: string[], apiGroup = ''): JsonObject {
+  return { apiGroups: [apiGroup], resources, verbs };
+}
+
+/** What holding one Lease takes. RBAC cannot limit `create` to a name. */
+export function holdLease(name: string): JsonObject[] {
+  const onLeases = (...verbs: string[]): JsonObject => allow(verbs, ['leases'], 'coordination.k8s.io');
+  return [{ ...onLeases('get', 'list', 'update'), resourceNames: [name] }, onLeases('create')];
+}
+
+export function account(namespace: string, name: string): KubeObject {
+  return { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name, namespace } };
+}
+
+/** A Role, or without a namespace a ClusterRole. */
+export function role(namespace: string | undefined, name: string, rules: JsonObject[] = []): KubeObject {
+  return { apiVersion: `${RBAC}/v1`, kind: namespace ? 'Role' : 'ClusterRole', metadata: { name, namespace }, rules };
+}
+
+export function binding(name: string, granted: KubeObject, grantee: KubeObject): KubeObject {
+  return {
+    apiVersion: `${RBAC}/v1`,
+    kind: `${granted.kind}Binding`,
+    metadata: { name, namespace: granted.metadata.namespace },
+    roleRef: { apiGroup: RBAC, kind: granted.kind, name: granted.metadata.name },
+    subjects: [{ kind: 'ServiceAccount', ...grantee.metadata }],
+  };
+}
+
+/** A role and its binding. */
+export function grant(granted: KubeObject, grantee: KubeObject, bindingName = granted.metadata.name!): KubeObject[] {
+  return [granted, binding(bindingName, granted, grantee)];
+}
+
+/** The account of every platform's controller, and what it may do. */
+export function controllerAccess(namespace: string): KubeObject[] {
+  const controller = account(namespace, CONTROLLER);
+  const clusterRules = [
+    allow(READ, ['nodes', 'services']),
+    allow(['create', 'patch'], ['events']),
+    allow(['create'], ['tokenreviews'], 'authentication.k8s.io'),
+    allow(['create'], ['subjectaccessreviews'], 'authorization.k8s.io'),
+  ];
+  // Under --use-service-account-credentials, each loop runs as an account of its own in kube-system.
+  const loopAccountRules = [
+    allow(['create', 'get'], ['serviceaccounts']),
+    allow(['create'], ['serviceaccounts/token']),
+  ];
+  const authenticationReader = role(SYSTEM_NAMESPACE, 'extension-apiserver-authentication-reader');
+  return [
+    controller,
+    ...grant(role(namespace, CONTROLLER, holdLease(CONTROLLER)), controller),
+    ...grant(role(SYSTEM_NAMESPACE, CONTROLLER, loopAccountRules), controller),
+    ...grant(role(undefined, CONTROLLER, clusterRules), controller),
+    binding(`${CONTROLLER}:apiserver-authentication-reader`, authenticationReader, controller),
+  ];
+}
+
+export function nodeManagerAccess(namespace: string): KubeObject[] {
+  const nodeManager = account(namespace, NODE_MANAGER);
+  const rules = [allow(['watch', 'list', 'get', 'update', 'patch'], ['nodes']), allow(['patch'], ['nodes/status'])];
+  return [nodeManager, ...grant(role(undefined, NODE_MANAGER, rules), nodeManager)];
+}
+
+/** When the controller runs in kube-system, its objects there and in its own namespace share their names. */
+export function mergeNamesakes(objects: readonly KubeObject[]): KubeObject[] {
+  const merged = new Map<string, KubeObject>();
+  for (const object of objects) {
+    const rules = merged.get(identityOf(object))?.rules;
+    merged.set(identityOf(object), rules ? { ...object, rules: [...rules, ...object.rules] } : object);
+  }
+  return [...merged.values()];
+}
