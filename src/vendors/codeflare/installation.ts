@@ -1,0 +1,54 @@
+import { parseReference } from '../../image/reference';
+import { recordsIn } from '../../manifest/json';
+import { Json, KubeObject, Sourced } from '../../manifest/object';
+import { ObjectSet } from '../../manifest/object-set';
+import { findRelease, PACKAGE, Release } from './releases';
+
+export const OPERATOR_DEPLOYMENT = `${PACKAGE}-manager`;
+
+/** The object that installs the operator: a CSV, its Deployment or a Subscription. */
+export interface Installation {
+  readonly by: Sourced;
+  /** Absent when the object does not say which it is, or names one that is not known. */
+  readonly release?: Release;
+}
+
+/** Undefined when the operator is not among the objects, though it may be on the cluster. */
+export function findInstallation(objects: ObjectSet): Installation | undefined {
+  const csv = objects.ofKind('ClusterServiceVersion.operators.coreos.com').find(({ object }) => isOperators(object));
+  if (csv) return { by: csv, release: releaseOfCsv(csv.object.metadata.name) };
+
+  const deployment = objects.ofKind('Deployment.apps').find(({ object }) => isOperatorDeployment(object));
+  if (deployment) return { by: deployment, release: releaseOfDeployment(deployment.object) };
+
+  const subscription = findSubscription(objects);
+  // Only manual approval keeps a Subscription at the version that it starts from.
+  const held = subscription?.object.spec.installPlanApproval === 'Manual';
+  return (
+    subscription && { by: subscription, release: held ? releaseOfCsv(subscription.object.spec.startingCSV) : undefined }
+  );
+}
+
+export function findSubscription(objects: ObjectSet): Sourced | undefined {
+  return objects.ofKind('Subscription.operators.coreos.com').find(({ object }) => object.spec?.name === PACKAGE);
+}
+
+function isOperators({ metadata }: KubeObject): boolean {
+  return String(metadata.name).startsWith(`${PACKAGE}.`);
+}
+
+function isOperatorDeployment({ metadata: { name } }: KubeObject): boolean {
+  // The first releases kept kubebuilder's name.
+  return name === OPERATOR_DEPLOYMENT || name === `${PACKAGE}-controller-manager`;
+}
+
+function releaseOfCsv(name: Json): Release | undefined {
+  return findRelease(String(name).replace(`${PACKAGE}.v`, ''));
+}
+
+/** Only upstream's tags mean a release, and a mirror keeps the last part of the repository's name. */
+function releaseOfDeployment({ spec }: KubeObject): Release | undefined {
+  const images = recordsIn(spec?.template?.spec?.containers).map(({ image }) => parseReference(image));
+  const tag = images.find((image) => image?.path.split('/').at(-1) === PACKAGE)?.tag;
+  return findRelease(tag?.replace(/^v/, ''));
+}
