@@ -1,6 +1,6 @@
+import { Sourced } from '../manifest/object';
 import { ObjectSet } from '../manifest/object-set';
 import { OperandVendor, operandsOf } from '../manifest/operand';
-import { Sourced } from '../manifest/object';
 import { Finding, runRules } from './finding';
 import { Cluster, Rule, RuleVendor } from './rule';
 import { CLUSTER_RULES } from './rules';

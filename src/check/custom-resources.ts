@@ -18,6 +18,8 @@ const faultsOf = oncePer((cluster: Cluster): { at: Sourced; fault: SchemaFault }
   ),
 );
 
-export function schemaProblems(cluster: Cluster, wanted: SchemaFaultKind): Problem[] {
-  return faultsOf(cluster).flatMap(({ at, fault: { kind, ...fault } }) => (kind === wanted ? [{ at, ...fault }] : []));
+export function schemaProblems(cluster: Cluster, ...wanted: SchemaFaultKind[]): Problem[] {
+  return faultsOf(cluster).flatMap(({ at, fault: { kind, ...fault } }) =>
+    wanted.includes(kind) ? [{ at, ...fault }] : [],
+  );
 }

@@ -22,13 +22,16 @@ function isDevicePlugin(spec: JsonObject, { kind }: KubeObject): boolean {
 }
 
 function socketVolumeOf(spec: JsonObject): JsonObject | undefined {
-  return recordsIn(spec.volumes).find(({ hostPath }) => typeof hostPath?.path === 'string' && SOCKET_FOLDER.test(hostPath.path));
+  return recordsIn(spec.volumes).find(
+    ({ hostPath }) => typeof hostPath?.path === 'string' && SOCKET_FOLDER.test(hostPath.path),
+  );
 }
 
 function pluginNameOf(spec: JsonObject): string {
   const volume = socketVolumeOf(spec)?.name;
   const containers = recordsIn(spec.containers);
-  const mountsIt = ({ volumeMounts }: JsonObject): boolean => recordsIn(volumeMounts).some(({ name }) => name === volume);
+  const mountsIt = ({ volumeMounts }: JsonObject): boolean =>
+    recordsIn(volumeMounts).some(({ name }) => name === volume);
   const image = (containers.find(mountsIt) ?? containers[0])?.image;
   return typeof image === 'string' ? image.slice(image.lastIndexOf('/') + 1).replace(/[:@].*/, '') : '';
 }

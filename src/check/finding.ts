@@ -1,5 +1,5 @@
 import { show } from '../manifest/errors';
-import { compareText, formatPointer } from '../manifest/json';
+import { compareText, formatPointer, valueAt } from '../manifest/json';
 import { originAt } from '../manifest/lines';
 import { describeObject, describeOrigin, Json, Origin, Sourced } from '../manifest/object';
 import { Problem, Rule, Severity } from './rule';
@@ -22,10 +22,15 @@ export function runRules<Subject>(rules: readonly Rule<Subject>[], subject: Subj
   return findings.sort((left, right) => compareOrigins(left.at.origin, right.at.origin));
 }
 
-/** An annotation may hold a copy of the data, as kubectl's own does. */
+/** The Secret may be embedded in the object. An annotation may hold a copy of its data, as kubectl's own does. */
 function mayBeSecret({ at, path = [] }: Problem): boolean {
-  if (at.object?.kind !== 'Secret' || path[0] === 'kind' || path[0] === 'apiVersion') return false;
-  return path[0] !== 'metadata' || path.length === 1 || path[1] === 'annotations';
+  return [0, ...path.keys()].some((depth) => {
+    const [field, below] = path.slice(depth);
+    if (valueAt(at.object, path.slice(0, depth))?.kind !== 'Secret' || field === 'kind' || field === 'apiVersion') {
+      return false;
+    }
+    return field !== 'metadata' || below === undefined || below === 'annotations';
+  });
 }
 
 function compareOrigins(left: Origin, right: Origin): number {

@@ -23,7 +23,8 @@ const grantsBySubject = oncePer((objects: ObjectSet): Map<string, Grant[]> => {
     const role = objects.find(`${kind}.${RBAC}`, kind === 'Role' ? namespace : undefined, name)?.object;
     const grant = { namespace, rules: role && !role.aggregationRule ? recordsIn(role.rules) : undefined };
     for (const subject of recordsIn(object.subjects)) {
-      const key = subject.kind === 'ServiceAccount' ? userName(subject.namespace ?? namespace, subject.name) : subject.name;
+      const key =
+        subject.kind === 'ServiceAccount' ? userName(subject.namespace ?? namespace, subject.name) : subject.name;
       if (!grants.get(key)?.push(grant)) grants.set(key, [grant]);
     }
   }
@@ -44,7 +45,5 @@ export function serviceAccountOf(podSpec: JsonObject): string {
   return podSpec.serviceAccountName || podSpec.serviceAccount || 'default';
 }
 
-/** All that the roles of these grants allow, as far as they are known. */
-export function accessThrough(grants: readonly Grant[]): AccessSet {
-  return new AccessSet(grants.flatMap(({ rules }) => accessIn(rules)));
-}
+/** All that a grant's role allows, as far as that is known. */
+export const accessThrough = oncePer(({ rules }: Grant): AccessSet => new AccessSet(accessIn(rules)));

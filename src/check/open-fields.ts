@@ -14,7 +14,7 @@ export interface OpenField {
 /** The names under which operators take the values that they pass on to pods. */
 const TELLING_NAME = /(tolerations|selector|labels|namespaces?|image|limits|requests|overhead)$/i;
 /** Syntax that some operator expands or matches with, so that the text is not the final value. */
-const PLACEHOLDER = /\{\{|\$[({]|[*?]/;
+const PLACEHOLDER = /\{\{|[$%*?|]|^[!<>]/;
 const BUILT_IN_GROUP = /^[^.]*$|^[^.]+\.k8s\.io$|^rbac\.authorization\.k8s\.io$/;
 /** Their pods are checked as pods, and the rest of a CSV is descriptions and examples. */
 const WORKLOAD_KINDS = new Set(['ClusterServiceVersion', 'DeploymentConfig']);

@@ -28,6 +28,7 @@ export function operatorGroupFor(objects: ObjectSet, csv: KubeObject): Sourced |
 export function targetsOf({ spec }: KubeObject): string[] | undefined {
   const targets = [...new Set(stringsIn(spec?.targetNamespaces))];
   if (targets.length > 0) return targets.includes('') ? [] : targets;
-  const hasSelector = isRecord(spec?.selector) && Object.values(spec.selector).some((part) => Object.keys(part ?? {}).length > 0);
+  const hasSelector =
+    isRecord(spec?.selector) && Object.values(spec.selector).some((part) => Object.keys(part ?? {}).length > 0);
   return hasSelector ? undefined : [];
 }

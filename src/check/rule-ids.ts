@@ -1,4 +1,5 @@
 import { nearest } from '../manifest/nearest';
+import { bundleLayout } from './bundle-layout';
 import { clusterRules } from './cluster';
 import { Rule, RuleVendor } from './rule';
 import { EVERY_RULE } from './waivers';
@@ -11,7 +12,7 @@ export function ruleIdFix(ruleId: unknown, vendors: readonly RuleVendor[]): stri
   // Most apps make no bundle, and need not load its rules.
   const { BUNDLE_RULES } = require('./bundle') as typeof import('./bundle');
   const { CATALOG_RULES } = require('./catalog') as typeof import('./catalog');
-  const ids = [...clusterIds.slice(1), ...idsOf(BUNDLE_RULES), ...idsOf(CATALOG_RULES)];
+  const ids = [...clusterIds.slice(1), ...idsOf([bundleLayout, ...BUNDLE_RULES, ...CATALOG_RULES])];
   if (ids.includes(ruleId as string)) return undefined;
   const hint = typeof ruleId === 'string' && ruleId !== '' ? `The nearest rule is "${nearest(ruleId, ids)}". ` : '';
   return `${hint}Give an id from docs/rules.md, or "${EVERY_RULE}" for every rule.`;

@@ -8,20 +8,29 @@ export type NodeTerm = readonly JsonObject[];
 /** Nearly every node has these, so they single out no pool. */
 const UNIVERSAL_LABEL = /^(beta\.)?kubernetes\.io\/(os|arch)$/;
 /** The DaemonSet controller adds tolerations for these by itself. */
-const CONDITION_TAINT = /^node\.kubernetes\.io\/(not-ready|unreachable|unschedulable|network-unavailable|\w+-pressure)$/;
+const CONDITION_TAINT =
+  /^node\.kubernetes\.io\/(not-ready|unreachable|unschedulable|network-unavailable|\w+-pressure)$/;
 
 /** The alternatives under which a pod fits a node, from its `nodeSelector` and its required node affinity. */
 export function nodeTermsOf(spec: JsonObject): NodeTerm[] {
   const selector = Object.entries(isRecord(spec.nodeSelector) ? spec.nodeSelector : {});
   const always = selector.map(([key, value]) => ({ key, operator: 'In', values: [value] }));
-  const terms = recordsIn(spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms);
+  const terms = recordsIn(
+    spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms,
+  );
   if (terms.length === 0) return [always];
-  return terms.map(({ matchExpressions, matchFields }) => [...always, ...recordsIn(matchExpressions), ...recordsIn(matchFields)]);
+  return terms.map(({ matchExpressions, matchFields }) => [
+    ...always,
+    ...recordsIn(matchExpressions),
+    ...recordsIn(matchFields),
+  ]);
 }
 
 /** The labels that every node which satisfies the term has. */
 export function labelsFixedBy(term: NodeTerm): Labels {
-  const fixed = term.filter(({ operator, values }) => operator === 'In' && Array.isArray(values) && values.length === 1);
+  const fixed = term.filter(
+    ({ operator, values }) => operator === 'In' && Array.isArray(values) && values.length === 1,
+  );
   return Object.fromEntries(fixed.map(({ key, values }) => [key, values[0]]));
 }
 

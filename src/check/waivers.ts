@@ -16,5 +16,8 @@ export function isWaivedByAnnotation(finding: Finding): boolean {
 }
 
 export function annotateWaiver({ metadata }: KubeObject, ruleId: string, reason: string): void {
-  metadata.annotations = { ...(isRecord(metadata.annotations) && metadata.annotations), [ANNOTATION_PREFIX + ruleId]: reason };
+  metadata.annotations = {
+    ...(isRecord(metadata.annotations) && metadata.annotations),
+    [ANNOTATION_PREFIX + ruleId]: reason,
+  };
 }

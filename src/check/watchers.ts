@@ -33,7 +33,9 @@ export class Watchers {
     const group = crd.spec?.group;
     const resource = String(crd.spec?.names?.plural);
     const byRole = Array.from(this.byApiGroup.get(group) ?? []).flatMap((pod) => {
-      const grants = this.grantsOf(pod).filter((grant) => accessThrough([grant]).covers({ verb: 'watch', group, resource }));
+      const grants = this.grantsOf(pod).filter((grant) =>
+        accessThrough(grant).covers({ verb: 'watch', group, resource }),
+      );
       return grants.length > 0 ? [this.watcherOf(pod, grants)] : [];
     });
     const known = [...(this.byCsv.get(crd.metadata.name ?? '') ?? []), ...byRole];

@@ -15,12 +15,20 @@ export interface Workload {
 
 const operandWorkloadsOf = oncePer(({ operands }: Cluster): Workload[] =>
   operands.flatMap(({ workload, madeFrom }) =>
-    podTemplatesOf(workload).map(({ path, template }) => ({ at: madeFrom, object: workload, path, spec: template.spec })),
+    podTemplatesOf(workload).map(({ path, template }) => ({
+      at: madeFrom,
+      object: workload,
+      path,
+      spec: template.spec,
+    })),
   ),
 );
 
 /** The workloads, operands included, that pass `wanted`. */
-export function workloadsWhere(cluster: Cluster, wanted: (spec: JsonObject, object: KubeObject) => boolean): Workload[] {
+export function workloadsWhere(
+  cluster: Cluster,
+  wanted: (spec: JsonObject, object: KubeObject) => boolean,
+): Workload[] {
   const written = cluster.objects.pods
     .filter(({ template, owner }) => wanted(template.spec, owner.object))
     .map(({ owner, path, template }) => ({ at: owner, object: owner.object, path, spec: template.spec }));

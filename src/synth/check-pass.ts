@@ -28,7 +28,11 @@ export function reportFindings(construct: IConstruct, findings: readonly Finding
 }
 
 /** Each waiver that silences a finding is written on its object, so that the `check` command agrees. */
-function withoutWaived(findings: readonly Finding[], objects: readonly Rendered[], implied: readonly NamespaceWaiver[]): Finding[] {
+function withoutWaived(
+  findings: readonly Finding[],
+  objects: readonly Rendered[],
+  implied: readonly NamespaceWaiver[],
+): Finding[] {
   if (findings.length === 0) return [];
   const constructs = new Map(objects.map(({ object, construct }) => [object, construct]));
   const impliedReasons = new Map(implied.map(({ namespace, ruleId, reason }) => [`${namespace}/${ruleId}`, reason]));

@@ -5,6 +5,7 @@ import { VENDORS } from '../vendors';
 import { waivers } from './check-waivers';
 import { clusterMark } from './pass';
 import { installRootHook } from './root-hook';
+import { reshareObjects } from './shared-objects';
 
 /** Settings of the checks that run at synth, for one construct and all below it. */
 export class Checks {
@@ -39,6 +40,7 @@ export class Checks {
   /** Makes the construct a cluster of its own: its objects are checked against each other, and against no others. */
   public markCluster(): Checks {
     clusterMark.of(this.construct);
+    reshareObjects(this.construct);
     return this;
   }
 }

@@ -14,7 +14,8 @@ const PENDING = 'OLM makes none for a CSV that is applied directly, and the oper
 export const csvRequirements: Rule = {
   id: 'csv-requirements',
   severity: 'warning',
-  summary: 'A CSV that is applied directly lacks an owned CRD, a ServiceAccount, or the roles that its permissions ask for.',
+  summary:
+    'A CSV that is applied directly lacks an owned CRD, a ServiceAccount, or the roles that its permissions ask for.',
   check(cluster): Problem[] {
     const csvs = cluster.objects.ofKind(CSV_KIND);
     const crdNames = new Set(Array.from(crdsOf(cluster).values(), ({ object }) => object.metadata.name));
@@ -65,8 +66,8 @@ function missingGrants(at: Sourced, field: string, objects: ObjectSet): Problem[
     );
     // A role that is not here may allow anything.
     if (grants.some((grant) => !grant.rules)) return [];
-    const held = accessThrough(grants);
-    const [lacking, ...more] = rulesFor(accessIn(rules).filter((access) => !held.covers(access)));
+    const held = grants.map(accessThrough);
+    const [lacking, ...more] = rulesFor(accessIn(rules).filter((access) => !held.some((set) => set.covers(access))));
     if (!lacking) return [];
     const role = isNamespaced ? 'Role' : 'ClusterRole';
     return [

@@ -15,6 +15,8 @@ interface Placement {
   readonly labels: Labels;
 }
 
+const MOST_OPEN = 16;
+
 export const devicePluginOverlap: Rule = {
   id: 'device-plugin-overlap',
   severity: 'warning',
@@ -43,12 +45,19 @@ export const devicePluginOverlap: Rule = {
   },
 };
 
-/** Parts placements that differ on a label which all of them fix, so that a plugin for each pool is not compared in pairs. */
+/**
+ * Parts placements that fix one label to different values, so that a plugin for each of many pools is not compared
+ * in pairs. The few that leave the label open go into every part.
+ */
 function splitByLabel(placements: Placement[]): Placement[][] {
-  for (const key of Object.keys(placements[0].labels)) {
-    if (!placements.every(({ labels }) => getOwn(labels, key) !== undefined)) continue;
-    const parts = groupBy(placements, ({ labels }) => labels[key]);
-    if (parts.size > 1) return [...parts.values()].flatMap(splitByLabel);
+  const keys = new Set(placements.slice(0, MOST_OPEN + 1).flatMap(({ labels }) => Object.keys(labels)));
+  for (const key of keys) {
+    const parts = groupBy(placements, ({ labels }) => getOwn(labels, key));
+    const open = parts.get(undefined) ?? [];
+    parts.delete(undefined);
+    if (parts.size > 1 && open.length <= MOST_OPEN && placements.length > 2 * MOST_OPEN) {
+      return [...parts.values()].flatMap((part) => splitByLabel([...open, ...part]));
+    }
   }
   return [placements];
 }

@@ -8,7 +8,8 @@ import { placeIn, subjectOf } from '../workloads';
 export const devicePluginTaints: Rule = {
   id: 'device-plugin-taints',
   severity: 'error',
-  summary: "A device plugin selects a `NodeTarget`'s nodes and does not tolerate their taints. If it may run on other nodes too, this only warns.",
+  summary:
+    "A device plugin selects a `NodeTarget`'s nodes and does not tolerate their taints. If it may run on other nodes too, this only warns.",
   *check(cluster): Iterable<Problem> {
     const pools = new TaintedPools(cluster.nodePools);
     for (const plugin of devicePluginsOf(cluster)) {

@@ -27,8 +27,28 @@ import { unwatchedResource } from './unwatched-resource';
 /** The rules that need no vendor, under the headings of docs/rules.md. */
 export const RULE_GROUPS: Readonly<Record<string, readonly Rule[]>> = {
   'Custom resources': [unservedVersion, schemaViolation, unknownField, celRule, celSkipped, misspeltKind],
-  'Values that schemas leave open': [objectName, namespaceName, labelSyntax, annotationSyntax, toleration, imageReference, quantity],
-  'Across objects': [duplicateObject, selectorMismatch, selectorVersion, unwatchedResource, operatorGroupConflict, operatorGroupMissing, installMode, csvRequirements, devicePluginOverlap, devicePluginTaints, podSecurity],
+  'Values that schemas leave open': [
+    objectName,
+    namespaceName,
+    labelSyntax,
+    annotationSyntax,
+    toleration,
+    imageReference,
+    quantity,
+  ],
+  'Across objects': [
+    duplicateObject,
+    selectorMismatch,
+    selectorVersion,
+    unwatchedResource,
+    operatorGroupConflict,
+    operatorGroupMissing,
+    installMode,
+    csvRequirements,
+    devicePluginOverlap,
+    devicePluginTaints,
+    podSecurity,
+  ],
 };
 
 export const CLUSTER_RULES: readonly Rule[] = Object.values(RULE_GROUPS).flat();

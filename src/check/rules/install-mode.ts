@@ -6,7 +6,7 @@ import { Problem, Rule } from '../rule';
 export const installMode: Rule = {
   id: 'install-mode',
   severity: 'error',
-  summary: "The targets of an OperatorGroup call for an install mode that a CSV in its namespace does not support.",
+  summary: 'The targets of an OperatorGroup call for an install mode that a CSV in its namespace does not support.',
   *check({ objects }): Iterable<Problem> {
     for (const at of objects.ofKind(CSV_KIND)) {
       const group = operatorGroupFor(objects, at.object);

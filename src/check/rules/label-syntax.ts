@@ -5,6 +5,7 @@ import { remembering } from '../memo';
 import { isFlatMap, isLiteral, OpenField, openFields } from '../open-fields';
 import { Problem, Rule } from '../rule';
 
+const ROOT: JsonPath = [];
 const LABEL_FIELD = /^(labels|matchLabels|podLabels|\w*[nN]odeSelector)$/;
 
 export const labelSyntax: Rule = {
@@ -13,7 +14,6 @@ export const labelSyntax: Rule = {
   summary: 'A label or a node selector has a key or a value that Kubernetes refuses.',
   check(cluster): Problem[] {
     const isKey = remembering(LABEL_KEY.accepts);
-    const isValue = remembering((value) => value === null || LABEL_VALUE.accepts(value));
     const problems: Problem[] = [];
     const checkMap = (at: Sourced, labels: Json, base: JsonPath, parent: string, field: string): void => {
       if (labels === undefined || labels === null) return;
@@ -23,10 +23,13 @@ export const labelSyntax: Rule = {
         return;
       }
       for (const key in labels) {
-        if (!isKey(key) || !isValue(labels[key])) problems.push(problem(at, [...base, parent, field], key, labels[key]));
+        const value = labels[key] ?? '';
+        if (!isKey(key) || !LABEL_VALUE.accepts(value)) {
+          problems.push(problem(at, [...base, parent, field], key, value));
+        }
       }
     };
-    for (const at of cluster.objects.all) checkMap(at, at.object.metadata.labels, [], 'metadata', 'labels');
+    for (const at of cluster.objects.all) checkMap(at, at.object.metadata.labels, ROOT, 'metadata', 'labels');
     for (const { owner, path, template } of cluster.objects.pods) {
       if (path.length > 0) checkMap(owner, template.metadata?.labels, path, 'metadata', 'labels');
       checkMap(owner, template.spec.nodeSelector, path, 'spec', 'nodeSelector');

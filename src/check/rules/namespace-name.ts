@@ -12,7 +12,8 @@ const SEVERAL_OR_FOREIGN = /[/,|^]/;
 export const namespaceName: Rule = {
   id: 'namespace-name',
   severity: 'error',
-  summary: 'A namespace has a name that none can have. In a custom resource, a field that may mean something else only warns.',
+  summary:
+    'A namespace has a name that none can have. In a custom resource, a field that may mean something else only warns.',
   check(cluster): Problem[] {
     const isValid = remembering(DNS_LABEL.accepts);
     const problems: Problem[] = [];

@@ -13,7 +13,8 @@ const BUILT_IN_FORMATS: readonly [string, NameFormat][] = [
 export const objectName: Rule = {
   id: 'object-name',
   severity: 'error',
-  summary: 'A custom resource, workload, Service, ConfigMap, Secret or ServiceAccount has a name that the server refuses.',
+  summary:
+    'A custom resource, workload, Service, ConfigMap, Secret or ServiceAccount has a name that the server refuses.',
   check(cluster): Problem[] {
     const custom = Array.from(crdsOf(cluster).keys(), (groupKind) => [groupKind, DNS_SUBDOMAIN] as const);
     return [...BUILT_IN_FORMATS, ...custom].flatMap(([groupKind, { accepts, fix }]) =>
@@ -22,7 +23,13 @@ export const objectName: Rule = {
         .filter(({ object: { metadata } }) => (metadata.name ? !accepts(metadata.name) : !metadata.generateName))
         .map((at) => {
           const value = at.object.metadata.name;
-          return { at, path: ['metadata', 'name'], value, message: value ? 'It is not a valid name.' : 'It is missing.', fix };
+          return {
+            at,
+            path: ['metadata', 'name'],
+            value,
+            message: value ? 'It is not a valid name.' : 'It is missing.',
+            fix,
+          };
         }),
     );
   },

@@ -16,7 +16,8 @@ interface HostAccess {
 export const podSecurity: Rule = {
   id: 'pod-security',
   severity: 'error',
-  summary: 'A pod uses a host path, a host namespace or a privileged container where the Pod Security level forbids that.',
+  summary:
+    'A pod uses a host path, a host namespace or a privileged container where the Pod Security level forbids that.',
   check(cluster): Problem[] {
     const guarded = new Map<string | undefined, Sourced>();
     for (const namespace of cluster.objects.ofKind('Namespace')) {
@@ -24,7 +25,10 @@ export const podSecurity: Rule = {
       if (name && ['baseline', 'restricted'].includes(labels?.[ENFORCE] ?? '')) guarded.set(name, namespace);
     }
     if (guarded.size === 0) return [];
-    const offenders = workloadsWhere(cluster, (spec, { metadata }) => guarded.has(metadata.namespace) && !!hostAccessOf(spec));
+    const offenders = workloadsWhere(
+      cluster,
+      (spec, { metadata }) => guarded.has(metadata.namespace) && !!hostAccessOf(spec),
+    );
     return offenders.map((workload) => {
       const { path, value, what } = hostAccessOf(workload.spec)!;
       const namespace = guarded.get(workload.object.metadata.namespace)!;
@@ -45,14 +49,22 @@ export const podSecurity: Rule = {
 function hostAccessOf(spec: JsonObject): HostAccess | undefined {
   const volume = Array.isArray(spec.volumes) ? spec.volumes.findIndex((entry) => entry?.hostPath) : -1;
   if (volume >= 0) {
-    return { path: ['volumes', volume, 'hostPath', 'path'], value: spec.volumes[volume].hostPath.path, what: 'a host path' };
+    return {
+      path: ['volumes', volume, 'hostPath', 'path'],
+      value: spec.volumes[volume].hostPath.path,
+      what: 'a host path',
+    };
   }
   const shared = HOST_NAMESPACES.find((field) => spec[field] === true);
   if (shared) return { path: [shared], value: true, what: shared };
   let privileged: HostAccess | undefined;
   forEachContainer(spec, ({ securityContext }, list, index) => {
     if (securityContext?.privileged !== true) return;
-    privileged ??= { path: [list, index, 'securityContext', 'privileged'], value: true, what: 'a privileged container' };
+    privileged ??= {
+      path: [list, index, 'securityContext', 'privileged'],
+      value: true,
+      what: 'a privileged container',
+    };
   });
   return privileged;
 }

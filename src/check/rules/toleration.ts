@@ -28,7 +28,9 @@ export const toleration: Rule = {
 /** Whether an entry in a custom resource has the shape of a toleration, and awaits no expansion. */
 function isFinal(entry: JsonObject): boolean {
   const texts = [entry.key, entry.operator, entry.value, entry.effect].filter(Boolean);
-  return texts.length > 0 && texts.every(isLiteral);
+  // Schedulers of whole clusters borrow the shape, with effects of their own, and with seconds that need no effect.
+  const isForClusters = /NoSelect/.test(entry.effect) || (entry.tolerationSeconds !== undefined && !entry.effect);
+  return texts.length > 0 && texts.every(isLiteral) && !isForClusters;
 }
 
 function problemsInList(at: Sourced, path: JsonPath, list: Json, counts: (entry: JsonObject) => boolean): Problem[] {

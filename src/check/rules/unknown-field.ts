@@ -4,6 +4,6 @@ import { Rule } from '../rule';
 export const unknownField: Rule = {
   id: 'unknown-field',
   severity: 'error',
-  summary: "A custom resource has a field that its CRD lacks, which the server would prune.",
+  summary: 'A custom resource has a field that its CRD lacks, which the server would prune.',
   check: (cluster) => schemaProblems(cluster, 'pruned'),
 };

@@ -1,3 +1,4 @@
+import { show } from '../../manifest/errors';
 import { crdsOf } from '../custom-resources';
 import { describeSourced } from '../finding';
 import { Problem, Rule } from '../rule';
@@ -18,7 +19,7 @@ export const unwatchedResource: Rule = {
       const watched = new Set(watchers.flatMap(({ namespaces = [] }) => namespaces));
       const [{ owner }] = watchers;
       const others = watchers.length > 1 ? ` with ${watchers.length - 1} more,` : '';
-      const message = `Its operator, ${describeSourced(owner)},${others} watches only ${[...watched].join(', ')}.`;
+      const message = `Its operator, ${describeSourced(owner)},${others} watches only ${show([...watched].join(', '))}.`;
       for (const at of resources) {
         const { namespace } = at.object.metadata;
         if (!namespace || watched.has(namespace)) continue;

@@ -26,13 +26,10 @@ function admitValue(schema: Schema, value: Json, path: JsonPath, faults: SchemaF
   if (value === null && !schema.nullable && schema.default != null) return defaultOf(schema);
   const keepsUnknown = inOpenList || schema[PRESERVE_UNKNOWN] === true;
   if (Array.isArray(value)) {
-    const items = itemSchema(schema);
-    if (!items) return value;
+    const items = itemSchema(schema) ?? {};
     return value.map((item, index) => admitValue(items, item ?? null, [...path, index], faults, keepsUnknown));
   }
-  // A map where something else belongs is one fault of type, not one for each of its fields.
-  const isMap = isRecord(value) && (schema.type === 'object' || schema.properties !== undefined);
-  return isMap ? admitMap(schema, value, path, faults, keepsUnknown) : value;
+  return isRecord(value) ? admitMap(schema, value, path, faults, keepsUnknown) : value;
 }
 
 function admitMap(schema: Schema, map: JsonObject, path: JsonPath, faults: SchemaFault[], open: boolean): JsonObject {
@@ -46,7 +43,10 @@ function admitMap(schema: Schema, map: JsonObject, path: JsonPath, faults: Schem
     } else if (field) {
       const isDropped = value === null && !field.nullable && field.default == null;
       if (!isDropped) setOwn(admitted, key, admitValue(field, value, [...path, key], faults, false));
-    } else if (open || schema.additionalProperties !== undefined) {
+    } else if (schema.additionalProperties === true) {
+      // Any key may stand here, but nothing describes what lies below it.
+      setOwn(admitted, key, admitValue({}, value, [...path, key], faults, false));
+    } else if (open) {
       setOwn(admitted, key, value);
     } else {
       faults.push(pruned(path, key, Object.keys(propertiesOf(schema))));

@@ -15,6 +15,7 @@ export interface Verdict {
 type Program = (bindings: Record<string, CelInput>) => CelResult;
 
 const { STRING } = CelScalar;
+const JOIN_OF_FIELDS = /\b(self|oldSelf)[\w.]*\s*\+\s*(self|oldSelf|\[)/;
 const OPERATOR = /^[^a-z]/i;
 /** The evaluator has these, and its results are not the server's. */
 const UNFAITHFUL_FUNCTIONS = new Set(['format', 'getMilliseconds']);
@@ -46,6 +47,7 @@ export function evaluate(rule: string, schema: Schema, value: Json, old: Json): 
   const result = run(values);
   if (result === true || (values.hasUnorderedList && run(new CelValues(true)) === true)) return { holds: true };
   if (values.isInexact) return { skipped: 'it meets a duration or time in a form that only the server reads' };
+  if (values.hasUnorderedList && JOIN_OF_FIELDS.test(rule)) return { skipped: 'it may join lists that are sets' };
   if (result === false) return { holds: false };
   const missing = isCelError(result) ? /^field not found: (.+)$/.exec(result.message)?.[1] : undefined;
   return missing ? { holds: false, missing } : { skipped: 'it gave neither true nor false here' };

@@ -30,7 +30,13 @@ export function runCelRules(schema: Schema, value: Json, old: Json, path: JsonPa
   }
 }
 
-function runRule(validation: JsonObject, schema: Schema, value: Json, old: Json, path: JsonPath): SchemaFault | undefined {
+function runRule(
+  validation: JsonObject,
+  schema: Schema,
+  value: Json,
+  old: Json,
+  path: JsonPath,
+): SchemaFault | undefined {
   const { rule, message, optionalOldSelf } = validation;
   if (typeof rule !== 'string') return undefined;
   const comparesWithOld = /(?<![.\w])oldSelf\b/.test(rule.replace(STRING_LITERALS, '""'));

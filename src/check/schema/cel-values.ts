@@ -10,19 +10,23 @@ const ESCAPES: Readonly<Record<string, string>> = {
   '/': '__slash__',
 };
 const RESERVED_WORDS = new Set(
-  'true false null in as break const continue else for function if import let loop package namespace return var void while'.split(' '),
+  'true false null in as break const continue else for function if import let loop package namespace return var void while'.split(
+    ' ',
+  ),
 );
 const CONVERSIONS = new Map(
-  Object.entries({ duration: 'duration(text)', 'date-time': 'timestamp(text)', date: 'timestamp(text + "T00:00:00Z")' }).map(
-    ([format, expression]) => [format, plan(celEnv(), parse(expression))],
-  ),
+  Object.entries({
+    duration: 'duration(text)',
+    'date-time': 'timestamp(text)',
+    date: 'timestamp(text + "T00:00:00Z")',
+  }).map(([format, expression]) => [format, plan(celEnv(), parse(expression))]),
 );
 
 /** Turns JSON into the typed values that the server hands to a CEL rule. */
 export class CelValues {
   /** A duration or time was met that only the server can read. */
   public isInexact = false;
-  /** A list was met that the server compares without regard to order. */
+  /** A list was met that the server compares without regard to order, and joins as a union. */
   public hasUnorderedList = false;
 
   constructor(private readonly sortsUnorderedLists: boolean) {}
@@ -43,7 +47,7 @@ export class CelValues {
   }
 
   private convertList(schema: Schema, list: Json[]): CelInput {
-    const isUnordered = list.length > 1 && ['set', 'map'].includes(schema[LIST_TYPE]);
+    const isUnordered = ['set', 'map'].includes(schema[LIST_TYPE]);
     this.hasUnorderedList ||= isUnordered;
     const byIdentity = (a: Json, b: Json): number => compareText(itemIdentity(schema, a), itemIdentity(schema, b));
     const items = isUnordered && this.sortsUnorderedLists ? [...list].sort(byIdentity) : list;

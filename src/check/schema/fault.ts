@@ -3,12 +3,13 @@ import { Json } from '../../manifest/object';
 
 /**
  * - `version`: the CRD does not serve the object's version.
- * - `invalid`: the schema refuses a value.
+ * - `type`: a value is of the wrong type.
+ * - `invalid`: the schema refuses a value for another reason.
  * - `pruned`: the schema lacks a field, which the server drops, or refuses under strict validation.
  * - `rule`: a CEL rule does not hold.
  * - `skipped`: a CEL rule could not be evaluated here. This is the only kind that the server may accept.
  */
-export type SchemaFaultKind = 'version' | 'invalid' | 'pruned' | 'rule' | 'skipped';
+export type SchemaFaultKind = 'version' | 'type' | 'invalid' | 'pruned' | 'rule' | 'skipped';
 
 export interface SchemaFault {
   readonly kind: SchemaFaultKind;

@@ -14,7 +14,10 @@ const FORMATS = new Map<string, NameFormat>([
   ['byte', format('Write it in base64.', (text) => text.length % 4 === 0 && BASE64.test(text))],
   ['date', format('Write a date such as 2030-01-31.', isDate)],
   ['datetime', format('Write a time such as 2030-01-31T12:00:00Z.', isDateTime)],
-  ['duration', format('Write a duration such as 90s or 1h30m.', (text) => /^[+-]?0$/.test(text) || DURATION_UNIT.test(text))],
+  [
+    'duration',
+    format('Write a duration such as 90s or 1h30m.', (text) => /^[+-]?0$/.test(text) || DURATION_UNIT.test(text)),
+  ],
   ['ipv4', format('Write an address such as 192.0.2.1.', (text) => isIp(text) && text.includes('.'))],
   ['ipv6', format('Write an address such as 2001:db8::1.', (text) => isIp(text) && text.includes(':'))],
   ['cidr', format('Write a range such as 192.0.2.0/24.', isCidr)],

@@ -1,4 +1,4 @@
-import { isRecord, recordsIn } from '../../manifest/json';
+import { formatPointer, isRecord, recordsIn } from '../../manifest/json';
 import { JsonObject, KubeObject, versionOf } from '../../manifest/object';
 import { admit } from './admit';
 import { runCelRules } from './cel-rules';
@@ -32,7 +32,11 @@ export function validateCustomResource(crd: KubeObject, object: KubeObject, prev
   if (faults.length === 0) {
     runCelRules(schema, stored, previous && storedForm(version, admit(schema, previous, [])), [], faults);
   }
-  return [...pruned, ...faults];
+  // A map where something else belongs is one fault of type, not one for each of its fields.
+  const refused = new Set(faults.filter(({ kind }) => kind === 'type').map(({ path }) => formatPointer(path)));
+  const isBelowRefused = ({ path }: SchemaFault): boolean =>
+    path.some((_, end) => refused.has(formatPointer(path.slice(0, end))));
+  return [...pruned.filter((fault) => !isBelowRefused(fault)), ...faults];
 }
 
 function storedForm(version: JsonObject, admitted: JsonObject): JsonObject {

@@ -4,8 +4,6 @@ import { stringFormat } from './formats';
 import { matchesPattern } from './pattern';
 import { Schema } from './structure';
 
-const INT32_LIMIT = 2 ** 31;
-
 export function validateString(schema: Schema, text: string, path: JsonPath, faults: SchemaFault[]): void {
   const shown = schema.format === 'password' ? undefined : text;
   if (schema.minLength !== undefined || schema.maxLength !== undefined) {
@@ -33,9 +31,6 @@ export function validateNumber(schema: Schema, value: number, path: JsonPath, fa
   if (multipleOf > 0 && !isNearlyWhole(value / multipleOf)) {
     faults.push(invalid(path, value, 'It falls between two steps.', `Use a multiple of ${multipleOf}.`));
   }
-  if (schema.type === 'integer' && schema.format === 'int32' && (value >= INT32_LIMIT || value < -INT32_LIMIT)) {
-    faults.push(invalid(path, value, 'It does not fit in 32 bits.', `Use ${-INT32_LIMIT} to ${INT32_LIMIT - 1}.`));
-  }
 }
 
 export function validateSize(
@@ -46,7 +41,8 @@ export function validateSize(
   path: JsonPath,
   faults: SchemaFault[],
 ): void {
-  const report = (fix: string): void => void faults.push(invalid(path, undefined, `Its count of ${unit} is ${size}.`, fix));
+  const report = (fix: string): void =>
+    void faults.push(invalid(path, undefined, `Its count of ${unit} is ${size}.`, fix));
   if (typeof least === 'number' && size < least) report(`The CRD needs at least ${least}.`);
   if (typeof most === 'number' && size > most) report(`The CRD allows at most ${most}.`);
 }

@@ -1,3 +1,4 @@
+import { stringsIn } from '../../manifest/access';
 import { show } from '../../manifest/errors';
 import { deepEqual, formatPointer, getOwn, isRecord, JsonPath, recordsIn } from '../../manifest/json';
 import { Json, JsonObject } from '../../manifest/object';
@@ -27,18 +28,33 @@ const TYPES = new Map<string, { readonly noun: string; accepts(value: Json): boo
   ],
 ]);
 
+const NAME = { type: 'string', minLength: 1 };
+const STRING_MAP = { type: 'object', nullable: true, additionalProperties: { type: 'string', nullable: true } };
+/** What the server asks of an embedded resource, whatever its schema says. */
+const RESOURCE: Schema = {
+  required: ['apiVersion', 'kind'],
+  properties: {
+    apiVersion: NAME,
+    kind: NAME,
+    metadata: { type: 'object', properties: { name: { type: 'string' }, labels: STRING_MAP, annotations: STRING_MAP } },
+  },
+};
+
 /** Holds a value that has been through `admit` to everything in its schema but the CEL rules. */
 export function validateValue(schema: Schema, value: Json, path: JsonPath, faults: SchemaFault[]): void {
   const type = TYPES.get(schema[INT_OR_STRING] ? INT_OR_STRING : schema.type);
   const shown = schema.format === 'password' ? undefined : value;
   if (type && !type.accepts(value) && !(value === null && schema.nullable)) {
-    faults.push(invalid(path, shown, `The CRD wants ${type.noun} here.`, typeFix(schema, value, type.noun)));
+    faults.push({
+      ...invalid(path, shown, `The CRD wants ${type.noun} here.`, typeFix(schema, value, type.noun)),
+      kind: 'type',
+    });
     return;
   }
-  if (value === null) return;
   if (Array.isArray(schema.enum) && schema.enum.length > 0 && !schema.enum.some((item) => deepEqual(item, value))) {
     faults.push(invalid(path, shown, 'The CRD does not list it.', `Use one of ${schema.enum.map(show).join(', ')}.`));
   }
+  if (value === null) return;
   if (typeof value === 'string') validateString(schema, value, path, faults);
   else if (typeof value === 'number') validateNumber(schema, value, path, faults);
   else if (Array.isArray(value)) validateList(schema, value, path, faults);
@@ -55,9 +71,8 @@ function typeFix(schema: Schema, value: Json, noun: string): string {
 function validateMap(schema: Schema, map: JsonObject, path: JsonPath, faults: SchemaFault[]): void {
   const keys = Object.keys(map);
   validateSize(schema.minProperties, schema.maxProperties, keys.length, 'fields', path, faults);
-  const required = new Set<string>(Array.isArray(schema.required) ? schema.required : []);
-  if (schema[EMBEDDED_RESOURCE]) required.add('apiVersion').add('kind');
-  for (const key of required) {
+  if (schema[EMBEDDED_RESOURCE]) validateMap(RESOURCE, map, path, faults);
+  for (const key of stringsIn(schema.required)) {
     if (!Object.hasOwn(map, key)) faults.push(invalid([...path, key], undefined, 'The CRD requires it.', 'Set it.'));
   }
   for (const key of keys) {
@@ -106,6 +121,8 @@ function validateAlternatives(schema: Schema, value: Json, path: JsonPath, fault
     }
   }
   if (isRecord(schema.not) && faultsUnder(schema.not).length === 0) {
-    faults.push(invalid(path, value, `The CRD rules out ${show(schema.not)}.`, 'Change it so that it does not fit that.'));
+    faults.push(
+      invalid(path, value, `The CRD rules out ${show(schema.not)}.`, 'Change it so that it does not fit that.'),
+    );
   }
 }

@@ -34,7 +34,10 @@ export function readInputs(paths: readonly string[], eachEntry: boolean): Inputs
     for (const file of manifestFiles(given)) {
       const key = file === STDIN ? file : path.resolve(file);
       if (files.has(key) || isInBundle(key)) continue;
-      files.set(key, readFile(file, eachEntry ? path.join(given, path.relative(given, file).split(path.sep)[0]) : given));
+      files.set(
+        key,
+        readFile(file, eachEntry ? path.join(given, path.relative(given, file).split(path.sep)[0]) : given),
+      );
     }
   }
   const all = [...files.values()];
@@ -54,7 +57,9 @@ export function readCrds(given: string): Sourced[] {
     .map(asObject)
     .filter(({ object }) => groupKindOf(object) === CRD_KIND);
   if (crds.length > 0) return crds;
-  throw new InputError(`${displayName(given)}: --crds finds no CustomResourceDefinition here. Give a path that has one.`);
+  throw new InputError(
+    `${displayName(given)}: --crds finds no CustomResourceDefinition here. Give a path that has one.`,
+  );
 }
 
 function readFile(file: string, unit: string): InputFile {

@@ -10,13 +10,27 @@ export function findingAsText(finding: Finding): string {
 export function findingsAsJson(findings: readonly Finding[]): string {
   const entries = findings.map(({ ruleId, severity, at, path = [], value, message, fix }) => {
     const { file, line } = originAt(at.origin, path);
-    return { ruleId, severity, file, line, object: describeSubject(at), path: formatPointer(path), value, message, fix };
+    return {
+      ruleId,
+      severity,
+      file,
+      line,
+      object: describeSubject(at),
+      path: formatPointer(path),
+      value,
+      message,
+      fix,
+    };
   });
   return JSON.stringify(entries, null, 2);
 }
 
 /** `Checked 14 objects and 1 bundle: 0 errors, 2 warnings, 1 waived.` */
-export function summary({ clusters, bundleFolders, catalogs }: Inputs, findings: readonly Finding[], waived: number): string {
+export function summary(
+  { clusters, bundleFolders, catalogs }: Inputs,
+  findings: readonly Finding[],
+  waived: number,
+): string {
   const objects = clusters.reduce((sum, { length }) => sum + length, 0);
   const checked = [
     objects > 0 && count(objects, 'object') + (clusters.length > 1 ? ` in ${count(clusters.length, 'cluster')}` : ''),

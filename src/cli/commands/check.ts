@@ -1,4 +1,5 @@
 import { BUNDLE_RULES } from '../../check/bundle';
+import { bundleLayout } from '../../check/bundle-layout';
 import { CATALOG_RULES } from '../../check/catalog';
 import { checkCluster } from '../../check/cluster';
 import { Finding, runRules } from '../../check/finding';
@@ -23,7 +24,12 @@ export const command: Command = {
     waive: { value: 'RULE', repeatable: true, help: 'Silence a rule' },
     json: { help: 'Print the findings as a JSON list' },
   },
-  examples: ['check dist', 'check dist --each', 'check resources.yaml --crds vendor/crds', 'check bundle catalog --json'],
+  examples: [
+    'check dist',
+    'check dist --each',
+    'check resources.yaml --crds vendor/crds',
+    'check bundle catalog --json',
+  ],
 
   run(args, output): ExitCode {
     const waivedIds = waivedIdsIn(args);
@@ -47,8 +53,11 @@ export const command: Command = {
     const findings = all.filter(
       (finding) => !waivedIds.has(EVERY_RULE) && !waivedIds.has(finding.ruleId) && !isWaivedByAnnotation(finding),
     );
-    if (args.has('json')) output.out(findingsAsJson(findings));
-    else output.out([...findings.map(findingAsText), summary(inputs, findings, all.length - findings.length)].join('\n'));
+    if (args.has('json')) {
+      output.out(findingsAsJson(findings));
+    } else {
+      output.out([...findings.map(findingAsText), summary(inputs, findings, all.length - findings.length)].join('\n'));
+    }
     return findings.some(({ severity }) => severity === 'error') ? ExitCode.FOUND : ExitCode.OK;
   },
 };
@@ -62,7 +71,14 @@ function waivedIdsIn(args: Arguments): Set<string> {
 }
 
 function checkBundle(folder: string, output: Output): Finding[] {
-  const contents = readBundle(folder);
-  for (const warning of contents.warnings) output.err(`warning: ${warning}`);
-  return runRules(BUNDLE_RULES, contents);
+  try {
+    const contents = readBundle(folder);
+    for (const warning of contents.warnings) output.err(`warning: ${warning}`);
+    return runRules(BUNDLE_RULES, contents);
+  } catch (error) {
+    // The reader names a file that it cannot read, and the folder when the files do not make a bundle.
+    const place = `${folder}: `;
+    if (!(error instanceof InputError) || !error.message.startsWith(place)) throw error;
+    return runRules([bundleLayout], { folder, fault: error.message.slice(place.length) });
+  }
 }
