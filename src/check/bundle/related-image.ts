@@ -1,0 +1,16 @@
+import { referenceFault } from '../../image/reference';
+import { Problem } from '../rule';
+import { BundleRule, csvEntries } from './rule';
+
+export const relatedImage: BundleRule = {
+  id: 'bundle-related-image',
+  severity: 'error',
+  summary: 'An entry of relatedImages is not an image reference, so it cannot be mirrored.',
+  *check({ csv }): Iterable<Problem> {
+    for (const { entry, path } of csvEntries(csv, 'relatedImages')) {
+      const fix = referenceFault(entry.image);
+      if (!fix) continue;
+      yield { at: csv, path: [...path, 'image'], value: entry.image, message: 'This is not an image reference.', fix };
+    }
+  },
+};

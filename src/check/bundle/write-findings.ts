@@ -1,0 +1,25 @@
+import { BundleContents } from '../../csv/bundle-contents';
+import { Finding, runRules } from '../finding';
+import { BUNDLE_RULES } from './index';
+
+/** The findings as `write` weighs them: it refuses more than `check` does, but nothing that the import already had. */
+export function findingsForWrite(bundle: BundleContents, imported: BundleContents | undefined): Finding[] {
+  const raised = new Set(BUNDLE_RULES.filter(({ refusedByWrite }) => refusedByWrite).map(({ id }) => id));
+  const findings = runRules(BUNDLE_RULES, bundle).map((finding): Finding =>
+    raised.has(finding.ruleId) ? { ...finding, severity: 'error' } : finding,
+  );
+  if (!imported) return findings;
+  const refused = new Set(findings.filter(({ severity }) => severity === 'error').map(({ ruleId }) => ruleId));
+  const refusing = BUNDLE_RULES.filter(({ id }) => refused.has(id));
+  const inherited = new Set(runRules(refusing, imported).map(keyOf));
+  return findings.map((finding) => (inherited.has(keyOf(finding)) ? { ...finding, severity: 'warning' } : finding));
+}
+
+/** The same for a fault before and after a change, which may rename the CSV and move the entries of its lists. */
+function keyOf({ ruleId, at, path = [], value, message }: Finding): string {
+  const { kind, metadata } = at.object;
+  const isCsv = kind === 'ClusterServiceVersion';
+  const fields = path.filter((step) => typeof step === 'string');
+  const detail = isCsv && path.length === 0 && ruleId !== 'bundle-size' ? message : value;
+  return JSON.stringify([ruleId, kind, isCsv ? '' : metadata.name, fields, detail]);
+}
