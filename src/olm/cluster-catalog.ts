@@ -1,0 +1,98 @@
+import { ApiObject } from 'cdk8s';
+import { Construct } from 'constructs';
+import { hasRegistryHost, parseReference } from '../image/reference';
+import { propError } from '../manifest/errors';
+import * as read from '../operator/prop-reader';
+import { pathOf } from '../synth/diagnostics';
+import { ManifestObject } from '../synth/manifest-object';
+import { dnsLabel, labels, minutes, priority } from './props';
+
+export interface ClusterCatalogProps {
+  /** The catalog image, with its registry host and a tag or digest. */
+  readonly image: string;
+
+  /**
+   * The name of the ClusterCatalog.
+   *
+   * @default - the construct's id
+   */
+  readonly name?: string;
+
+  /**
+   * Labels by which a `ClusterExtension` can select the catalog.
+   *
+   * @default - only the one with its name, which OLM adds
+   */
+  readonly labels?: Record<string, string>;
+
+  /**
+   * When several catalogs have a package, the highest priority wins.
+   *
+   * @default 0
+   */
+  readonly priority?: number;
+
+  /**
+   * How often OLM looks for a new image behind the tag. An image with a digest cannot be polled.
+   *
+   * @default - never
+   */
+  readonly pollIntervalMinutes?: number;
+
+  /**
+   * Whether the catalog's contents are served.
+   *
+   * @default true
+   */
+  readonly available?: boolean;
+}
+
+const READERS: Record<keyof ClusterCatalogProps, read.PropReader> = {
+  image: read.image,
+  name: dnsLabel,
+  labels,
+  priority,
+  pollIntervalMinutes: minutes,
+  available: read.flag,
+};
+
+/** Makes a catalog image available to ClusterExtensions, with OLM v1. */
+export class ClusterCatalog extends Construct {
+  /** The name of the ClusterCatalog. */
+  public readonly name: string;
+  /** The ClusterCatalog. */
+  public readonly apiObjects: ApiObject[];
+
+  constructor(scope: Construct, id: string, props: ClusterCatalogProps) {
+    const where = pathOf(scope, id);
+    const given: ClusterCatalogProps = read.struct(READERS, ['image'])(where, '', props);
+    const name = READERS.name(where, 'name', given.name ?? id);
+    checkImage(where, given);
+    super(scope, id);
+    this.name = name;
+    this.apiObjects = [
+      new ManifestObject(this, 'Resource', {
+        apiVersion: 'olm.operatorframework.io/v1',
+        kind: 'ClusterCatalog',
+        metadata: { name, labels: given.labels },
+        spec: {
+          source: { type: 'Image', image: { ref: given.image, pollIntervalMinutes: given.pollIntervalMinutes } },
+          priority: given.priority,
+          availabilityMode: given.available === false ? 'Unavailable' : undefined,
+        },
+      }),
+    ];
+  }
+}
+
+function checkImage(where: string, { image, pollIntervalMinutes }: ClusterCatalogProps): void {
+  const reference = parseReference(image)!;
+  if (!hasRegistryHost(reference) || !(reference.tag ?? reference.digest)) {
+    const fix = 'Give a registry host and a tag or digest, as in "quay.io/corp/catalog:latest".';
+    throw propError(where, 'image', image, fix);
+  }
+  if (pollIntervalMinutes !== undefined && reference.digest) {
+    const fix = 'An image with a digest never changes. Remove it, or give a tag.';
+    throw propError(where, 'pollIntervalMinutes', pollIntervalMinutes, fix);
+  }
+}
