@@ -10,7 +10,7 @@ interface Scalar {
   readonly value: string;
   /** Where the scalar is spelt in the whole text, without its quotes. */
   readonly start: number;
-  readonly end: number;
+  readonly spelling: string;
   readonly style: ScalarEvent['style'];
 }
 
@@ -47,18 +47,19 @@ export class EmbeddedText {
     return scalar !== undefined;
   }
 
-  private editsInText({ value, start, end, style }: Scalar, edits: readonly Edit[]): Edit[] {
+  private editsInText({ value, start, spelling, style }: Scalar, edits: readonly Edit[]): Edit[] {
+    const end = start + spelling.length;
     const changed = applyEdits(value, edits);
-    if (style === SCALAR_STYLE.PLAIN && (changed.includes('[') || resolvePlainScalar(changed) !== changed)) {
+    if (style === SCALAR_STYLE.PLAIN && (changed.startsWith('[') || resolvePlainScalar(changed) !== changed)) {
       return [{ start, end, text: JSON.stringify(changed) }];
     }
-    const spelling = this.text.slice(start, end);
+    const spell = (text: string): string => (style === SCALAR_STYLE.DOUBLE_QUOTED ? escaped(text) : text);
     const moved = spelling === value ? edits : edits.map((edit) => moveEdit(edit, value, spelling));
     if (moved.every((edit) => edit !== undefined)) {
-      return moved.map((edit) => ({ start: start + edit.start, end: start + edit.end, text: edit.text }));
+      return moved.map((edit) => ({ start: start + edit.start, end: start + edit.end, text: spell(edit.text) }));
     }
     // Only an escape, such as "\/", hides a reference, and only double quotes have escapes.
-    return [{ start, end, text: JSON.stringify(changed).slice(1, -1) }];
+    return [{ start, end, text: escaped(changed) }];
   }
 
   /** An alias of a map or list reads as null: its images are met once, at the anchor, and nothing can expand. */
@@ -127,7 +128,12 @@ function maskTemplates(text: string): string {
 function scalarOf(event: ScalarEvent, source: string, offset: number): Scalar | undefined {
   if (event.valueStart < 0) return undefined;
   const { valueStart, valueEnd, style } = event;
-  return { value: getScalarValue(source, event), start: offset + valueStart, end: offset + valueEnd, style };
+  const spelling = source.slice(valueStart, valueEnd);
+  return { value: getScalarValue(source, event), start: offset + valueStart, spelling, style };
+}
+
+function escaped(text: string): string {
+  return JSON.stringify(text).slice(1, -1);
 }
 
 function valueOf({ value, style }: Scalar): Json {

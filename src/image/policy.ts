@@ -22,7 +22,6 @@ import { Site } from './sites';
 export interface Rule<T> {
   /** As the user spelt it, such as `overrides["nginx"]`. */
   readonly prop: string;
-  readonly key: string;
   readonly value: T;
 }
 
@@ -71,10 +70,10 @@ class PolicyParser {
     const ignore = this.list('ignore', props.ignore);
     return {
       where: this.where,
-      containers: this.rules('containers', props.containers, (key, value, prop) => [[key], this.image(prop, value)]),
+      containers: this.rules('containers', props.containers, (key, value, prop) => [key, this.image(prop, value)]),
       overrides: this.rules('overrides', props.overrides, (...rule) => this.override(...rule)),
       digests: this.rules('digests', props.digests, (...rule) => this.digest(...rule)),
-      mirrors: this.rules('mirrors', props.mirrors, (...rule) => this.mirror(...rule)),
+      mirrors: withOfficialImages(this.rules('mirrors', props.mirrors, (...rule) => this.mirror(...rule))),
       sites: this.list('sites', props.sites).map(([prop, site]) => this.site(prop, site)),
       ignoredSites: ignore
         .filter(([, entry]) => isRecord(entry))
@@ -92,44 +91,37 @@ class PolicyParser {
   private rules<T>(
     name: string,
     entries: Json,
-    parse: (key: string, value: Json, prop: string) => [lookupKeys: string[], value: T],
+    parse: (key: string, value: Json, prop: string) => [lookupKey: string, value: T],
   ): Map<string, Rule<T>> {
     const rules = new Map<string, Rule<T>>();
     if (entries === undefined) return rules;
     if (!isRecord(entries) || !isPlain(entries)) this.fail(name, entries, 'Give a plain object of strings.');
     for (const [key, given] of Object.entries(entries)) {
       const prop = `${name}[${show(key)}]`;
-      const [lookupKeys, value] = parse(key, given, prop);
-      const rule = { prop, key, value };
-      for (const lookupKey of lookupKeys) {
-        const other = rules.get(lookupKey);
-        // The second reading of a short Docker Hub prefix yields to a key that spells it out.
-        if (other && lookupKey !== lookupKeys[0]) continue;
-        if (other && parse(other.key, entries[other.key], other.prop)[0][0] === lookupKey) {
-          this.fail(prop, given, `${other.prop} names ${lookupKey} too. Keep one of them.`);
-        }
-        rules.set(lookupKey, rule);
-      }
+      const [lookupKey, value] = parse(key, given, prop);
+      const other = rules.get(lookupKey);
+      if (other) this.fail(prop, given, `${other.prop} names ${lookupKey} too. Keep one of them.`);
+      rules.set(lookupKey, { prop, value });
     }
     return rules;
   }
 
-  private override(key: string, value: Json, prop: string): [string[], ImageReference] {
+  private override(key: string, value: Json, prop: string): [string, ImageReference] {
     const from = this.image('a key of overrides', key);
     if (from.tag || from.digest) {
       this.fail('a key of overrides', key, `Name the repository alone, ${show(from.name)}: all its tags match.`);
     }
-    return [[repositoryOf(from)], this.image(prop, value)];
+    return [repositoryOf(from), this.image(prop, value)];
   }
 
-  private digest(key: string, value: Json, prop: string): [string[], string] {
+  private digest(key: string, value: Json, prop: string): [string, string] {
     const image = this.image('a key of digests', key);
     if (image.digest) this.fail('a key of digests', key, 'Write it as "repository:tag", and the digest as its value.');
     if (!isDigest(value)) this.fail(prop, value, DIGEST_FIX);
-    return [[pinKeyOf(image)], value];
+    return [pinKeyOf(image), value];
   }
 
-  private mirror(key: string, value: Json, prop: string): [string[], string] {
+  private mirror(key: string, value: Json, prop: string): [string, string] {
     const source = normalizePrefix(key) ?? this.fail('a key of mirrors', key, PREFIX_FIX);
     const target = normalizePrefix(value) ?? this.fail(prop, value, PREFIX_FIX);
     if (!isRegistryHost(value.split('/')[0])) {
@@ -138,9 +130,7 @@ class PolicyParser {
     if (source !== target && isUnder(source, target)) {
       this.fail(prop, value, 'Its key lies under this target, where images are left alone. Give another target.');
     }
-    // `nginx` may be a user of Docker Hub, or the official image.
-    const user = /^docker\.io\/(?!library$)([^/]+)$/.exec(source)?.[1];
-    return [user ? [source, `${DOCKER_HUB}/library/${user}`] : [source], target];
+    return [source, target];
   }
 
   private site(prop: string, site: Json): Site {
@@ -186,6 +176,16 @@ class PolicyParser {
   private fail(prop: string, value: unknown, fix: string): never {
     throw propError(this.where, prop, value, fix);
   }
+}
+
+/** The prefix `nginx` may be a user of Docker Hub or the official image, so it is both, unless a key spells that out. */
+function withOfficialImages(mirrors: Map<string, Rule<string>>): Map<string, Rule<string>> {
+  for (const [prefix, rule] of [...mirrors]) {
+    const user = /^docker\.io\/(?!library$)([^/]+)$/.exec(prefix)?.[1];
+    const official = `${DOCKER_HUB}/library/${user}`;
+    if (user && !mirrors.has(official)) mirrors.set(official, rule);
+  }
+  return mirrors;
 }
 
 function normalizePrefix(text: Json): string | undefined {

@@ -13,8 +13,8 @@ export interface ImageReference {
 export const DOCKER_HUB = 'docker.io';
 /** The tag that a runtime pulls when it is given neither tag nor digest. */
 export const DEFAULT_TAG = 'latest';
+export const LONGEST_PATH = 255;
 
-const LONGEST_PATH = 255;
 const LONGEST_REFERENCE = 1024;
 const LABEL = '[a-zA-Z0-9]+(?:-+[a-zA-Z0-9]+)*';
 const HOST = new RegExp(String.raw`^(?:${LABEL}(?:\.${LABEL})*|\[[a-fA-F0-9:]+\])(?::\d+)?$`);

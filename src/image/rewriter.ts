@@ -11,6 +11,7 @@ import {
   DEFAULT_TAG,
   formatReference,
   ImageReference,
+  LONGEST_PATH,
   normalizeReference,
   pinKeyOf,
   referenceFault,
@@ -188,7 +189,7 @@ export class Rewriter {
       this.context.used.add(rule);
       if (mirror !== undefined) continue;
       mirror = rule.value + repository.slice(prefix.length);
-      const fault = mirror.includes('/') ? referenceFault(mirror) : 'Add a repository to the target.';
+      const fault = mirrorFault(mirror);
       if (fault) throw new InputError(`${rule.prop} turns ${repository} into ${show(mirror)}. ${fault}`);
     }
     return mirror;
@@ -221,7 +222,8 @@ export class Rewriter {
   }
 
   private isStandIn(reference: ImageReference): boolean {
-    return this.context.vendors.some(({ images }) => images?.isStandIn?.(formatReference(reference)));
+    const image = formatReference(reference);
+    return this.context.vendors.some(({ images }) => images?.isStandIn?.(image));
   }
 
   private record(image: CollectedImage): void {
@@ -235,6 +237,12 @@ export class Rewriter {
 
 function isKubeObject(document: Json): document is KubeObject {
   return typeof document?.apiVersion === 'string' && typeof document.kind === 'string' && isRecord(document.metadata);
+}
+
+/** Both halves of a mirrored name are valid, so only its length can be wrong. */
+function mirrorFault(mirror: string): string | undefined {
+  if (!mirror.includes('/')) return 'Add a repository to the target.';
+  return mirror.length > LONGEST_PATH ? referenceFault(mirror) : undefined;
 }
 
 function withDefaultTag(reference: ImageReference): ImageReference {

@@ -60,17 +60,22 @@ interface Level {
   readonly depth: number;
 }
 
-const [ANYWHERE, NEARBY, NAMED, KNOWN] = [Evidence.NONE, Evidence.NEARBY, Evidence.NAMED, Evidence.KNOWN].map(
-  (evidence): Place => ({ evidence }),
-);
-const PLACES = [ANYWHERE, NEARBY, NAMED, KNOWN];
+const PLACES: Readonly<Record<Evidence, Place>> = {
+  [Evidence.NONE]: { evidence: Evidence.NONE },
+  [Evidence.NEARBY]: { evidence: Evidence.NEARBY },
+  [Evidence.NAMED]: { evidence: Evidence.NAMED },
+  [Evidence.KNOWN]: { evidence: Evidence.KNOWN },
+};
+const { [Evidence.NONE]: ANYWHERE, [Evidence.NAMED]: NAMED, [Evidence.KNOWN]: KNOWN } = PLACES;
+/** The place of the fields in `NEVER_SEARCHED`. */
+const NOWHERE: Place = { evidence: Evidence.NONE };
 const PULLED: Place = { evidence: Evidence.KNOWN, isPulled: true };
 const EXEMPT: Place = { evidence: Evidence.KNOWN, isExemptFromLock: true };
 /** The name under which the `image` of a volume is searched. */
 const IMAGE_VOLUME = 'volumes/image';
 
 /** Prose, labels, and copies of an object that the server keeps. */
-const NEVER_SEARCHED = new Set([
+const NEVER_SEARCHED = [
   'description',
   'displayName',
   'labels',
@@ -79,19 +84,19 @@ const NEVER_SEARCHED = new Set([
   'selector',
   'managedFields',
   'kubectl.kubernetes.io/last-applied-configuration',
-]);
+];
 const CONTAINER_LIST = /(?:^c|C)ontainers$/;
 const FLAG_ALONE = /^--?[\w.-]+$/;
 const FLAG_WITH_VALUE = /(?<=^|\s)(--?[\w.-]+=["']?)([^\s"';]+)(?=["']?(?:[\s;]|$))/g;
 const STARTS_AS_JSON = /^\s*[[{]/;
-// Parsing is the cost of a search, so only text that could hold an image is parsed.
-const MAY_HOLD_IMAGE = /image|_SHA|\/[\w.-]+[:@]\w/i;
+// Parsing is the cost of a search, so only text that could hold an image, or an object with a site, is parsed.
+const MAY_HOLD_IMAGE = /image|apiVersion|\/[\w.-]+[:@]\w/i;
 const MOST_LEVELS = 8;
 
 /** Walks documents, shows each image to a visitor, and writes back what the visitor returns. */
 export class Search {
   private readonly sites: readonly Site[];
-  private readonly places = new Map<string, Place>();
+  private readonly places = new Map(NEVER_SEARCHED.map((name) => [name, NOWHERE]));
   private readonly claims: Claims = new Map();
   private readonly path: Key[] = [];
   private readonly levels: Level[] = [];
@@ -113,62 +118,69 @@ export class Search {
     this.root = isRecord(document) ? document : {};
     this.bundleImage = this.root.schema === 'olm.bundle' ? this.root.image : undefined;
     if (Array.isArray(document)) this.list(document, '', ANYWHERE);
-    else if (isRecord(document)) this.map(document, '', false);
+    else if (isRecord(document)) this.map(document, '', ANYWHERE, false);
   }
 
-  private value(holder: Json, key: Key, name: string, place: Place): void {
-    const value = holder[key];
-    if (typeof value !== 'string' && (typeof value !== 'object' || value === null)) return;
+  private value(holder: Json, key: Key, value: Json, name: string, place: Place): void {
     const site = this.claims.size > 0 ? this.claims.get(holder)?.get(String(key)) : undefined;
+    if (typeof value === 'string') {
+      // Most strings end here: with no tag or digest, they could count only under a telling name.
+      if (place === ANYWHERE && !site && !value.includes(':') && value[0] !== '-') return;
+    } else if (typeof value !== 'object' || value === null) {
+      return;
+    }
     this.path.push(key);
     if (site) this.site(holder, key, site);
     else if (typeof value === 'string') this.text(holder, key, name, place);
     else if (Array.isArray(value)) this.list(value, name, place);
-    else this.map(value, name, typeof key === 'number');
+    else this.map(value, name, place, typeof key === 'number');
     this.path.pop();
   }
 
   private list(items: Json[], name: string, place: Place): void {
+    let flag: string | undefined;
     for (let index = 0; index < items.length; index++) {
-      const previous = index > 0 ? items[index - 1] : undefined;
-      const followsFlag = typeof previous === 'string' && FLAG_ALONE.test(previous);
-      this.value(items, index, name, followsFlag ? this.placeNamed(previous) : place);
+      const item = items[index];
+      this.value(items, index, item, name, flag ? this.placeNamed(flag) : place);
+      flag = typeof item === 'string' && FLAG_ALONE.test(item) ? item : undefined;
     }
   }
 
-  /** `name` is the key of the map, or of the list in which it is an entry. */
-  private map(map: JsonObject, name: string, isEntry: boolean): void {
+  /** `name` and `place` are those of the map, or of the list in which it is an entry. */
+  private map(map: JsonObject, name: string, place: Place, isEntry: boolean): void {
+    if (name === 'openAPIV3Schema') return this.schema(map, '');
+    if (name === 'properties' && map.type === 'olm.bundle.object') return this.inlinedObject(map.value);
     const outer = this.root;
-    if (typeof map.kind === 'string' && map.apiVersion !== undefined) {
+    const keys = Object.keys(map);
+    if (keys.includes('apiVersion') && keys.includes('kind')) {
       this.root = map;
       claimSites(map, this.sites, this.claims);
     }
-    if (name === 'openAPIV3Schema') this.schema(map, '');
-    else if (map.type === 'olm.bundle.object' && typeof map.value?.data === 'string') this.inlinedObject(map.value);
-    else this.fields(map, name, isEntry);
+    for (const key of keys) this.field(map, key, name, isEntry, place === NAMED && !isEntry);
     this.root = outer;
   }
 
-  private fields(map: JsonObject, name: string, isEntry: boolean): void {
-    const saysImage = !isEntry && this.placeNamed(name) === NAMED;
-    for (const key of Object.keys(map)) {
-      const isOwnName = key === 'name' && (isEntry || name === 'metadata');
-      // A key with a space in it is a sentence that happens to hold a colon.
-      const isPassedOver = isOwnName || NEVER_SEARCHED.has(key) || (this.levels.length > 0 && key.includes(' '));
-      if (isPassedOver && !this.claims.get(map)?.has(key)) continue;
-      if (key === 'image') {
-        this.value(map, key, isEntry && name === 'volumes' ? IMAGE_VOLUME : key, this.imageField(map, name, isEntry));
-      } else if (key === 'reference' && name === IMAGE_VOLUME) {
-        this.value(map, key, key, PULLED);
-      } else if (key === 'ref' && name === 'image' && map.pollIntervalMinutes !== undefined) {
-        this.value(map, key, key, EXEMPT);
-      } else if (isEntry && (key === 'value' || key === 'default') && typeof map.name === 'string') {
-        this.value(map, key, map.name, this.placeNamed(map.name));
-      } else {
-        const place = this.placeNamed(key);
-        this.value(map, key, key, saysImage && place === ANYWHERE ? PLACES[evidenceWithin(name, key)] : place);
-      }
+  private field(map: JsonObject, key: string, mapName: string, isEntry: boolean, mapSaysImage: boolean): void {
+    let name = key;
+    let place = this.placeNamed(key);
+    const isOwnName = key === 'name' && (isEntry || mapName === 'metadata');
+    // In text, a key with a space in it is a sentence that happens to hold a colon.
+    if (isOwnName || place === NOWHERE || (this.levels.length > 0 && key.includes(' '))) {
+      if (this.claims.size === 0 || !this.claims.get(map)?.has(key)) return;
+    } else if (key === 'image') {
+      place = this.imageField(map, mapName, isEntry);
+      if (isEntry && mapName === 'volumes') name = IMAGE_VOLUME;
+    } else if (key === 'reference' && mapName === IMAGE_VOLUME) {
+      place = PULLED;
+    } else if (key === 'ref' && mapName === 'image' && map.pollIntervalMinutes !== undefined) {
+      place = EXEMPT;
+    } else if (isEntry && (key === 'value' || key === 'default') && typeof map.name === 'string') {
+      name = map.name;
+      place = this.placeNamed(name);
+    } else if (mapSaysImage && place === ANYWHERE) {
+      place = PLACES[evidenceWithin(mapName, key)];
     }
+    this.value(map, key, map[key], name, place);
   }
 
   private imageField(map: JsonObject, name: string, isEntry: boolean): Place {
@@ -180,12 +192,11 @@ export class Search {
   /** Of a CRD's schema only the defaults reach a cluster; examples, enums and patterns are left alone. */
   private schema(schema: Json, name: string): void {
     if (!isRecord(schema)) return;
-    if (schema.default !== undefined) this.value(schema, 'default', name, this.placeNamed(name));
-    for (const key of ['items', 'additionalProperties']) {
-      this.path.push(key);
-      this.schema(schema[key], name);
-      this.path.pop();
-    }
+    if (schema.default !== undefined) this.value(schema, 'default', schema.default, name, this.placeNamed(name));
+    const inner = schema.items ? 'items' : 'additionalProperties';
+    this.path.push(inner);
+    this.schema(schema[inner], name);
+    this.path.pop();
     if (!isRecord(schema.properties)) return;
     for (const property of Object.keys(schema.properties)) {
       this.path.push('properties', property);
@@ -223,13 +234,12 @@ export class Search {
       this.write(map, field, [{ start: 0, end: String(map[field] ?? '').length, text }]);
     }
     for (const key of Object.keys(map)) {
-      if (!parts.includes(key) && key !== 'name') this.value(map, key, key, this.placeNamed(key));
+      if (!parts.includes(key) && key !== 'name') this.field(map, key, '', false, false);
     }
   }
 
   private text(holder: Json, key: Key, name: string, place: Place): void {
     const text: string = holder[key];
-    if (place === ANYWHERE && !text.includes(':') && text[0] !== '-') return;
     if (!/[\s={]/.test(text)) {
       const replacement = this.offer(holder, key, text, place);
       if (replacement) this.write(holder, key, [{ start: 0, end: text.length, text: replacement }]);
@@ -237,7 +247,11 @@ export class Search {
     }
     const isCommand = name === 'args' || name === 'command' || /^--?\w/.test(text);
     const isData = STARTS_AS_JSON.test(text) || (!isCommand && (text.includes('\n') || this.root.kind === 'ConfigMap'));
-    const edits = isData ? this.embedded(text, name) : isCommand ? this.flags(holder, key, text) : [];
+    const edits = isData
+      ? this.embedded(text, name)
+      : isCommand && MAY_HOLD_IMAGE.test(text)
+        ? this.flags(holder, key, text)
+        : [];
     if (edits.length > 0) this.write(holder, key, edits);
   }
 
@@ -252,12 +266,7 @@ export class Search {
   }
 
   private embedded(source: string, name: string): Edit[] {
-    if (
-      this.levels.length >= MOST_LEVELS ||
-      !(this.options.sites?.length || MAY_HOLD_IMAGE.test(`${name} ${source}`))
-    ) {
-      return [];
-    }
+    if (this.levels.length >= MOST_LEVELS || !(MAY_HOLD_IMAGE.test(name) || MAY_HOLD_IMAGE.test(source))) return [];
     const text = new (require('./embedded') as typeof import('./embedded')).EmbeddedText(source);
     const outer = this.root;
     this.levels.push({ text, isJson: STARTS_AS_JSON.test(source), depth: this.path.length });
@@ -266,7 +275,7 @@ export class Search {
       if (Array.isArray(document)) {
         this.list(document, name, this.placeNamed(name));
       } else if (isRecord(document)) {
-        this.map(document, name, false);
+        this.map(document, name, this.placeNamed(name), false);
       }
       // A block scalar leaves a line break after a lone reference.
       else if (document === source.trim() && !/\s/.test(document)) {
@@ -279,7 +288,8 @@ export class Search {
   }
 
   /** A catalog may hold a bundle's manifests, each as base64, and OLM installs from those. */
-  private inlinedObject(value: JsonObject): void {
+  private inlinedObject(value: Json): void {
+    if (typeof value?.data !== 'string') return;
     const source = Buffer.from(value.data, 'base64').toString();
     this.path.push('value', 'data');
     const edits = this.embedded(source, '');

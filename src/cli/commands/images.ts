@@ -1,4 +1,4 @@
-import { findImages, FoundImage } from '../../image/find';
+import { FoundImage, imageFinder } from '../../image/find';
 import { compareText } from '../../manifest/json';
 import { originAt } from '../../manifest/lines';
 import { describeOrigin, Json, Sourced } from '../../manifest/object';
@@ -39,9 +39,10 @@ function byImage<T>(
   documents: readonly Sourced<Json>[],
   describe: (found: FoundImage, document: Sourced<Json>) => T,
 ): [image: string, places: T[]][] {
+  const find = imageFinder({ vendors: VENDORS });
   const images = new Map<string, T[]>();
   for (const document of documents) {
-    for (const found of findImages(document.object, { vendors: VENDORS })) {
+    for (const found of find(document.object)) {
       if (!images.has(found.image)) images.set(found.image, []);
       images.get(found.image)!.push(describe(found, document));
     }

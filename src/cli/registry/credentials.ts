@@ -67,7 +67,7 @@ export class DockerCredentials {
     }
     const program = `docker-credential-${helper}`;
     const { error, stdout } = await new Promise<{ error: { code?: unknown } | null; stdout: string }>((resolve) => {
-      const child = execFile(program, ['get'], { timeout: this.timeoutMs }, (failure, text) =>
+      const child = execFile(program, ['get'], { env: process.env, timeout: this.timeoutMs }, (failure, text) =>
         resolve({ error: failure, stdout: text }),
       );
       child.stdin?.on('error', () => {}).end(registry === DOCKER_HUB ? DOCKER_HUB_SERVER : registry);
