@@ -82,13 +82,8 @@ export function rulesFor(all: readonly Access[]): JsonObject[] {
 }
 
 /** For messages: `get, list on deployments.apps, statefulsets.apps`. */
-export function describeRule({
-  apiGroups: [group] = [],
-  resources,
-  nonResourceURLs,
-  resourceNames,
-  verbs,
-}: JsonObject): string {
+export function describeRule({ apiGroups, resources, nonResourceURLs, resourceNames, verbs }: JsonObject): string {
+  const group = apiGroups?.[0];
   const targets =
     nonResourceURLs ??
     resources.map((resource: string) => resource.replace(/^[^/]+/, (type) => (group ? `${type}.${group}` : type)));

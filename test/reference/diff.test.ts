@@ -1,7 +1,10 @@
 import * as fs from 'node:fs';
+import { Testing } from 'cdk8s';
 import { findBundles } from '../../src/csv/bundle-read';
+import { IntelGpuDevicePlugin, IntelOperator } from '../../src/systems/intel';
 import { cli } from '../support/cli';
 import { reference, tempFile } from '../support/files';
+import { newChart } from '../support/synth';
 import { lines } from '../upgrade/fixtures';
 
 async function diff(before: string, after: string) {
@@ -98,5 +101,24 @@ describe("Intel's releases", () => {
     expect(lines(plan.breaking)).toEqual(breaks[to] ?? []);
     expect(plan.code).toBe(breaks[to] ? 1 : 0);
     expect(plan.images).toContainEqual(operatorMove(from, to));
+  });
+
+  function ours(version: string, gpu: object = {}) {
+    const chart = newChart();
+    const operator = new IntelOperator(chart, 'intel', { version });
+    new IntelGpuDevicePlugin(chart, 'gpu', { operator, ...gpu });
+    return tempFile(Testing.synth(chart));
+  }
+
+  test.each(steps)('IntelOperator, from %s to %s, breaks in the same places and rolls the plugin', async (from, to) => {
+    const plan = await diff(ours(from), ours(to));
+    expect(lines(plan.breaking)).toEqual(breaks[to] ?? []);
+    expect(plan.images).toContainEqual(operatorMove(from, to));
+    expect(lines(plan.restarts)).toContainEqual(expect.stringMatching(/^DaemonSet .*intel-gpu-plugin.*image/));
+  });
+
+  test('the step to 0.36 notes the renamed monitoring resources', async () => {
+    const plan = await diff(ours('0.35.0', { enableMonitoring: true }), ours('0.36.0', { enableMonitoring: true }));
+    expect(lines(plan.notes)).toContainEqual(expect.stringContaining('i915_monitoring'));
   });
 });

@@ -2,7 +2,7 @@ import { ObjectSet } from '../../src/manifest/object-set';
 import { diffObjects, DiffOptions } from '../../src/upgrade/diff';
 
 export function planOf(before: any[], after: any[], options: Partial<DiffOptions> = {}) {
-  const setOf = (objects: any[]) => new ObjectSet(objects.map((object) => ({ object, origin: {} })));
+  const setOf = (objects: any[]) => new ObjectSet(objects.map((each) => ({ object: each, origin: {} })));
   return diffObjects({ before: setOf(before), after: setOf(after) }, { vendors: [], ...options });
 }
 

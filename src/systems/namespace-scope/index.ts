@@ -1,1 +1,3 @@
-export {};
+export * from './operator';
+export * from './props';
+export * from './scope';
