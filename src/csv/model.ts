@@ -114,6 +114,11 @@ export function operatorVersionOf(csv: KubeObject): string {
   return String(csv.spec?.version ?? /\.v?(\d+\.\d+.*)$/.exec(csv.metadata.name ?? '')?.[1] ?? '');
 }
 
+/** OLM only annotates the pod with its targets; this hands them to the operator. */
+export function watchVariable(): JsonObject {
+  return { name: WATCH_VARIABLE, valueFrom: { fieldRef: { fieldPath: TARGETS_FIELD } } };
+}
+
 export function isCrd(object: KubeObject): boolean {
   return groupKindOf(object) === CRD_KIND;
 }

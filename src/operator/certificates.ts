@@ -40,7 +40,7 @@ export class Certificates {
   /** @internal */
   public readonly _source: CertificateSource;
 
-  private constructor(source: unknown) {
-    this._source = source as CertificateSource;
+  private constructor(source: CertificateSource) {
+    this._source = source;
   }
 }

@@ -42,7 +42,7 @@ export class OperatorDefinition {
    */
   public static fromManifests(path: string, options: OperatorDefinitionChanges = {}): OperatorDefinition {
     const call = 'OperatorDefinition.fromManifests';
-    const objects = refuseRepeats(call, objectsAt(call, 'path', path));
+    const objects = refuseRepeats(call, objectsAt('refuse')(call, 'path', path));
     const where = `${call}: ${path}`;
     return OperatorDefinition._of(modelFromObjects(where, objects, readChanges(where, options)));
   }

@@ -4,7 +4,13 @@ import { propError } from '../manifest/errors';
 import { DNS_SUBDOMAIN } from '../manifest/names';
 import { pathOf } from '../synth/diagnostics';
 import { addObject } from '../synth/manifest-object';
-import { declareOperatorGroup, operatorGroupObject, refuseOtherWatch, refuseSecondGroup } from './operator-groups';
+import {
+  declareOperatorGroup,
+  operatorGroupObject,
+  refuseOtherWatch,
+  refuseSecondGroup,
+  vouchForGroup,
+} from './operator-groups';
 import { formatted, struct } from './prop-reader';
 import { namedNamespace, namespaceName, watchValue } from './read-options';
 import { Watch } from './watch';
@@ -93,9 +99,12 @@ export class OperatorGroup extends Construct {
     this.namespace = namespace;
     this.name = given.name ?? namespace;
     declareOperatorGroup(this, namespace, known);
-    if (exists) return;
-    this.apiObjects.push(addObject(this, operatorGroupObject(target, this.name)));
-    this.node.defaultChild = this.apiObjects[0];
+    if (exists) {
+      vouchForGroup(this, namespace);
+    } else {
+      this.apiObjects.push(addObject(this, operatorGroupObject(target, this.name)));
+      this.node.defaultChild = this.apiObjects[0];
+    }
   }
 }
 

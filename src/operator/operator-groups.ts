@@ -4,6 +4,7 @@ import { describeWatched, GLOBAL_OPERATORS_NAMESPACE, Target } from '../csv/inst
 import { InputError, propError } from '../manifest/errors';
 import { deepEqual } from '../manifest/json';
 import { KubeObject } from '../manifest/object';
+import { namespaceWaivers } from '../synth/check-waivers';
 import { clusterOf } from '../synth/pass';
 import { addSharedObject, provideSharedObject, SharedObject } from '../synth/shared-objects';
 import { ConstructState } from '../synth/state';
@@ -51,7 +52,15 @@ export function joinOperatorGroup(operator: Construct, target: Target): SharedOb
     throw propError(where, 'watch', describeWatched(watched), fix);
   }
   register(namespace, { construct: operator, isGroup: false, target });
-  return isGlobal ? { apiObject: undefined } : addSharedObject(operator, operatorGroupObject(target));
+  if (!isGlobal) return addSharedObject(operator, operatorGroupObject(target));
+  vouchForGroup(operator, namespace);
+  return { apiObject: undefined };
+}
+
+/** Tells the checks of a group that is in no manifest. */
+export function vouchForGroup(user: IConstruct, namespace: string): void {
+  const reason = 'The namespace has an OperatorGroup already.';
+  namespaceWaivers.of(user.node.root).push({ user, namespace, ruleId: 'operator-group-missing', reason });
 }
 
 /** Makes `group` its namespace's, in place of a generated one. */

@@ -1,13 +1,15 @@
 import { conform, formatPath } from '../csv/schema/conform';
 import { referenceFault } from '../image/reference';
 import { InputError, propError } from '../manifest/errors';
-import { STDIN } from '../manifest/files';
+import { manifestFiles, STDIN } from '../manifest/files';
 import { isRecord, setOwn, valueAt } from '../manifest/json';
 import { NameFormat } from '../manifest/names';
 import { nearest } from '../manifest/nearest';
 import { Json, JsonObject, Sourced } from '../manifest/object';
 import { readObjects } from '../manifest/read';
 import { structToJson } from '../synth/structs';
+
+const KUSTOMIZE_FILE = /(^|[\\/])(kustomization|kustomizeconfig)\.ya?ml$/;
 
 /** Checks one prop and gives it as plain data. `where` and `prop` lead its errors. */
 export type PropReader = (where: string, prop: string, value: Json) => Json;
@@ -110,17 +112,22 @@ export function kube(type: string): PropReader {
   };
 }
 
-export const objectsAt: PropReader = (where, prop, path): Sourced[] => {
-  if (typeof path !== 'string' || path === '' || path === STDIN) {
-    throw propError(where, prop, path, 'Give a file or a folder.');
-  }
-  // kubebuilder keeps a kustomization.yaml beside its CRDs.
-  const objects = leadErrors(where, () => readObjects(path)).filter(({ object }) => object.kind !== 'Kustomization');
-  if (objects.length === 0) {
+/** The objects in a file or folder. kubebuilder keeps kustomize's own files beside its CRDs, where they say nothing new. */
+export function objectsAt(kustomizeFiles: 'pass over' | 'refuse'): PropReader {
+  return (where, prop, path): Sourced[] => {
+    if (typeof path !== 'string' || path === '' || path === STDIN) {
+      throw propError(where, prop, path, 'Give a file or a folder.');
+    }
+    const all = leadErrors(where, () => manifestFiles(path));
+    const files = all.filter((file) => !KUSTOMIZE_FILE.test(file));
+    if (files.length < all.length && kustomizeFiles === 'refuse') {
+      throw propError(where, prop, path, 'It is input for kustomize. Give the output of `kustomize build`.');
+    }
+    const objects = leadErrors(where, () => files.flatMap((file) => readObjects(file)));
+    if (objects.length > 0) return objects;
     throw propError(where, prop, path, 'It holds no objects. Give a .yaml, .yml or .json file, or a folder of them.');
-  }
-  return objects;
-};
+  };
+}
 
 /** Starts an error about a file with the call that read it. */
 export function leadErrors<T>(where: string, read: () => T): T {

@@ -31,9 +31,10 @@ const operandName = read.matching(/^[A-Za-z0-9][\w.-]*$/, 'Use letters, digits, 
 const variableName = read.matching(/^[A-Za-z_][\w.-]*$/, 'Use the name of a variable, such as "WORKER_IMAGE".');
 
 export const envList: read.PropReader = (where, prop, value) => {
-  const env: JsonObject[] = read.kube('EnvVar[]')(where, prop, value);
+  const name = read.matching(/^[^=]+$/, 'Give a name with no "=" in it.');
+  const entry = read.struct({ name, value: read.kube('text'), valueFrom: read.kube('EnvSource') }, ['name']);
+  const env: JsonObject[] = read.listOf(entry)(where, prop, value);
   env.forEach((variable, index) => {
-    read.matching(/^[^=]+$/, 'Give a name with no "=" in it.')(where, `${prop}[${index}].name`, variable.name);
     if (variable.value && variable.valueFrom) {
       throw propError(where, `${prop}[${index}].value`, variable.value, 'It also has valueFrom. Keep one of the two.');
     }
@@ -87,7 +88,9 @@ export function refuseRepeats(where: string, objects: Sourced[]): Sourced[] {
 
 function objectFiles(areCrds: boolean): read.PropReader {
   return (where, prop, value) => {
-    const objects: Sourced[] = read.listOf(read.objectsAt)(where, prop, value).flat();
+    const objects: Sourced[] = read
+      .listOf(read.objectsAt(areCrds ? 'pass over' : 'refuse'))(where, prop, value)
+      .flat();
     const stray = objects.find(({ object }) => isCrd(object) !== areCrds);
     if (!stray) return refuseRepeats(where, objects);
     const fault = `${describeOrigin(stray.origin)}: ${describeObject(stray.object)} does not belong in ${prop}`;

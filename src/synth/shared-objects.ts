@@ -1,6 +1,6 @@
 import { ApiObject } from 'cdk8s';
 import { Construct, IConstruct } from 'constructs';
-import { deepEqual } from '../manifest/json';
+import { deepEqual, recordsIn } from '../manifest/json';
 import { identityOf, KubeObject, Origin } from '../manifest/object';
 import { addObject } from './manifest-object';
 import { clusterOf } from './pass';
@@ -37,7 +37,7 @@ const sharings = new ConstructState('shared-objects', () => new Map<string, Shar
 
 /**
  * Adds an object unless its cluster already has an equal one from this function. Namespaces of one name
- * are merged. Other objects that differ are both written, for the checks to report.
+ * are merged, and so are bindings of one name to one ClusterRole. Other objects that differ are both written, for the checks to report.
  */
 export function addSharedObject(scope: Construct, object: KubeObject, origin?: Origin): SharedObject {
   const sharing = sharingOf(scope, object);
@@ -57,7 +57,11 @@ export function provideSharedObject(provider: IConstruct, object: KubeObject): v
 /** Call after marking a cluster, which may part constructs that shared an object. */
 export function reshareObjects(scope: IConstruct): void {
   for (const sharing of sharings.peek(scope.node.root)?.values() ?? []) {
-    for (const need of sharing.needs) if (!need.written) settle(need, sharing);
+    for (const need of sharing.needs.filter(({ written }) => !written)) {
+      settle(need, sharing);
+      // It is made last, and must still be written before the workload that needs it.
+      if (need.written) need.scope.node.defaultChild?.node.addDependency(need.written);
+    }
   }
 }
 
@@ -76,24 +80,32 @@ function settle(need: Need, { needs, providers }: Sharing): void {
     return;
   }
   if (need.written) return;
-  const isNamespace = need.object.kind === 'Namespace';
   need.writer = needs.find(
-    (other) =>
-      other.written && clusterOf(other.scope) === cluster && (isNamespace || deepEqual(other.object, need.object)),
+    (other) => other.written && clusterOf(other.scope) === cluster && canShare(other.object, need.object),
   );
   if (need.writer) return;
-  const produce = isNamespace ? () => mergedNamespace(needs.filter(({ writer }) => writer === need)) : undefined;
+  const produce = (): KubeObject =>
+    merged([need, ...needs.filter((other) => other !== need && other.writer === need)].map(({ object }) => object));
   need.writer = need;
   need.written = addObject(need.scope, need.object, { origin: need.origin, produce });
 }
 
-/** Where two disagree on a key, the first wins, so that adding a construct changes nothing that was set. */
-function mergedNamespace(needs: readonly Need[]): KubeObject {
-  const [{ object }] = needs;
-  const metadata = { ...object.metadata };
+function canShare(left: KubeObject, right: KubeObject): boolean {
+  if (left.kind === 'ClusterRoleBinding') return deepEqual(left.roleRef, right.roleRef);
+  return left.kind === 'Namespace' || deepEqual(left, right);
+}
+
+/** Where two disagree on a label, the first wins, so that adding a construct changes nothing that was set. */
+function merged(objects: readonly KubeObject[]): KubeObject {
+  const [first] = objects;
+  if (objects.length === 1) return first;
+  const metadata = { ...first.metadata };
   for (const field of ['labels', 'annotations'] as const) {
-    const entries = needs.flatMap((need) => Object.entries(need.object.metadata[field] ?? {}));
+    const entries = objects.flatMap((object) => Object.entries(object.metadata[field] ?? {}));
     metadata[field] = entries.length > 0 ? Object.fromEntries(entries.reverse()) : undefined;
   }
-  return { ...object, metadata };
+  if (first.kind !== 'ClusterRoleBinding') return { ...first, metadata };
+  const subjects = objects.flatMap((object) => recordsIn(object.subjects));
+  const byName = new Map(subjects.map((subject) => [`${subject.kind}/${subject.namespace}/${subject.name}`, subject]));
+  return { ...first, metadata, subjects: [...byName.values()] };
 }

@@ -2,12 +2,15 @@ import { deepCopy, recordsIn } from '../../manifest/json';
 import { identityOf, JsonObject, KubeObject, Sourced } from '../../manifest/object';
 import { mergeByName } from '../../manifest/pods';
 import {
+  mainContainerOf,
   mainDeploymentOf,
   OperatorModel,
   operatorVersionOf,
   PermissionList,
   permissionsOf,
   serviceAccountOf,
+  WATCH_VARIABLE,
+  watchVariable,
 } from '../model';
 import { isVersion } from '../version-range';
 import { changeApis } from './change-apis';
@@ -35,7 +38,7 @@ export function applyChanges(where: string, model: OperatorModel, changes: Chang
   changeWorkload(where, draft, { ...changes, image });
   changeApis(where, draft, changes);
   for (const list of ['permissions', 'clusterPermissions'] as const) replaceRules(draft, list, changes[list]);
-  if (changes.installModes) setInstallModes(draft.csv, changes.installModes);
+  if (changes.installModes) changeInstallModes(draft, changes.installModes);
   if (changes.manifests) addObjects(draft, changes.manifests);
   changeListing(draft.csv, changes);
   changeUpgradePath(where, draft, changes);
@@ -44,6 +47,15 @@ export function applyChanges(where: string, model: OperatorModel, changes: Chang
 
 export function setInstallModes(csv: KubeObject, supported: readonly string[]): void {
   csv.spec.installModes = INSTALL_MODES.map((type) => ({ type, supported: supported.includes(type) }));
+}
+
+/** To say that manifests can watch less than everything is to say that their operator reads WATCH_NAMESPACE. */
+function changeInstallModes(draft: Draft, supported: readonly string[]): void {
+  setInstallModes(draft.csv, supported);
+  if (!draft.shipped || supported.every((mode) => mode === 'AllNamespaces')) return;
+  const container = mainContainerOf(draft)!;
+  const env = recordsIn(container.env);
+  if (!env.some(({ name }) => name === WATCH_VARIABLE)) container.env = [...env, watchVariable()];
 }
 
 /** Another package has no past releases. What was only named after the old one follows. */

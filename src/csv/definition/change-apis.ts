@@ -1,7 +1,9 @@
 import { InputError, propError } from '../../manifest/errors';
 import { deepCopy, recordsIn } from '../../manifest/json';
 import { JsonObject, KubeObject, Sourced } from '../../manifest/object';
-import { isCrd } from '../model';
+import { SERVING_CERTS_PATH, unmount } from '../install/cert-mounts';
+import { withoutCaInjection } from '../install/certificates';
+import { deploymentsOf, isCrd, webhooksOf } from '../model';
 import { ApiChanges } from './changes';
 import { Draft, mapAt } from './draft';
 
@@ -66,7 +68,22 @@ function replaceWebhooks(where: string, draft: Draft, webhooks: readonly JsonObj
     }
   });
   const deploymentName = draft.main.deployment;
+  retireWebhooks(draft);
   draft.csv.spec.webhookdefinitions = webhooks.map((webhook) => ({ ...deepCopy(webhook), deploymentName }));
   if (webhooks.length === 0) delete draft.csv.spec.webhookdefinitions;
+}
+
+/** Takes away what leant on the old webhooks: a pod would wait for their certificate, and a CRD call their Service. */
+function retireWebhooks(draft: Draft): void {
+  const old = webhooksOf(draft.csv);
+  for (const { name, spec } of deploymentsOf(draft.csv)) {
+    const serves = old.some(({ deploymentName }) => deploymentName === name);
+    if (serves && spec?.template?.spec) unmount(spec.template.spec, SERVING_CERTS_PATH);
+  }
+  const converted = new Set(old.flatMap(({ conversionCRDs }) => conversionCRDs ?? []));
+  draft.objects = draft.objects.map(({ object, origin }) => {
+    if (!isCrd(object) || !converted.has(object.metadata.name)) return { object, origin };
+    return { object: withoutCaInjection({ ...object, spec: { ...object.spec, conversion: undefined } }), origin };
+  });
   draft.shipped &&= { ...draft.shipped, webhooks: undefined };
 }

@@ -2,7 +2,7 @@ import { parseReference } from '../../image/reference';
 import { InputError, propError, show } from '../../manifest/errors';
 import { deepCopy, recordsIn } from '../../manifest/json';
 import { DNS_LABEL } from '../../manifest/names';
-import { describeObject, describeOrigin, groupKindOf, JsonObject, Sourced } from '../../manifest/object';
+import { describeObject, describeOrigin, groupKindOf, JsonObject, KubeObject, Sourced } from '../../manifest/object';
 import { mergeByName } from '../../manifest/pods';
 import {
   isCrd,
@@ -13,6 +13,7 @@ import {
   Shipped,
   TARGETS_FIELD,
   WATCH_VARIABLE,
+  watchVariable,
 } from '../model';
 import { isVersion } from '../version-range';
 import { applyChanges, INSTALL_MODES, setInstallModes } from './apply-changes';
@@ -21,15 +22,17 @@ import { Changes } from './changes';
 import { Draft, draftOf } from './draft';
 import { foldRbac } from './fold-rbac';
 import { foldWebhooks } from './fold-webhooks';
-import { blankModel, watchVariable } from './from-props';
+import { blankModel } from './from-props';
 import { findMainContainer } from './main-container';
 
 /** Reads an operator out of the objects that install it, such as the output of kubebuilder's `make build-installer`. */
 export function modelFromObjects(where: string, objects: readonly Sourced[], options: Changes): OperatorModel {
   const deployments = objects.filter(({ object }) => groupKindOf(object) === 'Deployment.apps');
   const draft = identify(where, deployments, options);
-  const namespace = deployments.find(({ object }) => object.metadata.name === draft.main!.deployment)!.object.metadata
-    .namespace;
+  const namespace = homeOf(
+    deployments.find(({ object }) => object.metadata.name === draft.main!.deployment)!.object,
+    objects,
+  );
   const isHome = ({ object }: Sourced): boolean => (object.metadata.namespace ?? namespace) === namespace;
   const own = deployments.filter(isHome);
   const install = draft.csv.spec.install.spec;
@@ -64,7 +67,7 @@ export function modelFromObjects(where: string, objects: readonly Sourced[], opt
     serviceAccounts,
     ...rbac.shipped,
     webhooks: webhooks.shipped,
-    ...adoptWatch(draft, namespace, options),
+    ...adoptWatch(draft, namespace),
   };
   return applyChanges(where, draft, options);
 }
@@ -99,19 +102,25 @@ function identify(where: string, deployments: readonly Sourced[], options: Chang
   return draftOf({ ...blankModel(name, version, entries), main });
 }
 
+/** Manifests that are meant for `kubectl apply -n` still name their namespace where they bind the operator's account. */
+function homeOf(deployment: KubeObject, objects: readonly Sourced[]): string | undefined {
+  const account = serviceAccountOf(deployment);
+  const subjects = objects.flatMap(({ object }) => recordsIn(object.subjects));
+  const bound = subjects.find(
+    ({ kind, name, namespace }) => kind === 'ServiceAccount' && name === account && DNS_LABEL.accepts(namespace),
+  );
+  return deployment.metadata.namespace ?? bound?.namespace;
+}
+
 function toCsvDeployment({ object: { metadata, spec } }: Sourced): JsonObject {
   return deepCopy({ name: metadata.name, label: metadata.labels, spec });
 }
 
 /**
  * Works out what the manifests watch, and with it the install modes. An operator without WATCH_NAMESPACE cannot be
- * told what to watch, unless the options say that it can.
+ * told what to watch.
  */
-function adoptWatch(
-  draft: Draft,
-  home: string | undefined,
-  options: Changes,
-): Pick<Shipped, 'watched' | 'watchVariable'> {
+function adoptWatch(draft: Draft, home: string | undefined): Pick<Shipped, 'watched' | 'watchVariable'> {
   const container = mainContainerOf(draft)!;
   const { spec } = draft.csv;
   const variable = recordsIn(container.env).find(({ name }) => name === WATCH_VARIABLE);
@@ -119,13 +128,11 @@ function adoptWatch(
   const isFollowed = variable && (!variable.valueFrom || field === 'metadata.namespace' || field === TARGETS_FIELD);
   const byAccess = spec.install.spec.clusterPermissions || !spec.install.spec.permissions ? undefined : [OWN_NAMESPACE];
   const converts = recordsIn(spec.webhookdefinitions).some(({ type }) => type === 'ConversionWebhook');
-  if (isFollowed || (!variable && options.installModes?.some((mode) => mode !== 'AllNamespaces'))) {
-    container.env = mergeByName(container.env, [watchVariable()]);
-  }
   if (!isFollowed) {
     setInstallModes(draft.csv, [byAccess ? 'OwnNamespace' : 'AllNamespaces']);
     return { watched: byAccess };
   }
+  container.env = mergeByName(recordsIn(container.env), [watchVariable()]);
   const listed = String(variable.value ?? '')
     .split(',')
     .map((name) => name.trim())

@@ -1,5 +1,5 @@
 import { JsonObject } from '../../manifest/object';
-import { CSV_API_VERSION, OperatorModel, TARGETS_FIELD, WATCH_VARIABLE } from '../model';
+import { CSV_API_VERSION, OperatorModel, watchVariable } from '../model';
 import { applyChanges, INSTALL_MODES, NAME_LABEL } from './apply-changes';
 import { Changes } from './changes';
 
@@ -25,11 +25,6 @@ export function blankModel(name: string, version: string, deployments: JsonObjec
     spec: { displayName: name, version, install: { strategy: 'deployment', spec: { deployments } } },
   };
   return { name, csv, origin: {}, objects: [], operandEnv: {}, warnings: [] };
-}
-
-/** OLM only annotates the pod with its targets; this hands them to the operator. */
-export function watchVariable(): JsonObject {
-  return { name: WATCH_VARIABLE, valueFrom: { fieldRef: { fieldPath: TARGETS_FIELD } } };
 }
 
 /** Passes the `restricted` Pod Security level. It names no user id, so that OpenShift can assign one. */

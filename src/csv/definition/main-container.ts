@@ -40,5 +40,5 @@ export function findMainContainer(where: string, csv: KubeObject, hints: MainHin
 }
 
 function containersIn(deployment: JsonObject): JsonObject[] {
-  return recordsIn(deployment.spec?.template?.spec?.containers);
+  return recordsIn(deployment.spec?.template?.spec?.containers).filter(({ name }) => typeof name === 'string');
 }

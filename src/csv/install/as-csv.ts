@@ -26,8 +26,9 @@ export function installAsCsv(model: OperatorModel, target: Target): Installation
   const relocation = new Relocation(model, namespace);
   const { csv, warnings } = applicableCsv(where, model, namespace);
   const services = new Set(webhookServersOf(where, csv).map(({ service }) => service));
+  const own = companionsOf(where, model);
   const companions = relocation
-    .all(companionsOf(where, model))
+    .all(own.companions)
     // OLM deletes a Service of this name to make its own.
     .filter(({ object }) => object.kind !== 'Service' || !services.has(object.metadata.name!))
     .map(({ object, origin }) => {
@@ -35,7 +36,12 @@ export function installAsCsv(model: OperatorModel, target: Target): Installation
       return { object: converted === object ? object : withoutCaInjection(converted), origin };
     });
   const before = [...companions, ...accessObjects(model, target, relocation)];
-  return { before, workloads: [{ object: csv, origin: model.origin }], after: [], warnings };
+  return {
+    before,
+    workloads: [{ object: csv, origin: model.origin }],
+    after: [],
+    warnings: [...warnings, ...own.warnings],
+  };
 }
 
 /** The model's CSV as the API server takes it. Pass it through `finishCsv` after the last edit. */

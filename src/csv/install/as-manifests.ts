@@ -28,13 +28,14 @@ export function installAsManifests(
     deployment.spec = relocation.mentions(deployment.spec);
     tellWhatIsWatched(installed, deployment.spec.template, target, relocation);
   }
-  const companions = relocation.all(companionsOf(target.where, model));
+  const own = companionsOf(target.where, model);
+  const companions = relocation.all(own.companions);
   const served = serveWebhooks(installed, target, { companions, relocation, certificates });
   return {
     before: [...served.before, ...accessObjects(installed, target, relocation)],
     workloads: deploymentsOf(csv).map((deployment) => toDeployment(model, deployment, target)),
     after: served.after,
-    warnings: [...warnings, ...served.warnings],
+    warnings: [...warnings, ...own.warnings, ...served.warnings],
   };
 }
 
@@ -52,10 +53,12 @@ function unmetDependencies(where: string, { name, csv, imported }: OperatorModel
   if (!imported) return [];
   const required = [csv.spec?.customresourcedefinitions?.required, csv.spec?.apiservicedefinitions?.required];
   const needs = [...new Set(required.flatMap(recordsIn).map((api) => api.name))];
-  if (Object.hasOwn(imported.metadataFiles, 'dependencies.yaml')) needs.push('what metadata/dependencies.yaml lists');
+  if (Object.hasOwn(imported.metadataFiles, 'dependencies.yaml')) {
+    needs.push('the operators in metadata/dependencies.yaml');
+  }
   if (needs.length === 0) return [];
   return [
-    `${where}: ${name} needs ${needs.join(', ')}. Without OLM nothing installs that, so see that the cluster has it.`,
+    `${where}: ${name} needs ${needs.join(' and ')}. Without OLM nothing installs these, so see that the cluster has them.`,
   ];
 }
 

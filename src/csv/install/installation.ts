@@ -1,7 +1,8 @@
 import { InputError, show } from '../../manifest/errors';
-import { JsonPath } from '../../manifest/json';
+import { groupBy } from '../../manifest/group-by';
+import { deepEqual, JsonPath } from '../../manifest/json';
 import { originAt } from '../../manifest/lines';
-import { describeOrigin, Sourced } from '../../manifest/object';
+import { describeObject, describeOrigin, identityOf, Sourced } from '../../manifest/object';
 import { isCrd, OperatorModel } from '../model';
 import { formatPath, Misfit } from '../schema/conform';
 
@@ -15,15 +16,25 @@ export interface Installation {
   readonly warnings: readonly string[];
 }
 
-/** The model's own objects, CRDs first. */
-export function companionsOf(where: string, model: OperatorModel): Sourced[] {
-  const crds = model.objects.filter(({ object }) => isCrd(object));
+/** The model's own objects, CRDs first. Of one that a bundle holds twice, the last counts, as it does under OLM. */
+export function companionsOf(where: string, model: OperatorModel): { companions: Sourced[]; warnings: string[] } {
+  const copies = groupBy(model.objects, ({ object }) =>
+    identityOf(model.imported ? { ...object, metadata: { name: object.metadata.name } } : object),
+  );
+  const objects = Array.from(copies.values(), (same) => same.at(-1)!);
+  const warnings = [...copies.values()]
+    .filter((same) => same.some(({ object }) => !deepEqual(object, same[0].object)))
+    .map((same) => {
+      const places = same.map(({ origin }) => describeOrigin(origin)).join(' and ');
+      return `${where}: ${describeObject(same[0].object)} differs between ${places}. The last is installed.`;
+    });
+  const crds = objects.filter(({ object }) => isCrd(object));
   const retired = crds.find(({ object }) => object.apiVersion.endsWith('/v1beta1'));
   if (retired) {
     const fault = `the CRD ${retired.object.metadata.name} is ${retired.object.apiVersion}, which Kubernetes 1.22 removed`;
     throw new InputError(`${where}: ${describeOrigin(retired.origin)}: ${fault}. Give its v1 form in crds.`);
   }
-  return [...crds, ...model.objects.filter(({ object }) => !isCrd(object))];
+  return { companions: [...crds, ...objects.filter(({ object }) => !isCrd(object))], warnings };
 }
 
 /**

@@ -25,7 +25,7 @@ export interface Conformed {
   readonly misfits: readonly Misfit[];
 }
 
-const SCALARS: Record<string, { fits(value: Json): boolean; fix: string }> = {
+const SCALARS: Record<string, { fix: string; fits(value: Json): boolean }> = {
   any: { fits: () => true, fix: '' },
   bool: { fits: (value) => typeof value === 'boolean', fix: 'Use true or false.' },
   int: { fits: Number.isInteger, fix: 'Use a whole number.' },
