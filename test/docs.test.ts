@@ -4,7 +4,8 @@ import * as ts from 'typescript';
 import { parseArguments } from '../src/cli/arguments';
 import { COMMANDS } from '../src/cli/commands';
 import { documentsIn } from '../src/manifest/read';
-import { ROOT } from './support/files';
+import { cli, startScript } from './support/cli';
+import { ROOT, tempFolder } from './support/files';
 
 const PAGES = ['README.md', ...fs.readdirSync(path.join(ROOT, 'docs')).map((name) => `docs/${name}`)];
 const read = (page: string) => fs.readFileSync(path.join(ROOT, page), 'utf8');
@@ -88,4 +89,16 @@ test('every link leads to a file and a heading that exist, and the README links 
   );
   expect(broken).toEqual([]);
   expect(PAGES.slice(1).filter((page) => !read('README.md').includes(`(${page})`))).toEqual([]);
+});
+
+test("the README's app runs, and its bump gives the diff that is shown", async () => {
+  const [app, shown] = BLOCKS.map(({ code }) => code);
+  const source = app.replace("'cdk8s-operator-kit'", JSON.stringify(path.join(ROOT, 'src')));
+  const folder = tempFolder({ 'old.ts': source, 'new.ts': source.replace('0.35.0', '0.36.0') });
+  for (const name of ['old', 'new']) {
+    const env = { CDK8S_OUTDIR: name, NODE_PATH: path.join(ROOT, 'node_modules') };
+    expect(await startScript(`${name}.ts`, [], { cwd: folder, env }).done).toMatchObject({ code: 0, stderr: '' });
+  }
+  const { stdout } = await cli('diff', path.join(folder, 'old'), path.join(folder, 'new'));
+  for (const piece of shown.split(/[\n…]/)) expect(stdout).toContain(piece.trim());
 });
