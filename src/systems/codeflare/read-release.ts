@@ -24,6 +24,9 @@ export function readRelease(where: string, props: Props, bundle?: OperatorDefini
       `The bundle in ${props.bundle} is ${bundle.version}. Give the bundle of ${version}, or leave version out.`,
     );
   }
+  if (findRelease(version) && (props.basedOn ?? version) !== version) {
+    throw propError(where, 'basedOn', props.basedOn, `${version} is a known release. Remove basedOn.`);
+  }
   const release = findRelease(props.basedOn ?? version);
   if (release) return [version, release];
   if (props.basedOn !== undefined) throw propError(where, 'basedOn', props.basedOn, `${known}.`);

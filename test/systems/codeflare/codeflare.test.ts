@@ -92,6 +92,7 @@ describe('CodeFlareOperator', () => {
     [{ version: '0.0.0', basedOn: '0.2.3' }, /placeholder/],
     [{ version: 'v0.2.3' }, /no leading "v"/],
     [{ version: '0.2.1' }, /version is "0.2.1". Use one of .* as basedOn/],
+    [{ version: '1.2.0', basedOn: '0.2.3' }, /1.2.0 is a known release. Remove basedOn/],
     [{ version: '2.0.0', basedOn: '1.99.0' }, /basedOn is "1.99.0". Use one of/],
     [{ image: 'example.com/codeflare:v0.0.0' }, /image is .*placeholder/],
     [{ image: 'example.com/codeflare:1' }, /image is .* A Subscription cannot set that. Give bundle/],
