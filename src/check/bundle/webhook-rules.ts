@@ -9,6 +9,7 @@ const FORBIDDEN_RESOURCES = ['*', 'mutatingwebhookconfigurations', 'validatingwe
 export const webhookRules: BundleRule = {
   id: 'bundle-webhook-rules',
   severity: 'error',
+  refusedByWrite: true,
   summary: "A webhook intercepts every API group, OLM's own or webhook configurations, or repeats another's name.",
   *check({ csv }): Iterable<Problem> {
     const webhooks = csvEntries(csv, 'webhookdefinitions');
@@ -24,9 +25,17 @@ export const webhookRules: BundleRule = {
         };
       }
     }
-    for (const { entry: second } of repeated(webhooks, ({ entry }) => `${entry.type} ${entry.generateName}`)) {
-      const [path, value] = [[...second.path, 'generateName'], second.entry.generateName];
-      yield { at: csv, path, value, message: 'Another webhook of this type has this name.', fix: 'Rename one.' };
+    const sameType = repeated(webhooks, ({ entry }) => `${entry.type} ${entry.generateName}`).map(({ entry }) => entry);
+    for (const { entry: second } of repeated(webhooks, ({ entry }) => entry.generateName)) {
+      yield {
+        at: csv,
+        path: [...second.path, 'generateName'],
+        value: second.entry.generateName,
+        message: 'Another webhook has this name, so OLM v0 fails the CSV.',
+        fix: 'Rename one.',
+        // OLM v1 lets webhooks of two types share a name.
+        severity: sameType.includes(second) ? undefined : 'warning',
+      };
     }
   },
 };

@@ -255,12 +255,13 @@ const CASES: Record<string, { accepts: Edit[]; rejects: [Weight, string, Edit][]
     rejects: [['refused', '"other"', webhooks({ deploymentName: 'other' })]],
   },
   'bundle-webhook-rules': {
-    accepts: [webhooks(intercepting('corp.example', '*'), { type: 'MutatingAdmissionWebhook' })],
+    accepts: [webhooks(intercepting('corp.example', '*'), { generateName: 'other.corp.example' })],
     rejects: [
       ['refused', '["*"]', webhooks(intercepting('*', 'pods'))],
       ['refused', '["operators.coreos.com"]', webhooks(intercepting('operators.coreos.com', 'subscriptions'))],
       ['refused', 'admissionregistration', webhooks(intercepting('admissionregistration.k8s.io', '*'))],
       ['refused', 'Another webhook', webhooks({}, {})],
+      ['tolerated', 'Another webhook', webhooks({}, { type: 'MutatingAdmissionWebhook' })],
     ],
   },
   'bundle-conversion-webhook': {
