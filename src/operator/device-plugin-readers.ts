@@ -75,7 +75,7 @@ const READERS: Record<keyof DevicePluginProps, read.PropReader> = {
   volumeMounts: structsWith('VolumeMount', { name: labelName, mountPath: absolutePath }),
   kubeletSocketPath: absolutePath,
   resources,
-  securityContext: read.kube('SecurityContext'),
+  securityContext: read.kube('ContainerSecurity'),
   priorityClassName: objectName,
   runtimeClassName: objectName,
   serviceAccountName: objectName,

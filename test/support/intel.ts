@@ -1,6 +1,8 @@
 import { Chart, Testing } from 'cdk8s';
-import { podTemplatesOf } from '../../src/manifest/pods';
+import { ObjectSet } from '../../src/manifest/object-set';
+import { containersOf, podTemplatesOf } from '../../src/manifest/pods';
 import * as intel from '../../src/systems/intel';
+import { operands } from '../../src/vendors/intel/plugins';
 import { newChart } from './synth';
 
 export const INTEL_VERSIONS = [
@@ -67,4 +69,19 @@ export function propsOf({ metadata, spec = {} }: any) {
   const { allowIDs, denyIDs } = spec;
   const lists = { allowIDs: allowIDs?.split(','), denyIDs: denyIDs?.split(',') };
   return { name: metadata.name, annotations: metadata.annotations, ...spec, ...lists };
+}
+
+export function objectSetOf(objects: any[]) {
+  return new ObjectSet(objects.map((object) => ({ object, origin: {} })));
+}
+
+/** The DaemonSets that the operator will make. */
+export function operandsIn(objects: any[]): any[] {
+  return operands(objectSetOf(objects)).map(({ workload }) => workload);
+}
+
+/** The images that the plugins' pods will pull, in either form, each pod's init image first. */
+export function runningImages(objects: any[]): string[] {
+  const daemonSets = [...operandsIn(objects), ...objects.filter(({ kind }) => kind === 'DaemonSet')];
+  return daemonSets.flatMap(({ spec }) => containersOf(spec.template.spec)).map(({ image }) => image);
 }

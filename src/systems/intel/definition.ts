@@ -3,10 +3,10 @@ import { JsonObject } from '../../manifest/object';
 import { InstallMode, OperatorDefinition } from '../../operator';
 import { FPGA_GROUP } from '../../vendors/intel/crds';
 import { API_VERSION, Device, deviceNamed, devicesOf, imageSlotsOf, publishedImage } from '../../vendors/intel/devices';
-import { standInFor, variableOf, variableSlots } from '../../vendors/intel/image-variables';
+import { standInFor, variableOf } from '../../vendors/intel/image-variables';
 import { PACKAGE_NAME } from '../../vendors/intel/names';
 import { OperatorInput, operatorObjectsOf } from '../../vendors/intel/operator-objects';
-import { covers, describeSpan, previousVersion, Release } from '../../vendors/intel/releases';
+import { covers, describeSpan, has, previousVersion, Release } from '../../vendors/intel/releases';
 
 /** The devices that the prop `devices` names, in its order. Undefined stands for all. */
 export function resolveDevices(where: string, names: unknown, release: Release): Device[] | undefined {
@@ -32,14 +32,12 @@ export function resolveDevices(where: string, names: unknown, release: Release):
 
 export function definitionOf(input: OperatorInput): OperatorDefinition {
   const { release, devices = devicesOf(release) } = input;
-  const slots = variableSlots(devices, release);
   const previous = previousVersion(release);
   return OperatorDefinition._fromObjects(operatorObjectsOf(input), {
     name: PACKAGE_NAME,
     version: release.version,
     replaces: previous && `${PACKAGE_NAME}.v${previous}`,
-    operands: Object.fromEntries(slots.map((slot) => [slot.builtName, publishedImage(slot, release.version)])),
-    operandEnv: Object.fromEntries(slots.map((slot) => [slot.builtName, variableOf(slot)])),
+    ...pluginImagesOf(devices, release),
     installModes: [InstallMode.ALL_NAMESPACES],
     minKubeVersion: '1.21.0',
     displayName: 'Intel Device Plugins Operator',
@@ -50,6 +48,14 @@ export function definitionOf(input: OperatorInput): OperatorDefinition {
     links: [{ name: 'Source', url: 'https://github.com/intel/intel-device-plugins-for-kubernetes' }],
     examples: devices.flatMap((device) => examplesOf(device, release)),
   });
+}
+
+/** Each image in its variable. Before there were variables, the images can only be listed for mirroring. */
+function pluginImagesOf(devices: readonly Device[], release: Release): JsonObject {
+  const slots = devices.flatMap((device) => imageSlotsOf(device, release));
+  const images = Object.fromEntries(slots.map((slot) => [slot.builtName, publishedImage(slot, release.version)]));
+  if (!has(release, 'imageVariables')) return { relatedImages: images };
+  return { operands: images, operandEnv: Object.fromEntries(slots.map((slot) => [slot.builtName, variableOf(slot)])) };
 }
 
 /** The least that the webhook takes. Images are left to the `*_SHA` variables. */

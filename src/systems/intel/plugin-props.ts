@@ -86,7 +86,7 @@ export interface IntelDevicePluginProps {
   readonly logLevel?: number;
 
   /**
-   * The labels of the nodes to run on. Unlike `nodes`, it replaces the default.
+   * The labels of the nodes to run on. Unlike `nodes`, it replaces the default, except on IAA.
    *
    * @default - `kubernetes.io/arch: amd64`
    */

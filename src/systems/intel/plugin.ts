@@ -71,8 +71,8 @@ export abstract class IntelDevicePlugin extends Construct {
   }
 
   private warnOfIdleProps({ device, release, spec, annotations }: Input): void {
-    for (const { path, message, fix } of idleFields(device, release, spec)) {
-      warn(this, `${this.node.path}: ${path[0]} is set. ${message} ${fix}`);
+    for (const { path, value, message, fix } of idleFields(device, release, spec)) {
+      warn(this, propError(this.node.path, path.join('.'), value, `${message} ${fix}`).message);
     }
     if (annotations && !copiesAnnotations(device, release)) {
       const fix = 'Remove them, or add them to the DaemonSet with a JsonPatch.';

@@ -1,11 +1,9 @@
 import { deepCopy } from '../../manifest/json';
 import { JsonObject, KubeObject, Labels } from '../../manifest/object';
-import { Device, fieldsOf, pluginName } from './devices';
+import { DEFAULT_NODE_SELECTOR, Device, fieldsOf, pluginName } from './devices';
 import { Field } from './fields';
 import { InitLayout, Mount, POD_LAYOUTS, PodLayout } from './pod-layouts';
 import { has, Release, rowsOf } from './releases';
-
-export const DEFAULT_NODE_SELECTOR: Labels = { 'kubernetes.io/arch': 'amd64' };
 
 /** A custom resource, and what the operator knows as it reconciles it. */
 export interface PluginInput {
@@ -66,10 +64,14 @@ function podSpecOf({ device, release, spec: given, pullSecrets = [] }: PluginInp
     initContainers: init && [initContainerOf(init, spec.initImage, mounts)],
     containers: [plugin],
     volumes: mounts.map(({ name, source }) => ({ name, ...source })),
-    nodeSelector: Object.keys(spec.nodeSelector ?? {}).length > 0 ? spec.nodeSelector : DEFAULT_NODE_SELECTOR,
+    nodeSelector: nodeSelectorOf(device, spec.nodeSelector),
     tolerations: unlessEmpty(spec.tolerations),
     imagePullSecrets: unlessEmpty(pullSecrets.map((name) => ({ name }))),
   };
+}
+
+function nodeSelectorOf({ keepsDefaultSelector }: Device, given: Labels = {}): Labels {
+  return keepsDefaultSelector || Object.keys(given).length === 0 ? { ...given, ...DEFAULT_NODE_SELECTOR } : given;
 }
 
 function argumentsFor({ name, type, flag, fallback, onlyWith }: Field, spec: JsonObject): string[] {

@@ -3,6 +3,7 @@ import { has, Release, rowsOf, Span } from './releases';
 
 export const API_GROUP = 'deviceplugin.intel.com';
 export const API_VERSION = `${API_GROUP}/v1`;
+export const DEFAULT_NODE_SELECTOR: Readonly<Record<string, string>> = { 'kubernetes.io/arch': 'amd64' };
 
 export type DeviceName = 'dlb' | 'dsa' | 'fpga' | 'gpu' | 'iaa' | 'npu' | 'qat' | 'sgx';
 
@@ -19,6 +20,8 @@ export interface Device extends Span {
   readonly defectiveInitImage?: string;
   readonly initImageUnchecked?: boolean;
   readonly alwaysHasInit?: boolean;
+  /** Whether the operator lays its default node selector over that of the resource. */
+  readonly keepsDefaultSelector?: boolean;
 }
 
 const IDXD_INIT_IMAGE = 'intel-idxd-config-initcontainer';
@@ -61,6 +64,7 @@ export const DEVICES: readonly Device[] = [
     kind: 'IaaDevicePlugin',
     title: 'In-Memory Analytics Accelerator',
     ownFields: fields.IAA_FIELDS,
+    keepsDefaultSelector: true,
     initImage: IDXD_INIT_IMAGE,
   },
   { name: 'npu', kind: 'NpuDevicePlugin', title: 'NPU', ownFields: fields.NPU_FIELDS, since: '0.34.1' },

@@ -1,5 +1,5 @@
 import { normalizeReference, parseReference } from '../../image/reference';
-import { Device, DEVICES, ImageSlot, imageSlotsOf, publishedImage } from './devices';
+import { DEVICES, ImageSlot, publishedImage } from './devices';
 import { has, Release } from './releases';
 import { isOlder, versionInTag } from './versions';
 
@@ -41,13 +41,6 @@ export function reconciledImage(image: string, release: Release, variables: Vari
   const parts = cutAtColon(image, release);
   const version = parts && versionInTag(parts.rest);
   return version && isOlder(version, release.minVersion) ? `${parts.name}:${release.minVersion}` : image;
-}
-
-/** The slots of these devices, one for each variable. DSA and IAA share that of their init image. */
-export function variableSlots(devices: readonly Device[], release: Release): ImageSlot[] {
-  if (!has(release, 'imageVariables')) return [];
-  const slots = devices.flatMap((device) => imageSlotsOf(device, release));
-  return [...new Map(slots.map((slot) => [variableOf(slot), slot])).values()];
 }
 
 /**

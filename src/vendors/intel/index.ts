@@ -3,7 +3,6 @@ import { DEVICES } from './devices';
 import { images } from './images';
 import { groupKindOfDevice, operands } from './plugins';
 import { rules } from './rules';
-import { upgradeEffects } from './upgrade';
 
 export const intel: Vendor = {
   name: 'Intel',
@@ -11,5 +10,6 @@ export const intel: Vendor = {
   operands,
   images,
   rules,
-  upgradeEffects,
+  // Every synth loads this file, and only diff needs that one.
+  upgradeEffects: (before, after) => (require('./upgrade') as typeof import('./upgrade')).upgradeEffects(before, after),
 };

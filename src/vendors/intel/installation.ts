@@ -1,4 +1,4 @@
-import { JsonPath, recordsIn, valueAt } from '../../manifest/json';
+import { JsonPath, valueAt } from '../../manifest/json';
 import { JsonObject, Sourced } from '../../manifest/object';
 import { ObjectSet, SourcedPod } from '../../manifest/object-set';
 import { Variables } from './image-variables';
@@ -51,34 +51,42 @@ export function searchInstallations(objects: ObjectSet): Installation[] {
 
 function isOperator(pod: SourcedPod, container: JsonObject | null): boolean {
   const image = container?.image;
-  if (typeof image === 'string' && image.includes(OPERATOR_IMAGE_NAME)) {
-    return imageNameOf(image) === OPERATOR_IMAGE_NAME;
-  }
-  return container?.name === OPERATOR_CONTAINER && OPERATOR_WORKLOAD.test(pod.name);
+  if (textOf(image).includes(OPERATOR_IMAGE_NAME) && imageNameOf(image) === OPERATOR_IMAGE_NAME) return true;
+  return container?.name === OPERATOR_CONTAINER && OPERATOR_WORKLOAD.test(textOf(pod.name));
 }
 
 function ofPod(pod: SourcedPod, index: number, objects: ObjectSet): Installation {
   const container = pod.template.spec.containers[index];
   const path = [...pod.path, 'spec', 'containers', index];
-  const env = recordsIn(container.env);
+  const env = envOf(container.env);
   const variable = env.find(({ name }) => name === NAMESPACE_VARIABLE);
   const byFlag = flagUses(container, path, 'deviceplugin-namespace').pop()?.value ?? 'kube-system';
   return {
-    ...recognisePod(pod, container, objects),
+    ...recognisePod(pod, { image: container.image, env }, objects),
     owner: pod.owner,
     pod,
     env,
     envPath: [...path, 'env'],
     deviceFlags: flagUses(container, path, 'devices'),
-    pluginNamespace: variable?.valueFrom ? pod.owner.object.metadata.namespace : variable?.value || byFlag,
+    pluginNamespace: variable?.valueFrom ? pod.owner.object.metadata.namespace : textOf(variable?.value) || byFlag,
   };
 }
 
 function ofSubscription(owner: Sourced): Installation {
   const envPath = ['spec', 'config', 'env'];
-  const env = recordsIn(valueAt(owner.object, envPath));
-  const pluginNamespace = env.find(({ name }) => name === NAMESPACE_VARIABLE)?.value || owner.object.metadata.namespace;
+  const env = envOf(valueAt(owner.object, envPath));
+  const pluginNamespace =
+    textOf(env.find(({ name }) => name === NAMESPACE_VARIABLE)?.value) || owner.object.metadata.namespace;
   return { ...recogniseSubscription(owner), owner, env, envPath, deviceFlags: [], pluginNamespace };
+}
+
+/** A malformed entry keeps its place, so that positions still lead to the right line. */
+function envOf(list: unknown): JsonObject[] {
+  return Array.isArray(list) ? list.map((entry) => (typeof entry?.name === 'string' ? entry : { name: '' })) : [];
+}
+
+function textOf(value: unknown): string {
+  return typeof value === 'string' ? value : '';
 }
 
 /** Go takes a flag with one dash or two, and its value after `=` or as the next argument. */
@@ -87,9 +95,9 @@ function flagUses(container: JsonObject, containerPath: JsonPath, name: string):
   return ['command', 'args'].flatMap((list) => {
     const words: unknown[] = Array.isArray(container[list]) ? container[list] : [];
     return words.flatMap((word, index) => {
-      const match = flag.exec(String(word));
+      const match = flag.exec(textOf(word));
       if (!match) return [];
-      const value = match[1] ?? String(words[index + 1] ?? '');
+      const value = match[1] ?? textOf(words[index + 1]);
       return [{ value, path: [...containerPath, list, match[1] === undefined ? index + 1 : index] }];
     });
   });

@@ -4,20 +4,19 @@ import { privilegedNamespace } from '../../manifest/privileged-namespace';
 import { crdsOf } from './crds';
 import { Device, devicesOf } from './devices';
 import {
+  COMMON_LABEL,
   NAMESPACE_VARIABLE,
   OPERATOR_CONTAINER,
   OPERATOR_IMAGE_NAME,
+  OWN_LABELS,
   prefixed,
   RELEASE_ANNOTATION,
+  selectorOf,
   UPSTREAM_NAMESPACE as namespace,
 } from './names';
 import { CERTIFICATE_SECRET, WEBHOOK_PORT, webhookObjectsOf } from './operator-webhooks';
 import { operatorRbacOf } from './rbac';
 import { has, RBAC_PROXY_IMAGES, Release } from './releases';
-
-/** Many operators give their pods this label. */
-const COMMON_LABEL = { 'control-plane': 'controller-manager' };
-const OWN_LABELS = { ...COMMON_LABEL, manager: OPERATOR_IMAGE_NAME };
 
 export interface OperatorInput {
   readonly release: Release;
@@ -25,10 +24,6 @@ export interface OperatorInput {
   readonly devices?: readonly Device[];
   /** Whether other operators may run beside it, whose pods its Services must then not select. */
   readonly sharesNamespace?: boolean;
-}
-
-export function selectorOf(release: Release): Labels {
-  return has(release, 'managerLabel') ? OWN_LABELS : COMMON_LABEL;
 }
 
 /** The operator's manifests, in upstream's namespace and without the `*_SHA` variables. */

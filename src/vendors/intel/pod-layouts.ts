@@ -1,6 +1,6 @@
 import { JsonObject } from '../../manifest/object';
 import { DeviceName } from './devices';
-import { GPU_MANAGER_ACCOUNT } from './rbac';
+import { GPU_MANAGER_ACCOUNT } from './names';
 import { has, Release, Span, Trait } from './releases';
 
 /** A volume and where a container sees it. */

@@ -1,10 +1,8 @@
 import { JsonObject, KubeObject } from '../../manifest/object';
 import { FPGA_GROUP } from './crds';
 import { API_GROUP, devicesOf, pluralOf } from './devices';
-import { prefixed, UPSTREAM_NAMESPACE } from './names';
+import { GPU_MANAGER_ACCOUNT, prefixed, UPSTREAM_NAMESPACE } from './names';
 import { has, RBAC_PROXY_IMAGES, Release } from './releases';
-
-export const GPU_MANAGER_ACCOUNT = 'gpu-manager-sa';
 
 /** The operator binds this name even in the release whose manifests give the role another. */
 const BOUND_GPU_MANAGER_ROLE = 'inteldeviceplugins-gpu-manager-role';
@@ -64,9 +62,10 @@ function managerRules(release: Release): JsonObject[] {
   const groups = has(release, 'rulesGroupKinds') ? [plurals] : plurals.map((plural) => [plural]);
   const ofPlugins = groups.flatMap((group) => {
     const subresources = (name: string): string[] => group.map((plural) => `${plural}/${name}`);
+    const hasFinalizers = group[0] !== 'iaadeviceplugins' || has(release, 'iaaFinalizers');
     return [
       allow(API_GROUP, group, MANAGE),
-      allow(API_GROUP, subresources('finalizers'), 'update'),
+      ...(hasFinalizers ? [allow(API_GROUP, subresources('finalizers'), 'update')] : []),
       allow(API_GROUP, subresources('status'), 'get patch update'),
     ];
   });

@@ -5,8 +5,7 @@ import { containersOf } from '../../manifest/pods';
 import { CRD_KIND } from '../../manifest/scope';
 import { API_GROUP, Device, DEVICES, fieldsOf, pluralOf } from './devices';
 import { IMAGE_VARIABLE } from './image-variables';
-import { OPERATOR_IMAGE_NAME, PACKAGE_NAME, prefixed, RELEASE_ANNOTATION } from './names';
-import { selectorOf } from './operator-objects';
+import { OPERATOR_IMAGE_NAME, PACKAGE_NAME, prefixed, RELEASE_ANNOTATION, selectorOf } from './names';
 import {
   covers,
   knownRelease,
@@ -40,13 +39,19 @@ export function recognisePod(pod: SourcedPod, container: JsonObject, objects: Ob
     IMAGE_VARIABLE.test(name) ? [versionOfImage(value)] : [],
   );
   const tagged = fitting.filter((release) => tags.includes(release.version));
-  return { candidates: tagged.length > 0 ? tagged : fitting };
+  return { candidates: tagged.length > 0 ? tagged : fitting.flatMap(withFirstOfSeries) };
+}
+
+/** Objects cannot tell 0.32.0 from 0.32.1, yet each takes tags from its own version on. */
+function withFirstOfSeries(release: Release): Release[] {
+  const first = release.version.replace(/\d+$/, '0');
+  return first === release.version ? [release] : [releaseBasedOn(first, release), release];
 }
 
 /** A Subscription says the release only when it is held there. */
 export function recogniseSubscription({ object: { spec } }: Sourced): Recognised {
   const prefix = `${PACKAGE_NAME}.`;
-  const isHeld = spec.installPlanApproval === 'Manual' && String(spec.startingCSV).startsWith(prefix);
+  const isHeld = spec.installPlanApproval === 'Manual' && spec.startingCSV?.startsWith?.(prefix);
   const version = isHeld ? versionInTag(spec.startingCSV.slice(prefix.length)) : undefined;
   return version ? recogniseVersion(version) : { candidates: [] };
 }
@@ -78,15 +83,17 @@ export function versionOfImage(image: unknown): string | undefined {
   return versionInTag(tagOf(image) ?? '');
 }
 
-/** Only what has upstream's own form counts against a release, since a chart may name things as it likes. */
+/** A pod under a name of someone's own choosing says nothing against any release. */
 function fitsPod(release: Release, { name, owner, template }: SourcedPod): boolean {
   if (!RELEASES.some((other) => prefixed(other, 'controller-manager') === name)) return true;
   const selector = valueAt(owner.object, ['spec', 'selector', 'matchLabels']);
   const isUpstreams = RELEASES.some((other) => deepEqual(selectorOf(other), selector));
-  const proxyTag = tagOf(containersOf(template.spec).find((sidecar) => sidecar.name === 'kube-rbac-proxy')?.image);
+  const proxy = containersOf(template.spec).find((sidecar) => sidecar.name === 'kube-rbac-proxy');
+  const proxyTag = tagOf(proxy?.image);
   const isShippedProxy = Object.values(RBAC_PROXY_IMAGES).some((image) => tagOf(image) === proxyTag);
   return (
     prefixed(release, 'controller-manager') === name &&
+    (proxy !== undefined) === (RBAC_PROXY_IMAGES[release.basedOn] !== undefined) &&
     (!isUpstreams || deepEqual(selectorOf(release), selector)) &&
     (!isShippedProxy || tagOf(RBAC_PROXY_IMAGES[release.basedOn]) === proxyTag)
   );

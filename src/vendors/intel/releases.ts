@@ -47,6 +47,7 @@ const TRAITS = {
   pluginHardening: { since: '0.32.1' },
 
   podWebhooksOnUpdate: { until: '0.27.1' },
+  iaaFinalizers: { since: '0.28.0' },
   managerLabel: { since: '0.30.0' },
   anySecurityContextConstraint: { since: '0.30.0' },
   rulesGroupKinds: { since: '0.31.1' },

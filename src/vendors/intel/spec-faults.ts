@@ -1,7 +1,7 @@
 import { getOwn, isRecord, JsonPath } from '../../manifest/json';
 import { nearest } from '../../manifest/nearest';
 import { Json, JsonObject } from '../../manifest/object';
-import { allFieldsOf, Device, fieldsOf } from './devices';
+import { allFieldsOf, DEFAULT_NODE_SELECTOR, Device, fieldsOf } from './devices';
 import { Field } from './fields';
 import { covers, describeSpan, Release, rowsOf } from './releases';
 
@@ -77,6 +77,21 @@ export function wellFormedSpec(device: Device, release: Release, spec: unknown):
 
 /** Fields that are set, and that the operator ignores. */
 export function idleFields(device: Device, release: Release, spec: JsonObject): SpecFault[] {
+  return [...unmetConditions(device, release, spec), ...overruledLabels(device, spec)];
+}
+
+function overruledLabels({ kind, keepsDefaultSelector }: Device, { nodeSelector = {} }: JsonObject): SpecFault[] {
+  return Object.entries(keepsDefaultSelector ? DEFAULT_NODE_SELECTOR : {})
+    .filter(([key, value]) => (nodeSelector[key] ?? value) !== value)
+    .map(([key, value]) => ({
+      path: ['nodeSelector', key],
+      value: nodeSelector[key],
+      message: `The pods of ${kind} always select ${key}=${value}.`,
+      fix: 'Remove that label.',
+    }));
+}
+
+function unmetConditions(device: Device, release: Release, spec: JsonObject): SpecFault[] {
   return fieldsOf(device, release)
     .filter(({ name, onlyWith }) => onlyWith && spec[name] && !spec[onlyWith])
     .map(({ name, onlyWith }) => ({

@@ -3,6 +3,7 @@ import { isRecord } from '../../../manifest/json';
 import { hasLabels } from '../../../manifest/labels';
 import { describeObject } from '../../../manifest/object';
 import { installationsIn } from '../installation';
+import { prefixed } from '../names';
 
 export const serviceSelector: Rule = {
   id: 'intel-service-selector',
@@ -10,10 +11,10 @@ export const serviceSelector: Rule = {
   summary: "Another workload's pods that the webhook Service of Intel's operator selects too.",
   *check({ objects }) {
     const installations = installationsIn(objects);
-    for (const { pod, owner } of installations) {
+    for (const { pod, owner, candidates } of installations) {
       const { namespace } = owner.object.metadata;
-      const service =
-        pod && objects.find('Service', namespace, pod.name.replace(/controller-manager$/, 'webhook-service'));
+      const release = candidates.at(-1);
+      const service = pod && release && objects.find('Service', namespace, prefixed(release, 'webhook-service'));
       const selector = service?.object.spec?.selector;
       if (!service || !isRecord(selector) || Object.keys(selector).length === 0) continue;
       for (const other of objects.pods) {
