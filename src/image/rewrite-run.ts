@@ -38,9 +38,12 @@ export class RewriteRun implements RewriteContext {
   /** Call once every document under the policies has been rewritten. */
   public unusedRules(policies: readonly Policy[]): string[] {
     return policies.flatMap((policy) => {
-      let seen: Rewriter['seen'] | undefined;
-      const under = (): Rewriter[] => this.rewriters.filter((rewriter) => rewriter.policies.includes(policy));
-      return unusedRuleErrors(policy, this.used, () => (seen ??= under().flatMap((rewriter) => rewriter.seen)));
+      const under = this.rewriters.filter((rewriter) => rewriter.policies.includes(policy));
+      return unusedRuleErrors(
+        policy,
+        this.used,
+        under.flatMap(({ seen }) => seen),
+      );
     });
   }
 

@@ -3,55 +3,57 @@ import { nearest } from '../manifest/nearest';
 import { isUnder, Policy, Rule } from './policy';
 import { ImageReference, pinKeyOf, repositoryOf } from './reference';
 import { Occurrence } from './search';
+import { Site } from './sites';
 
 const FIX = 'Correct or remove it, or set allowUnusedRules.';
 
-/** An error for each rule and site of a policy that is not in `used`. `seen` gives the images under the policy. */
-export function unusedRuleErrors(policy: Policy, used: ReadonlySet<object>, seen: () => Occurrence[]): string[] {
-  if (policy.allowUnusedRules) return [];
-  const unused = <T>(rules: ReadonlyMap<string, Rule<T>>): [string, Rule<T>][] =>
-    [...rules].filter(([, rule]) => !used.has(rule));
-  const report = (prop: string, noun: string, suggestion: string | undefined): string => {
-    const hint = suggestion === undefined ? `There is no ${noun} under this policy` : `The nearest is ${suggestion}`;
-    return `${policy.where}: ${prop} matches no ${noun}. ${hint}. ${FIX}`;
-  };
-  const closest = (key: string, describe: (image: Occurrence) => string | undefined): string | undefined =>
-    nearest(key, new Set(seen().flatMap((image) => describe(image) ?? [])));
-  const reportImage = (prop: string, image: string | undefined): string => {
-    const isLeftAlone = [...policy.mirrors.values()].some(({ value }) =>
-      isUnder(image?.replace(/:[^/]*$/, '') ?? '', value),
-    );
-    return report(prop, 'image', isLeftAlone ? `${image}, which is under a mirror's target and so left alone` : image);
-  };
+/** A prop that matched nothing, and what to tell of it. */
+type Miss = [prop: string, fault: string];
 
-  const mirrors = new Map(
-    unused(policy.mirrors)
-      .reverse()
-      .map(([prefix, rule]) => [rule, prefix]),
-  );
-  return [
-    ...unused(policy.containers).map(([name, { prop }]) => {
-      const container = closest(name, (image) => (typeof image.container === 'string' ? image.container : undefined));
-      const image = seen().find((other) => other.container === container)?.image;
-      return report(prop, 'container', container && `${show(container)}, which runs ${image}`);
-    }),
-    ...unused(policy.overrides).map(([key, { prop }]) =>
-      reportImage(
-        prop,
-        closest(key, ({ reference }) => repositoryOf(reference)),
-      ),
-    ),
+/** An error for each rule and site of a policy that is not in `used`. `seen` holds the images under the policy. */
+export function unusedRuleErrors(policy: Policy, used: ReadonlySet<object>, seen: readonly Occurrence[]): string[] {
+  if (policy.allowUnusedRules) return [];
+  const image = (suggestion: string | undefined): string => imageFault(policy, suggestion);
+  const misses: Miss[] = [
+    ...unused(policy.containers, used).map(([name, { prop }]): Miss => [prop, containerFault(name, seen)]),
+    ...unused(policy.overrides, used).map(([key, { prop }]): Miss => [prop, image(nearest(key, repositoriesOf(seen)))]),
     // In a policy's own output a pin may have moved to the mirror, or lost its tag.
-    ...unused(policy.digests)
-      .filter(([key, { value }]) => !seen().some(({ reference }) => isPinnedAs(reference, key, value)))
-      .map(([key, { prop }]) => reportImage(prop, closest(key, pinnableName))),
-    ...[...mirrors].reverse().map(([{ prop }, prefix]) => reportImage(prop, nearestByPrefix(prefix, seen()))),
-    ...policy.sites.flatMap((site, index) =>
-      used.has(site)
-        ? []
-        : `${policy.where}: sites[${index}] matches nothing: no ${site.kind} in the group ${show(site.apiGroup)} has ${site.path}. ${FIX}`,
-    ),
+    ...unused(policy.digests, used)
+      .filter(([key, { value }]) => !seen.some(({ reference }) => isPinnedAs(reference, key, value)))
+      .map(([key, { prop }]): Miss => [prop, image(nearest(key, new Set(seen.map(pinnableName))))]),
+    ...unused(policy.mirrors, used).map(([prefix, { prop }]): Miss => [prop, image(nearestByPrefix(prefix, seen))]),
+    ...policy.sites.flatMap((site, index): Miss[] => (used.has(site) ? [] : [[`sites[${index}]`, siteFault(site)]])),
   ];
+  return misses.map(([prop, fault]) => `${policy.where}: ${prop} matches ${fault}. ${FIX}`);
+}
+
+/** A rule that is listed under two keys is given once, under the first. */
+function unused<T>(rules: ReadonlyMap<string, Rule<T>>, used: ReadonlySet<object>): [string, Rule<T>][] {
+  const given = new Set<object>();
+  return [...rules].filter(([, rule]) => !used.has(rule) && !given.has(rule) && given.add(rule));
+}
+
+function containerFault(name: string, seen: readonly Occurrence[]): string {
+  const named = seen.filter(({ container }) => typeof container === 'string');
+  const images = new Map(named.map(({ container, image }) => [container!, image]));
+  const container = nearest(name, images.keys());
+  if (container === undefined) return 'no container. There is none under this policy';
+  return `no container. The nearest is ${show(container)}, which runs ${images.get(container)}`;
+}
+
+function imageFault({ mirrors }: Policy, suggestion: string | undefined): string {
+  if (suggestion === undefined) return 'no image. There is none under this policy';
+  const repository = suggestion.replace(/:[^/]*$/, '');
+  const isLeftAlone = [...mirrors.values()].some(({ value }) => isUnder(repository, value));
+  return `no image. The nearest is ${suggestion}${isLeftAlone ? ", which is under a mirror's target and so left alone" : ''}`;
+}
+
+function siteFault({ apiGroup, kind, path }: Site): string {
+  return `nothing: no ${kind} in the group ${show(apiGroup)} has ${path}`;
+}
+
+function repositoriesOf(seen: readonly Occurrence[]): Set<string> {
+  return new Set(seen.map(({ reference }) => repositoryOf(reference)));
 }
 
 function isPinnedAs({ path, tag, digest }: ImageReference, key: string, pinned: string): boolean {
@@ -66,7 +68,7 @@ function pinnableName({ reference, isPulled }: Occurrence): string {
 /** Compares like with like: a prefix with as many segments of each repository. */
 function nearestByPrefix(prefix: string, seen: readonly Occurrence[]): string | undefined {
   const depth = prefix.split('/').length;
-  const repositories = seen.map(({ reference }) => repositoryOf(reference));
+  const repositories = [...repositoriesOf(seen)];
   const byPrefix = new Map(repositories.map((repository) => [repository.split('/', depth).join('/'), repository]));
   return byPrefix.get(nearest(prefix, byPrefix.keys()) ?? '');
 }
