@@ -1,7 +1,8 @@
 import { show } from '../manifest/errors';
-import { compareText, formatPointer, valueAt } from '../manifest/json';
+import { compareText, formatPointer } from '../manifest/json';
 import { originAt } from '../manifest/lines';
 import { describeObject, describeOrigin, Json, Origin, Sourced } from '../manifest/object';
+import { isInsideSecret } from '../manifest/secrets';
 import { Problem, Rule, Severity } from './rule';
 
 export interface Finding extends Omit<Problem, 'severity'> {
@@ -14,23 +15,12 @@ export function runRules<Subject>(rules: readonly Rule<Subject>[], subject: Subj
   const findings = rules.flatMap((rule) =>
     Array.from(rule.check(subject), (problem) => ({
       ...problem,
-      ...(mayBeSecret(problem) && { value: undefined }),
+      ...(isInsideSecret(problem.at.object, problem.path ?? []) && { value: undefined }),
       ruleId: rule.id,
       severity: problem.severity ?? rule.severity,
     })),
   );
   return findings.sort((left, right) => compareOrigins(left.at.origin, right.at.origin));
-}
-
-/** The Secret may be embedded in the object. An annotation may hold a copy of its data, as kubectl's own does. */
-function mayBeSecret({ at, path = [] }: Problem): boolean {
-  return [0, ...path.keys()].some((depth) => {
-    const [field, below] = path.slice(depth);
-    if (valueAt(at.object, path.slice(0, depth))?.kind !== 'Secret' || field === 'kind' || field === 'apiVersion') {
-      return false;
-    }
-    return field !== 'metadata' || below === undefined || below === 'annotations';
-  });
 }
 
 function compareOrigins(left: Origin, right: Origin): number {

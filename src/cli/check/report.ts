@@ -39,7 +39,10 @@ export function summary(
   ];
   const errors = findings.filter(({ severity }) => severity === 'error').length;
   const found = [count(errors, 'error'), count(findings.length - errors, 'warning'), waived > 0 && `${waived} waived`];
-  return `Checked ${checked.filter(Boolean).join(' and ')}: ${found.filter(Boolean).join(', ')}.`;
+  return `Checked ${checked
+    .filter(Boolean)
+    .join(', ')
+    .replace(/, (?!.*, )/, ' and ')}: ${found.filter(Boolean).join(', ')}.`;
 }
 
 function count(amount: number, noun: string): string {
