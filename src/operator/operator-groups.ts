@@ -26,10 +26,9 @@ export function operatorGroupObject({ namespace, watched }: Omit<Target, 'where'
 
 /** All CSVs in a namespace watch what its one group targets. */
 export function refuseOtherWatch(scope: IConstruct, target: Target): void {
-  const other = partiesIn(scope, target.namespace).find(
-    (party) => party.target && !deepEqual(party.target.watched, target.watched),
-  );
-  if (!other) return;
+  // The parties agree with each other, so the first speaks for all.
+  const other = findParty(scope, target.namespace, (party) => party.target !== undefined);
+  if (!other || deepEqual(other.target!.watched, target.watched)) return;
   const fix =
     `${other.construct.node.path} watches ${describeWatched(other.target!.watched)}, and the namespace ${target.namespace} ` +
     `can have only one OperatorGroup. Give both the same watch, or use two namespaces.${clusterHint(scope, other)}`;
@@ -37,7 +36,7 @@ export function refuseOtherWatch(scope: IConstruct, target: Target): void {
 }
 
 export function refuseSecondGroup(where: string, scope: IConstruct, namespace: string): void {
-  const other = partiesIn(scope, namespace).find(({ isGroup }) => isGroup);
+  const other = findParty(scope, namespace, ({ isGroup }) => isGroup);
   if (!other) return;
   const fault = `${other.construct.node.path} is already the OperatorGroup of ${namespace}, and a second stops every install there`;
   throw new InputError(`${where}: ${fault}. Keep one.${clusterHint(scope, other)}`);
@@ -47,7 +46,7 @@ export function refuseSecondGroup(where: string, scope: IConstruct, namespace: s
 export function joinOperatorGroup(operator: Construct, target: Target): SharedObject {
   const { namespace, watched, where } = target;
   const isGlobal = namespace === GLOBAL_OPERATORS_NAMESPACE;
-  if (isGlobal && watched && !partiesIn(operator, namespace).some(({ isGroup }) => isGroup)) {
+  if (isGlobal && watched && !findParty(operator, namespace, ({ isGroup }) => isGroup)) {
     const fix = `The OperatorGroup that ${namespace} comes with targets all namespaces. Watch all, or use another namespace.`;
     throw propError(where, 'watch', describeWatched(watched), fix);
   }
@@ -75,10 +74,10 @@ function register(namespace: string, party: Party): void {
   all.get(namespace)!.push(party);
 }
 
-function partiesIn(scope: IConstruct, namespace: string): Party[] {
+function findParty(scope: IConstruct, namespace: string, matches: (party: Party) => boolean): Party | undefined {
   const cluster = clusterOf(scope);
   const parties = partiesByNamespace.peek(scope.node.root)?.get(namespace) ?? [];
-  return parties.filter(({ construct }) => clusterOf(construct) === cluster);
+  return parties.find((party) => matches(party) && clusterOf(party.construct) === cluster);
 }
 
 function clusterHint(scope: IConstruct, other: Party): string {
