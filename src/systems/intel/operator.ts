@@ -1,8 +1,11 @@
+import type { k8s } from 'cdk8s-plus-27';
 import { Construct } from 'constructs';
+import { InputError } from '../../manifest/errors';
 import { recordsIn } from '../../manifest/json';
+import { JsonObject } from '../../manifest/object';
 import { Operator, OperatorDefinition, OperatorOptions } from '../../operator';
 import * as read from '../../operator/prop-reader';
-import { namedNamespace } from '../../operator/read-options';
+import { namedNamespace, readOptions } from '../../operator/read-options';
 import { pathOf, warn } from '../../synth/diagnostics';
 import { addObject } from '../../synth/manifest-object';
 import { devicesOf } from '../../vendors/intel/devices';
@@ -12,6 +15,8 @@ import { describeSpan, has, Release, resolveRelease } from '../../vendors/intel/
 import { definitionOf, resolveDevices } from './definition';
 import { IntelDevice } from './enums';
 import { PluginRoster } from './plugin-roster';
+
+const RELEASE_PROPS = ['version', 'basedOn', 'devices'];
 
 export interface IntelReleaseOptions {
   /** The release, such as `0.36.0`. It gives the tag of the operator's image and of every plugin's. */
@@ -48,6 +53,7 @@ export class IntelOperator extends Operator {
   public static definitionFor(options: IntelReleaseOptions): OperatorDefinition {
     const where = 'IntelOperator.definitionFor';
     const release = resolveRelease(where, options?.version, options?.basedOn);
+    refuseStrayProps(where, options, RELEASE_PROPS);
     return definitionOf({ release, devices: resolveDevices(where, options.devices, release) });
   }
 
@@ -63,6 +69,7 @@ export class IntelOperator extends Operator {
   constructor(scope: Construct, id: string, props: IntelOperatorProps) {
     const where = pathOf(scope, id);
     const release = resolveRelease(where, props?.version, props?.basedOn);
+    refuseStrayProps(where, props, [...RELEASE_PROPS, 'nodeFeatureRule'], readOptions(where, props));
     const devices = resolveDevices(where, props.devices, release);
     const nodeFeatureRule = read.flag(where, 'nodeFeatureRule', props.nodeFeatureRule ?? false);
     const sharesNamespace =
@@ -73,12 +80,19 @@ export class IntelOperator extends Operator {
     this.version = release.version;
     this.devices = served.map(({ name }) => name as IntelDevice);
     this._release = release;
-    this._roster = new PluginRoster(where, release, served, recordsIn(props.env));
+    this._roster = new PluginRoster(where, release, served);
+    this._roster.fixVariables(recordsIn(props.env));
     this._editPods((_template, container) => this._roster.updateVariables(recordsIn(container?.env)));
     if (!props.env?.some(({ name }) => name === PULL_SECRET_VARIABLE)) {
       this.passOnPullSecret(props.imagePullSecrets ?? []);
     }
     if (nodeFeatureRule) addObject(this, nodeFeatureRuleOf(served, release));
+  }
+
+  /** Sets variables on the operator's container. A `*_SHA` variable must be set before the plugins that it governs. */
+  public addEnv(...env: k8s.EnvVar[]): void {
+    this._roster.fixVariables(recordsIn(env));
+    super.addEnv(...env);
   }
 
   /** Plugin pods get no pull secret but the one that the operator's environment names. */
@@ -95,4 +109,14 @@ export class IntelOperator extends Operator {
       warn(this, `${this.node.path}: of imagePullSecrets, only "${first}" reaches the plugins' pods. ${fix}`);
     }
   }
+}
+
+/** @param options the `OperatorOptions` among the props, where those are taken */
+function refuseStrayProps(where: string, props: JsonObject, own: readonly string[], options?: JsonObject): void {
+  const known = [...own, ...Object.keys(options ?? {})];
+  const stray = Object.keys(props).find((prop) => props[prop] != null && !known.includes(prop));
+  if (stray === undefined) return;
+  throw new InputError(
+    `${where}: there is no prop ${stray}. Use ${own.join(', ')}${options ? ', or one of OperatorOptions' : ''}.`,
+  );
 }

@@ -32,13 +32,13 @@ interface Member {
 /** The plugins of one operator. It refuses one that cannot live with the rest, and keeps `*_SHA` in step with them. */
 export class PluginRoster {
   private readonly members: Member[] = [];
+  /** The variables that the user set on the operator, which no plugin moves. */
+  private readonly ownEnv = new Map<string, JsonObject>();
 
-  /** @param ownEnv the variables that the user set on the operator, which no plugin moves */
   constructor(
     private readonly operatorPath: string,
     private readonly release: Release,
     private readonly devices: readonly Device[],
-    private readonly ownEnv: readonly JsonObject[],
   ) {}
 
   /**
@@ -60,9 +60,23 @@ export class PluginRoster {
     return Object.fromEntries(claims.map(({ slot, image }) => [slot.field, writtenImage(slot, this.release, image)]));
   }
 
+  /** Notes variables that the user sets. Refuses one that would replace the image of a plugin that is already there. */
+  public fixVariables(env: readonly JsonObject[]): void {
+    for (const entry of env) {
+      const overruled = this.claimsOn(entry.name).find(
+        ({ image, readsVariable }) => readsVariable && image !== entry.value,
+      );
+      if (overruled) {
+        const fix = `It governs the image of ${overruled.where}, which is already ${overruled.image}. Set it before adding that plugin.`;
+        throw propError(this.operatorPath, entry.name, entry.value ?? entry.valueFrom, fix);
+      }
+      this.ownEnv.set(entry.name, entry);
+    }
+  }
+
   /** Moves each variable that still holds Intel's image to the image of its plugins. */
   public updateVariables(env: JsonObject[]): void {
-    for (const variable of env.filter(({ name }) => !this.ownEntry(name))) {
+    for (const variable of env.filter(({ name }) => !this.ownEnv.has(name))) {
       const claims = this.claimsOn(variable.name);
       const claim =
         claims.find(({ readsVariable }) => readsVariable) ??
@@ -93,7 +107,7 @@ export class PluginRoster {
 
   private claim(where: string, slot: ImageSlot, given: string | undefined): Claim {
     const variable = variableOf(slot);
-    const own = has(this.release, 'imageVariables') ? this.ownEntry(variable) : undefined;
+    const own = has(this.release, 'imageVariables') ? this.ownEnv.get(variable) : undefined;
     const image = given === undefined && own?.value ? own.value : builtImage(slot, this.release, given);
     const written = writtenImage(slot, this.release, image);
     const read = variableReadFor(written, this.release);
@@ -126,9 +140,5 @@ export class PluginRoster {
 
   private claimsOn(variable: string): Claim[] {
     return this.members.flatMap(({ claims }) => claims).filter(({ slot }) => variableOf(slot) === variable);
-  }
-
-  private ownEntry(variable: string): JsonObject | undefined {
-    return this.ownEnv.find(({ name }) => name === variable);
   }
 }

@@ -29,13 +29,13 @@ export const RELEASE_NOTES: Record<KnownVersion, readonly ReleaseNote[]> = {
     },
     { text: 'Plugins take tolerations.' },
     { text: 'GPUs on the xe driver are advertised, as gpu.intel.com/xe.', devices: ['gpu'], ofPlugin: true },
-    { text: 'kernelVfDrivers takes 420xxvf.', devices: ['qat'], ofPlugin: true },
+    { text: 'The QAT field kernelVfDrivers takes 420xxvf.', devices: ['qat'], ofPlugin: true },
   ],
   '0.31.1': [
     { text: 'New plugin pods have CPU and memory requests and limits.', ofPlugin: true },
     { text: '*_SHA variables now also replace an image that is already a digest.' },
     {
-      text: 'The plugin writes CDI files under /var/run/cdi, and installs no OCI hook.',
+      text: 'The FPGA plugin writes CDI files under /var/run/cdi, and installs no OCI hook.',
       devices: ['fpga'],
       ofPlugin: true,
     },
@@ -63,7 +63,7 @@ export const RELEASE_NOTES: Record<KnownVersion, readonly ReleaseNote[]> = {
     { text: 'DEVICEPLUGIN_SECRET gives the pods of new DaemonSets a pull secret.' },
   ],
   '0.35.0': [
-    { text: 'The policies packed and balanced are now refused when sharedDevNum is unset.', devices: ['gpu'] },
+    { text: 'The GPU policies packed and balanced are now refused when sharedDevNum is unset.', devices: ['gpu'] },
     {
       text: 'The DSA field driver is new. Its default, idxd, is passed as an argument.',
       devices: ['dsa'],

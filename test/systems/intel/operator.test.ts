@@ -116,6 +116,15 @@ describe('devices', () => {
 });
 
 describe('options', () => {
+  test('a prop that does not exist is refused', () => {
+    expect(() => intelObjects({ version, device: ['gpu'] })).toThrow(
+      'test/intel: there is no prop device. Use version, basedOn, devices',
+    );
+    expect(() => IntelOperator.definitionFor({ version, namespace: 'ops' } as any)).toThrow(
+      'there is no prop namespace',
+    );
+  });
+
   test('the NodeFeatureRule comes only on request, and has no namespace', () => {
     const chart = newChart({ namespace: 'ops' });
     const operator = new IntelOperator(chart, 'intel', { version, nodeFeatureRule: true });

@@ -278,6 +278,16 @@ describe("a user's image", () => {
     );
   });
 
+  test('a variable that is added later counts for later plugins, and is refused over an earlier one', () => {
+    const variable = { name: 'INTEL_GPU_PLUGIN_SHA', value: image };
+    const objects = intelObjects(version, (chart, operator) => {
+      operator.addEnv(variable);
+      new kit.IntelGpuDevicePlugin(chart, 'gpu', { operator });
+      expect(() => operator.addEnv({ ...variable, value: 'corp/gpu:1' })).toThrow('It governs the image of test/gpu');
+    });
+    expect(runningImages(objects)).toEqual([image]);
+  });
+
   test('moves no variable but its own', () => {
     expect(imageVariablesOf(withOperator(version, ['gpu', { image }]))).toEqual({
       ...imageVariablesOf(intelObjects(version)),
