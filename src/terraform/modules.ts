@@ -13,6 +13,11 @@ const TEMPLATE_START = /[$%]\{/;
 const SPEC_HASH = 'cdk8s-operator-kit/spec-hash';
 /** The server or a controller rewrites an annotation of these whenever their spec changes. */
 const SELF_ANNOTATING_KINDS = ['DaemonSet.apps', 'Deployment.apps'];
+/** Where the server adds to a list or map that the object has set. */
+const EXTENDED_FIELDS = new Map([
+  ['Pod', 'spec'],
+  ['Job.batch', 'spec.template.metadata.labels'],
+]);
 
 /** Starts each file that we write, and tells it from the user's. `//` is the comment of Terraform JSON. */
 export const MARKER = 'Written by cdk8s-operator-kit terraform.';
@@ -69,9 +74,12 @@ function resourcesFor(objects: readonly KubeObject[], options: ModuleOptions): J
 }
 
 function resourceFor(object: KubeObject, options: ModuleOptions): JsonObject {
+  const extended = EXTENDED_FIELDS.get(groupKindOf(object));
   return {
     manifest: literal(withSpecHash(storedForm(object))),
     field_manager: { name: FIELD_MANAGER, force_conflicts: true },
+    // The first two are the provider's default, which the list replaces.
+    computed_fields: extended && ['metadata.labels', 'metadata.annotations', extended],
     wait: waitFor(object, options),
   };
 }

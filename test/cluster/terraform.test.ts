@@ -133,3 +133,12 @@ test('with --wait an apply lasts until the rollout ends, while the controller an
   }
   await tofu.requireEmptyPlan();
 });
+
+test("a Pod's tolerations and a Job's labels apply, though the server adds to them", async () => {
+  const { template } = workload('Deployment', 'a').spec;
+  Object.assign(template.spec, { restartPolicy: 'Never', tolerations: [{ key: 'a', operator: 'Exists' }] });
+  const tofu = new Tofu(cluster);
+  await tofu.write([object('v1', 'Pod', 'pod', template), object('batch/v1', 'Job', 'job', { spec: { template } })]);
+  expect(await tofu.apply()).toEqual(['2 added, 0 changed, 0 destroyed']);
+  await tofu.requireEmptyPlan();
+});
