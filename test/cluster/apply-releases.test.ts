@@ -1,0 +1,73 @@
+import { IntelGpuDevicePlugin, IntelOperator } from '../../src';
+import { readObjects } from '../../src/manifest/read';
+import { KNOWN_VERSIONS } from '../../src/vendors/intel/releases';
+import { TestCluster } from '../support/cluster';
+import { Delivery, object } from '../support/delivery';
+import { reference } from '../support/files';
+import { newChart } from '../support/synth';
+import { thirdPartyCrdsFor } from '../support/third-party-crds';
+import { Tofu } from '../support/tofu';
+
+jest.setTimeout(600_000);
+const plugin = object('deviceplugin.intel.com/v1', 'GpuDevicePlugin', 'gpu', { spec: { sharedDevNum: 4 } });
+
+function app(version: string, devices?: any[]) {
+  const chart = newChart();
+  const operator = new IntelOperator(chart, 'intel', { version, devices });
+  new IntelGpuDevicePlugin(chart, 'gpu', { operator, sharedDevNum: 4 });
+  return chart.toJson();
+}
+
+function upstream(version: string) {
+  return [...readObjects(reference('intel/operator', `v${version}.yaml`)).map((entry) => entry.object), plugin];
+}
+
+async function requireOneOperator(cluster: TestCluster, version: string) {
+  const list = async (url: string) => (await cluster.request('GET', url)).body.items;
+  const deployments = await list('/apis/apps/v1/deployments');
+  expect(deployments).toHaveLength(1);
+  expect(JSON.stringify(deployments[0].spec)).toContain(`intel-deviceplugin-operator:${version}"`);
+  expect(await list('/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations')).toHaveLength(1);
+  expect(await list('/apis/cert-manager.io/v1/certificates')).toHaveLength(1);
+}
+
+describe.each([
+  ['an app', app],
+  ["Intel's own manifests", upstream],
+])('apply takes %s through all nine releases', (_, objectsFor) => {
+  const cluster = TestCluster.forSuite();
+  const delivery = new Delivery(cluster);
+
+  test('after each there is one operator, and the custom resource keeps its uid', async () => {
+    await cluster.apply(thirdPartyCrdsFor(objectsFor(KNOWN_VERSIONS[0])));
+    const uids = [];
+    const recreated = [];
+    for (const version of KNOWN_VERSIONS) {
+      const { stdout } = await delivery.applied(objectsFor(version), '--prune', 'intel', '--recreate', '--no-wait');
+      await requireOneOperator(cluster, version);
+      uids.push((await delivery.get(plugin)).metadata.uid);
+      recreated.push(...(stdout.match(/^recreated \w+/gm) ?? []).map((line) => `${version} ${line}`));
+    }
+    expect(uids).toEqual(Array(9).fill(uids[0]));
+    expect(recreated).toEqual(['0.30.0 recreated Deployment']);
+  });
+});
+
+describe('OpenTofu', () => {
+  const cluster = TestCluster.forSuite();
+  const delivery = new Delivery(cluster);
+
+  test('a bump that renames the operator and changes its CRD leaves one operator, and the same resource', async () => {
+    await cluster.apply(thirdPartyCrdsFor(app('0.31.1')));
+    const tofu = new Tofu(cluster);
+    const uids = [];
+    for (const version of ['0.31.1', '0.36.0']) {
+      await tofu.write(app(version, ['gpu']));
+      await tofu.apply();
+      await requireOneOperator(cluster, version);
+      uids.push((await delivery.get(plugin)).metadata.uid);
+    }
+    expect(uids[1]).toBe(uids[0]);
+    await tofu.requireEmptyPlan();
+  });
+});
