@@ -1,3 +1,4 @@
+import { oncePer } from '../check/memo';
 import { deepCopy, deepEqual, getOwn, isRecord, recordsIn, setOwn, valueAt } from '../manifest/json';
 import { groupKindOf, groupOf, Json, JsonObject, KubeObject } from '../manifest/object';
 import { containersOf, podTemplatesOf } from '../manifest/pods';
@@ -94,8 +95,9 @@ const BUILT_IN_GROUP =
 /**
  * A copy in one spelling, so that two objects that a server would store alike compare equal: no status, no nulls,
  * no spelt-out defaults, canonical quantities. A custom resource's own fields stay, as only its CRD knows them.
+ * The copy is kept, so neither it nor the object may be changed afterwards.
  */
-export function canonical(object: KubeObject): KubeObject {
+export const canonical = oncePer((object: KubeObject): KubeObject => {
   const copy = deepCopy(object);
   delete copy.status;
   const groupKind = groupKindOf(copy);
@@ -108,7 +110,7 @@ export function canonical(object: KubeObject): KubeObject {
   dropDefaults(copy, getOwn(DEFAULTS, groupKind) ?? {});
   for (const { template } of podTemplatesOf(copy)) dropPodDefaults(template.spec);
   return copy;
-}
+});
 
 function under(prefix: string, defaults: Defaults): Defaults {
   return Object.fromEntries(Object.entries(defaults).map(([path, value]) => [`${prefix}.${path}`, value]));
@@ -160,8 +162,12 @@ function defaultPullPolicy(image: unknown): string {
   return tag === 'latest' || (!tag && !digest) ? 'Always' : 'IfNotPresent';
 }
 
+const splitPaths = oncePer((defaults: Defaults) =>
+  Object.entries(defaults).map(([path, value]) => ({ path: path.split('.'), value })),
+);
+
 function dropDefaults(root: JsonObject, defaults: Defaults): void {
-  for (const [path, value] of Object.entries(defaults)) dropDefault(root, path.split('.'), value);
+  for (const { path, value } of splitPaths(defaults)) if (root[path[0]] !== undefined) dropDefault(root, path, value);
 }
 
 function dropDefault(parent: Json, [step, ...rest]: readonly string[], value: Json): void {

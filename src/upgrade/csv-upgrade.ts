@@ -1,14 +1,27 @@
+import { CSV_KIND } from '../check/operator-groups';
 import { parseRange } from '../csv/version-range';
 import { stringsIn } from '../manifest/access';
 import { show } from '../manifest/errors';
 import { recordsIn } from '../manifest/json';
 import { describeObject, KubeObject } from '../manifest/object';
+import { ObjectSet } from '../manifest/object-set';
 import { podTemplatesOf } from '../manifest/pods';
 import type { Kinship, Pair } from './pairs';
 import { Effect } from './vendor';
 
 export function isCsv(object: KubeObject): boolean {
   return object.kind === 'ClusterServiceVersion';
+}
+
+/** OLM deletes a CSV that another beside it replaces, however often it is applied. */
+export function withoutReplacedCsvs(objects: ObjectSet): ObjectSet {
+  const replaced = new Set(
+    objects.ofKind(CSV_KIND).map(({ object: { metadata, spec } }) => {
+      return spec?.replaces === metadata.name ? undefined : objects.find(CSV_KIND, metadata.namespace, spec?.replaces);
+    }),
+  );
+  replaced.delete(undefined);
+  return replaced.size === 0 ? objects : new ObjectSet(objects.all.filter((entry) => !replaced.has(entry)));
 }
 
 /** Ways to tell that two CSVs in a namespace are releases of one operator, the surest first. */

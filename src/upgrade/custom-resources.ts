@@ -4,9 +4,9 @@ import { deepEqual } from '../manifest/json';
 import { describeObject, groupKindOf, KubeObject } from '../manifest/object';
 import { ObjectSet } from '../manifest/object-set';
 import { CRD_KIND } from '../manifest/scope';
+import { isInsideSecret } from '../manifest/secrets';
 import { Pair, Pairing } from './pairs';
 import { namedPath } from './paths';
-import { isInsideSecret } from './secrets';
 import { Effect } from './vendor';
 
 /** Custom resources that the new CRDs refuse. A fault that was there before the change is left to `check`. */

@@ -5,7 +5,7 @@ import { ObjectSet } from '../manifest/object-set';
 import { OperandVendor } from '../manifest/operand';
 import { CRD_KIND } from '../manifest/scope';
 import { crdEffects } from './crd-safety';
-import { csvEffects, isCsv } from './csv-upgrade';
+import { csvEffects, isCsv, withoutReplacedCsvs } from './csv-upgrade';
 import { refusedResources } from './custom-resources';
 import { imageMoves } from './image-moves';
 import { immutableChanges } from './immutable';
@@ -28,7 +28,8 @@ const DATA_LOST_WITH = new Map([
 ]);
 
 /** What going from one set of objects to another does to a cluster. */
-export function diffObjects(sets: Pair<ObjectSet>, { vendors, areBundles = false }: DiffOptions): Plan {
+export function diffObjects(given: Pair<ObjectSet>, { vendors, areBundles = false }: DiffOptions): Plan {
+  const sets = { before: withoutReplacedCsvs(given.before), after: withoutReplacedCsvs(given.after) };
   const [before, after] = [sets.before, sets.after].map(({ all }) => all.map(({ object }) => object));
   const objects = pairObjects(before, after, areBundles);
   const compared = objects.pairs.map((pair) => ({ ...pair, fields: objectChanges(pair) }));

@@ -1,9 +1,9 @@
 import { groupBy } from '../manifest/group-by';
 import { compareText, deepEqual, getOwn, isRecord } from '../manifest/json';
 import { Json, JsonObject } from '../manifest/object';
+import { isPublicInSecret, isSecret, withoutSecrets } from '../manifest/secrets';
 import { withKey } from './paths';
 import { FieldChange } from './plan';
-import { isPublicInSecret, isSecret, withoutSecrets } from './secrets';
 
 /** Fields that tell a list's items apart. The first that is unique on both sides is used. */
 const ITEM_KEYS = [

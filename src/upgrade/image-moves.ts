@@ -5,10 +5,10 @@ import { groupBy } from '../manifest/group-by';
 import { compareText } from '../manifest/json';
 import { describeObject, KubeObject } from '../manifest/object';
 import { ObjectSet } from '../manifest/object-set';
+import { isInsideSecret } from '../manifest/secrets';
 import { Pair, Pairing, pairUp } from './pairs';
 import { namedPath } from './paths';
 import { ImageMove } from './plan';
-import { isInsideSecret } from './secrets';
 
 interface Use {
   readonly subject: string;

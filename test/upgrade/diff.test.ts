@@ -215,6 +215,11 @@ describe('a CSV', () => {
     expect(verdicts).toEqual([breaksApplied, breaksInBundle]);
   });
 
+  test('that stays beside its successor counts as gone, since OLM deletes it', () => {
+    const next = csv('1.1.0', { replaces: 'app.v1.0.0' });
+    expect(planOf([csv('1.0.0')], [csv('1.0.0'), next])).toEqual(planOf([csv('1.0.0')], [next]));
+  });
+
   test('of another operator is an addition', () => {
     const other = { ...csv('1.0.0', { install: {} }), metadata: { name: 'other.v1.0.0', namespace: 'ops' } };
     expect(planOf([csv('1.0.0')], [other])).toMatchObject({

@@ -1,6 +1,8 @@
 import { Construct } from 'constructs';
+import { setInstallModes } from '../../csv/definition/apply-changes';
 import { isVersion, VERSION_FIX } from '../../csv/version-range';
 import { propError } from '../../manifest/errors';
+import { deepCopy } from '../../manifest/json';
 import { InstallMode, Operator, OperatorDefinition, OperatorOptions } from '../../operator';
 import { pathOf } from '../../synth/diagnostics';
 import { addObject } from '../../synth/manifest-object';
@@ -61,7 +63,7 @@ function definitionOf(version: string): OperatorDefinition {
     restartLabels: { intent: 'projected' },
     csvInjector: { enable: false },
   };
-  const definition = OperatorDefinition._fromObjects(operatorObjects(version, `${OPERATOR_NAME}-system`), {
+  const { _model: model } = OperatorDefinition._fromObjects(operatorObjects(version, `${OPERATOR_NAME}-system`), {
     name: OPERATOR_NAME,
     version,
     clusterPermissions: CLUSTER_PERMISSIONS,
@@ -75,8 +77,8 @@ function definitionOf(version: string): OperatorDefinition {
       { apiVersion: `${SCOPE_GROUP}/v1`, kind: 'NamespaceScope', metadata: { name: 'example' }, spec: example },
     ],
   });
-  // Given any earlier, these would add a WATCH_NAMESPACE that this operator does not read.
-  return definition.withChanges({
-    installModes: [InstallMode.OWN_NAMESPACE, InstallMode.SINGLE_NAMESPACE, InstallMode.ALL_NAMESPACES],
-  });
+  // As an option, these modes would add a WATCH_NAMESPACE that this operator does not read.
+  const csv = deepCopy(model.csv);
+  setInstallModes(csv, [InstallMode.OWN_NAMESPACE, InstallMode.SINGLE_NAMESPACE, InstallMode.ALL_NAMESPACES]);
+  return OperatorDefinition._of({ ...model, csv });
 }

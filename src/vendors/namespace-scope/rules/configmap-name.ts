@@ -3,7 +3,7 @@ import { DNS_SUBDOMAIN, LABEL_VALUE } from '../../../manifest/names';
 import { copyLabelValue } from '../names';
 import { scopesIn } from '../scopes';
 
-export const configmapName: Rule = {
+export const unfitConfigmapName: Rule = {
   id: 'namespace-scope-configmap-name',
   severity: 'error',
   summary: 'A `configmapName` that does not fit in the labels which the operator makes of it.',

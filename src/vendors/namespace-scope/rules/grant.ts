@@ -8,7 +8,7 @@ import { grantName, OPERATOR_NAME } from '../names';
 import { COPYING_ACCESS, isWildcard, projectedAccess, RBAC_GROUP } from '../projection';
 import { otherMembers } from '../scopes';
 
-export const grant: Rule = {
+export const memberGrant: Rule = {
   id: 'namespace-scope-grant',
   severity: 'error',
   summary: "A member's grant that does not cover what is projected; a warning if the grant is not among the objects.",

@@ -1,8 +1,8 @@
 import { Rule } from '../../../check/rule';
 import { clusterRole } from './cluster-role';
-import { configmapName } from './configmap-name';
+import { unfitConfigmapName } from './configmap-name';
 import { configmapWritten } from './configmap-written';
-import { grant } from './grant';
+import { memberGrant } from './grant';
 import { homeMissing } from './home-missing';
 import { ignoredField } from './ignored-field';
 import { implicitDefault } from './implicit-default';
@@ -34,7 +34,7 @@ export const RULES: readonly Rule[] = [
   implicitDefault,
   ignoredField,
   noCleanUp,
-  configmapName,
+  unfitConfigmapName,
   sharedConfigmap,
   configmapWritten,
   labelOverlap,
@@ -46,7 +46,7 @@ export const RULES: readonly Rule[] = [
   subjectNamespace,
   unusualVerbs,
   wildcard,
-  grant,
+  memberGrant,
   workloadWatch,
   twoInjectors,
   injectedCsv,

@@ -1,7 +1,7 @@
-import { isRecord, JsonPath, valueAt } from '../manifest/json';
-import { Json } from '../manifest/object';
+import { isRecord, JsonPath, valueAt } from './json';
+import { Json } from './object';
 
-export const HIDDEN = '(hidden)';
+const HIDDEN = '(hidden)';
 
 const PUBLIC_FIELDS = ['apiVersion', 'kind', 'type', 'immutable', 'metadata'];
 
