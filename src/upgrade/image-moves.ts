@@ -1,4 +1,4 @@
-import { findImages } from '../image/find';
+import { imageFinder } from '../image/find';
 import { repositoryOf } from '../image/reference';
 import { ImageVendor } from '../image/vendor';
 import { groupBy } from '../manifest/group-by';
@@ -19,8 +19,9 @@ interface Use {
 
 /** Which images take the place of which, among the objects that differ. */
 export function imageMoves(sets: Pair<ObjectSet>, differing: Pairing, vendors: readonly ImageVendor[]): ImageMove[] {
+  const findImages = imageFinder({ vendors });
   const usesIn = (object: KubeObject, subject = describeObject(object)): Use[] =>
-    findImages(object, { vendors })
+    findImages(object)
       .filter(({ path }) => !isInsideSecret(object, path))
       .map(({ path, image, reference }) => ({
         subject,
