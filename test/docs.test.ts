@@ -27,7 +27,10 @@ test('every code block names a language that is checked here, or is plain text',
 test('every TypeScript block compiles', () => {
   const fileOf = (name: string) => path.join(ROOT, 'docs', `${name.replace(/\W/g, '-')}.ts`);
   const sources = new Map(blocksIn('ts').map(({ place, code }) => [fileOf(place), `${code}\nexport {};`]));
-  sources.set(fileOf('globals'), "declare const app: import('cdk8s').App; declare const chart: import('cdk8s').Chart;");
+  sources.set(
+    fileOf('globals'),
+    "import { App, Chart } from 'cdk8s'; declare global { const app: App; const chart: Chart; }",
+  );
   const options: ts.CompilerOptions = {
     module: ts.ModuleKind.Node16,
     target: ts.ScriptTarget.ES2022,

@@ -130,7 +130,11 @@ export class Composer {
   private alias(event: AliasEvent, depth: number): Json {
     const name = this.chunk.text.slice(event.anchorStart, event.anchorEnd);
     if (!this.anchors.has(name)) {
-      this.fail(event, `the alias *${name} has no complete &${name} above it. Define it first, or quote the text.`);
+      // The name is not shown, since it may be a password that lacks its quotes.
+      this.fail(
+        event,
+        'a value that starts with * is an alias, and no anchor above defines it. Define it, or quote it.',
+      );
     }
     return this.expand(event, this.anchors.get(name), depth);
   }

@@ -16,6 +16,16 @@ const OPEN_BRACKET = new RegExp(String.raw`${LEAD}(?:\[[^\]]*|\{[^}]*)$`);
 const BLOCK_ENTRY = /^\s*(?:- |[\w./-]+:(?:\s|$))/;
 const LONGEST_DIAGNOSED_LINE = 10_000;
 
+/** What a file picks up on its way through a web page, a chat or a merge. */
+const STRAY_TEXT: readonly [pattern: RegExp, fault: string][] = [
+  [/^ *\t/, 'this line is indented with a tab. Use spaces.'],
+  [/^\s*```/, 'this is a Markdown code fence. Remove it.'],
+  [/^\s*\/[/*]/, 'neither YAML nor JSON has this kind of comment. Remove it, or start it with "#".'],
+  [/^ *\u00a0|[:-]\u00a0/, 'this line has a no-break space where a plain one belongs. Replace it.'],
+  [/^(<{7}|={7}|>{7})/, 'this is a marker of a merge conflict. Resolve the conflict.'],
+];
+const LINES_SEARCHED_ABOVE = 2;
+
 /**
  * The parser's events, with the chunk that their offsets refer to. kubectl lets a quoted string or a bracketed list
  * continue at any indentation, and the parser does not; so such lines are indented, which changes no value.
@@ -56,7 +66,10 @@ function syntaxError({ text, firstLine }: Chunk, file: string, { mark, reason }:
 /** The parser stops where it can go no further, which is often below the cause. */
 function diagnose(lines: readonly string[], stop: number, reason: string): [index: number, fault: string] {
   if (reason.includes('maxDepth')) return [stop, `values nest past the limit of ${MAX_NESTING} levels. Flatten them.`];
-  if (/^ *\t/.test(lines[stop])) return [stop, 'this line is indented with a tab. Use spaces.'];
+  for (let index = Math.max(0, stop - LINES_SEARCHED_ABOVE); index <= stop; index++) {
+    const stray = STRAY_TEXT.find(([pattern]) => pattern.test(lines[index]));
+    if (stray) return [index, stray[1]];
+  }
   const isUnclosed = reason === UNDER_INDENTED || reason.startsWith('unexpected end');
   for (let index = stop; index >= (isUnclosed ? 0 : Math.max(0, stop - 1)); index--) {
     const line = lines[index];

@@ -71,7 +71,10 @@ class RootHook {
       return constructs.map((construct) => this.render(construct));
     });
     const pass = { root: this.root, objects, clusters: groupByCluster(objects) };
-    return STAGES.flatMap((stage) => stage(pass));
+    const errors = STAGES.flatMap((stage) => stage(pass));
+    // cdk8s leads each entry with the root's empty path, so they all go in one.
+    const heading = `${errors.length} ${errors.length === 1 ? 'error' : 'errors'} in the app's objects:`;
+    return errors.length === 0 ? [] : [[heading, ...errors].join('\n    ')];
   }
 
   private render(construct: ApiObject): Rendered {

@@ -82,6 +82,10 @@ test.each([
   ['an open quote', 'a: 1\nb: "open\nc: "next"\nd: 1', /^f.yaml:2: a quote opens/],
   ['an open quote on the last line', "a: 1\nb: 'open\n", /^f.yaml:2: a quote opens/],
   ['an open bracket', 'a: [1, 2\nb: 3\nc: 4', /^f.yaml:1: a bracket opens/],
+  ['a code fence', '```yaml\na: 1\n```', /^f.yaml:1: .*Markdown code fence/],
+  ['a no-break space', 'a:\u00a01\nb: 2', /^f.yaml:1: .*no-break space/],
+  ['a comment in JSON', '// note\n{\n"a": 1\n}', /^f.yaml:1: .*kind of comment/],
+  ['a merge conflict', 'a: 1\n<<<<<<< HEAD\nb: 2\n=======\nb: 3', /^f.yaml:2: .*merge conflict/],
   ['a bad indent', 'a:\n    b: 1\n  c: 2', /^f.yaml:3: .*indentation/],
   ['a repeated key', 'a: 1\nb: 2\na: 3', /^f.yaml:3: the key "a" is repeated/],
   ['a repeated key in JSON', '{}\n{"a": 1,\n"a": 2}', /^f.yaml:3: the key "a" is repeated/],
@@ -97,8 +101,8 @@ test.each([
   ],
   ['an integer that would be rounded', 'a: 1\nb: 9007199254740993', /^f.yaml:2: .*9007199254740993 is too large/],
   ['infinity', 'a: .inf', /^f.yaml:1: .inf is not a number/],
-  ['an unknown alias', 'a: 1\nb: *x', /^f.yaml:2: the alias \*x/],
-  ['an alias inside its own anchor', 'a: &a [*a]', /^f.yaml:1: the alias \*a/],
+  ['an unknown alias', 'a: 1\nb: *x', /^f.yaml:2: .*no anchor above/],
+  ['an alias inside its own anchor', 'a: &a [*a]', /^f.yaml:1: .*no anchor above/],
 ])('%s is reported with its file, line and cause', (_, text, message) => {
   expect(() => parse(text)).toThrow(message);
 });

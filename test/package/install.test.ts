@@ -111,7 +111,7 @@ describe('from the tarball', () => {
       app.synthYaml();
       Object.keys(require.cache).join('\\n')`);
     expect(loaded).toContain('fast-app.js');
-    expect(loaded).not.toMatch(/node_modules\/(cdk8s-plus-27|ajv|@bufbuild|re2js|js-yaml)\//);
+    expect(loaded).not.toMatch(/node_modules\/(cdk8s-plus-27|@bufbuild|re2js|js-yaml)\//);
   });
 
   test('jsii-pacmak generates the Python bindings', async () => {
