@@ -1,6 +1,6 @@
 import { readObjects } from '../../src/manifest/read';
 import { TestCluster } from '../support/cluster';
-import { Delivery } from '../support/delivery';
+import { Delivery, namespace } from '../support/delivery';
 import { EXAMPLES, synthExample } from '../support/examples';
 import { tempFile } from '../support/files';
 import { thirdPartyCrdsFor } from '../support/third-party-crds';
@@ -20,7 +20,8 @@ describe.each(EXAMPLES)('%s', (name) => {
   beforeAll(async () => {
     ({ dist } = await synthExample(name));
     objects = readObjects(dist).map(({ object }) => object);
-    await cluster.apply(thirdPartyCrdsFor(objects));
+    // OpenShift has this namespace for Subscriptions.
+    await cluster.apply([...thirdPartyCrdsFor(objects), namespace('openshift-operators')]);
   });
 
   test('applies with OpenTofu, plans nothing a second time and is destroyed whole', async () => {
