@@ -1,5 +1,6 @@
 import { ApiObject } from 'cdk8s';
 import { IConstruct } from 'constructs';
+import { groupBy } from '../manifest/group-by';
 import { originInConstruct } from '../manifest/lines';
 import { Json, KubeObject, Origin } from '../manifest/object';
 import { KindScopes } from '../manifest/scope';
@@ -116,13 +117,7 @@ class RootHook {
 }
 
 function groupByCluster(objects: readonly Rendered[]): ClusterObjects[] {
-  const clusters = new Map<IConstruct, Rendered[]>();
-  for (const rendered of objects) {
-    const scope = clusterOf(rendered.construct);
-    const members = clusters.get(scope);
-    if (members) members.push(rendered);
-    else clusters.set(scope, [rendered]);
-  }
+  const clusters = groupBy(objects, ({ construct }) => clusterOf(construct));
   return Array.from(clusters, ([scope, members]) => ({ scope, objects: members }));
 }
 

@@ -10,6 +10,8 @@ describe.each(EXAMPLES)('%s', (name) => {
   test('is accepted by server-side apply with strict validation', async () => {
     const objects = readObjects((await synthExample(name)).dist).map(({ object }) => object);
     expect(objects).not.toEqual([]);
+    // Every OpenShift cluster has this namespace.
+    await cluster.createNamespacesOf([{ metadata: { namespace: 'openshift-operators' } }]);
     await cluster.apply([...thirdPartyCrdsFor(objects), ...objects]);
   });
 });

@@ -98,6 +98,20 @@ test('random values render as under a stock App', () => {
   );
 });
 
+test('random metadata renders as under a stock App', () => {
+  const text = fc.constantFrom('a', '', undefined, Lazy.any({ produce: () => 'late' }));
+  const map = fc.dictionary(fc.constantFrom('z', 'a', '1', 'constructor'), text, { noNullPrototype: true });
+  const fields = { name: text, namespace: text, labels: map, annotations: map, generateName: text };
+  const metadata = fc.record({ ...fields, finalizers: fc.array(text, { maxLength: 1 }) }, { requiredKeys: [] });
+  fc.assert(
+    fc.property(metadata, (given) => {
+      const build: Build = (app) => configMap(new Chart(app, 'c'), 'o', { metadata: { ...given } });
+      expectSameAsStock(build, { recordConstructMetadata: false });
+    }),
+    { seed: 3, numRuns: 400 },
+  );
+});
+
 test('cdk8s-plus objects, patches and chart defaults come out as under a stock App', () => {
   const files = expectSameAsStock((app) => {
     const chart = new Chart(app, 'c', { namespace: 'ops', labels: { team: 'a' } });

@@ -1,5 +1,6 @@
 import { ApiObject, Chart } from 'cdk8s';
 import { IConstruct } from 'constructs';
+import { groupBy } from '../../manifest/group-by';
 
 /**
  * The objects that a dependency on `target` stands for. cdk8s adds an edge from every dependent object to each of
@@ -19,6 +20,7 @@ export class SynthOrder {
   /** Whether any chart depends on another, in which case cdk8s numbers the files. */
   public readonly hasChartDependencies: boolean;
   public readonly charts: readonly Chart[];
+  private readonly objectsByChart: ReadonlyMap<Chart, ApiObject[]>;
   private readonly dependencies = new Map<IConstruct, Set<IConstruct>>();
   /** For each construct, the groups that it and the scopes above it in its chart depend on. */
   private readonly inherited = new Map<IConstruct, readonly Group[]>();
@@ -26,6 +28,7 @@ export class SynthOrder {
 
   constructor(root: IConstruct) {
     const all = root.node.findAll();
+    this.objectsByChart = groupBy(all.filter(ApiObject.isApiObject), ({ chart }) => chart);
     for (const construct of all) {
       for (const target of construct.node.dependencies) this.addDependency(construct, target);
     }
@@ -40,6 +43,7 @@ export class SynthOrder {
 
   /** A chart's own objects, without those of nested charts. */
   public objectsOf(chart: Chart): ApiObject[] {
+    if (this.dependencies.size === 0) return this.objectsByChart.get(chart) ?? [];
     return this.sorted(chart.node.findAll())
       .filter(ApiObject.isApiObject)
       .filter((object) => object.chart === chart);

@@ -4,6 +4,8 @@ import { Json, JsonObject } from '../../manifest/object';
 /** Lazy values, implicit tokens and number-or-string unions; cdk8s appends them to the user's resolvers. */
 export const BUILT_IN_RESOLVERS = 3;
 
+const SIMPLE_METADATA = new Set(['name', 'namespace', 'labels', 'annotations']);
+
 /** The private fields of an `ApiObject` that its `toJson` reads. */
 interface Internals {
   readonly props?: JsonObject;
@@ -35,7 +37,7 @@ function tryToRender(owner: ApiObject): JsonObject | undefined {
     const json: JsonObject = {
       apiVersion: copy(props.apiVersion, owner),
       kind: copy(props.kind, owner),
-      metadata: owner.metadata.toJson(),
+      metadata: renderMetadata(owner),
     };
     for (const key of sortedKeys(props)) {
       const value = key === 'metadata' ? undefined : copy(props[key], owner);
@@ -48,6 +50,31 @@ function tryToRender(owner: ApiObject): JsonObject | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Most metadata is a name, a namespace and maps of text, which need none of cdk8s's two walks. */
+function renderMetadata(owner: ApiObject): JsonObject | undefined {
+  const { name, namespace, labels, annotations, finalizers, ownerReferences, _additionalAttributes } =
+    owner.metadata as unknown as JsonObject;
+  const isSimple =
+    typeof name === 'string' &&
+    (namespace === undefined || typeof namespace === 'string') &&
+    finalizers.length + ownerReferences.length === 0 &&
+    Object.keys(_additionalAttributes).every((field) => SIMPLE_METADATA.has(field)) &&
+    isTextMap(labels) &&
+    isTextMap(annotations);
+  if (!isSimple) return owner.metadata.toJson();
+  const json: JsonObject = {};
+  if (Object.keys(annotations).length > 0) json.annotations = copy(annotations, owner);
+  if (Object.keys(labels).length > 0) json.labels = copy(labels, owner);
+  json.name = name;
+  if (namespace !== undefined) json.namespace = namespace;
+  return json;
+}
+
+function isTextMap(record: JsonObject): boolean {
+  for (const key in record) if (typeof record[key] !== 'string') return false;
+  return true;
 }
 
 /** A copy with sorted keys and no nulls. Without `owner`, the value has been resolved already. */
