@@ -5,8 +5,8 @@ import { defaultNamespaceOf } from '../csv/install/target';
 import { pathOf, warn } from '../synth/diagnostics';
 import { addObject } from '../synth/manifest-object';
 import { OperatorDefinition } from './operator-definition';
-import { struct } from './prop-reader';
-import { definitionValue, namedNamespace, namespaceName } from './read-options';
+import { dnsLabel, struct } from './prop-reader';
+import { definitionValue, namedNamespace } from './read-options';
 
 /** A definition, and the namespace of its CSV. */
 export interface ClusterServiceVersionProps {
@@ -35,7 +35,7 @@ export class ClusterServiceVersion extends Construct {
 
   constructor(scope: Construct, id: string, props: ClusterServiceVersionProps) {
     const where = pathOf(scope, id);
-    struct({ definition: definitionValue, namespace: namespaceName }, ['definition'])(where, '', props);
+    struct({ definition: definitionValue, namespace: dnsLabel }, ['definition'])(where, '', props);
     const model = props.definition._model;
     const namespace = namedNamespace(where, scope, props.namespace) ?? defaultNamespaceOf(model);
     const { csv, warnings } = applicableCsv(where, model, namespace);

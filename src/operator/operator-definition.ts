@@ -9,8 +9,9 @@ import { generated, mainContainerOf, OperatorModel, operatorVersionOf, supported
 import { deepCopy } from '../manifest/json';
 import { KubeObject } from '../manifest/object';
 import { InstallMode, OperatorDefinitionChanges, OperatorDefinitionProps } from './definition-props';
-import { leadErrors, objectsAt, word } from './prop-reader';
-import { readChanges, refuseRepeats } from './read-definition';
+import { leadErrors, word } from './prop-reader';
+import { readChanges } from './read-definition';
+import { objectsAt, refuseRepeats } from './read-objects';
 
 /** jsii allows one constructor, so the factories hand it a finished model under this key. */
 const MODEL = Symbol('model');

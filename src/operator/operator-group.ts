@@ -1,7 +1,6 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { propError } from '../manifest/errors';
-import { DNS_SUBDOMAIN } from '../manifest/names';
 import { pathOf } from '../synth/diagnostics';
 import { addObject } from '../synth/manifest-object';
 import {
@@ -11,8 +10,8 @@ import {
   refuseSecondGroup,
   vouchForGroup,
 } from './operator-groups';
-import { formatted, struct } from './prop-reader';
-import { namedNamespace, namespaceName, watchValue } from './read-options';
+import { dnsLabel, objectName, struct } from './prop-reader';
+import { namedNamespace, watchValue } from './read-options';
 import { Watch } from './watch';
 
 /** Marks the props that `fromExisting` hands to the constructor. */
@@ -109,5 +108,5 @@ export class OperatorGroup extends Construct {
 }
 
 function readProps(where: string, props: unknown): OperatorGroupProps {
-  return struct({ namespace: namespaceName, name: formatted(DNS_SUBDOMAIN), watch: watchValue })(where, '', props);
+  return struct({ namespace: dnsLabel, name: objectName, watch: watchValue })(where, '', props);
 }

@@ -18,8 +18,8 @@ import { addSharedObject, SharedObject } from '../synth/shared-objects';
 import { OperatorDefinition } from './operator-definition';
 import { joinOperatorGroup, refuseOtherWatch } from './operator-groups';
 import { InstallMethod, OperatorOptions } from './operator-options';
-import { envList } from './read-definition';
-import { definitionValue, namedNamespace, readOptions } from './read-options';
+import { envList, struct } from './prop-reader';
+import { definitionValue, namedNamespace, OPTION_READERS, readOptions } from './read-options';
 
 const OPERATOR = Symbol.for('cdk8s-operator-kit.Operator');
 
@@ -59,6 +59,8 @@ export class Operator extends Construct {
   constructor(scope: Construct, id: string, props: OperatorProps) {
     const where = pathOf(scope, id);
     const given = definitionValue(where, 'definition', props?.definition);
+    // A subclass may hand on props of its own.
+    if (new.target === Operator) struct({ definition: definitionValue, ...OPTION_READERS })(where, '', props);
     const options: OperatorOptions = readOptions(where, props);
     const definition = withOptions(where, given, options);
     const model = definition._model;

@@ -1,15 +1,11 @@
 import { conform, formatPath } from '../csv/schema/conform';
 import { referenceFault } from '../image/reference';
 import { InputError, propError } from '../manifest/errors';
-import { manifestFiles, STDIN } from '../manifest/files';
 import { isRecord, setOwn, valueAt } from '../manifest/json';
-import { NameFormat } from '../manifest/names';
+import { DNS_LABEL, DNS_SUBDOMAIN, LABEL_KEY, LABEL_VALUE, NameFormat } from '../manifest/names';
 import { nearest } from '../manifest/nearest';
-import { Json, JsonObject, Sourced } from '../manifest/object';
-import { readObjects } from '../manifest/read';
+import { Json, JsonObject } from '../manifest/object';
 import { structToJson } from '../synth/structs';
-
-const KUSTOMIZE_FILE = /(^|[\\/])(kustomization|kustomizeconfig)\.ya?ml$/;
 
 /** Checks one prop and gives it as plain data. `where` and `prop` lead its errors. */
 export type PropReader = (where: string, prop: string, value: Json) => Json;
@@ -93,6 +89,11 @@ export function valueWith(member: string, fix: string): PropReader {
 export const text = satisfying((value) => typeof value === 'string', 'Give text.');
 export const word = matching(/\S/, 'Give text that is not empty.');
 export const flag = satisfying((value) => typeof value === 'boolean', 'Use true or false.');
+export const dnsLabel = formatted(DNS_LABEL);
+export const objectName = formatted(DNS_SUBDOMAIN);
+export const labels = mapOf(formatted(LABEL_KEY), formatted(LABEL_VALUE));
+export const annotations = mapOf(formatted(LABEL_KEY), text);
+export const nodes = valueWith('_usedBy', 'Give a NodeTarget.');
 
 export const image: PropReader = (where, prop, value) => {
   const fault = referenceFault(value);
@@ -112,22 +113,22 @@ export function kube(type: string): PropReader {
   };
 }
 
-/** The objects in a file or folder. kubebuilder keeps kustomize's own files beside its CRDs, where they say nothing new. */
-export function objectsAt(kustomizeFiles: 'pass over' | 'refuse'): PropReader {
-  return (where, prop, path): Sourced[] => {
-    if (typeof path !== 'string' || path === '' || path === STDIN) {
-      throw propError(where, prop, path, 'Give a file or a folder.');
+export const envList: PropReader = (where, prop, value) => {
+  const name = matching(/^[^=]+$/, 'Give a name with no "=" in it.');
+  const entry = struct({ name, value: kube('text'), valueFrom: kube('EnvSource') }, ['name']);
+  const env: JsonObject[] = listOf(entry)(where, prop, value);
+  env.forEach((variable, index) => {
+    if (variable.value && variable.valueFrom) {
+      throw propError(where, `${prop}[${index}].value`, variable.value, 'It also has valueFrom. Keep one of the two.');
     }
-    const all = leadErrors(where, () => manifestFiles(path));
-    const files = all.filter((file) => !KUSTOMIZE_FILE.test(file));
-    if (files.length < all.length && kustomizeFiles === 'refuse') {
-      throw propError(where, prop, path, 'It is input for kustomize. Give the output of `kustomize build`.');
-    }
-    const objects = leadErrors(where, () => files.flatMap((file) => readObjects(file)));
-    if (objects.length > 0) return objects;
-    throw propError(where, prop, path, 'It holds no objects. Give a .yaml, .yml or .json file, or a folder of them.');
-  };
-}
+  });
+  return env;
+};
+
+export const resources: PropReader = (where, prop, value) => {
+  const fields = { limits: kube('quantity{}'), requests: kube('quantity{}'), claims: kube('Claim[]') };
+  return struct(fields)(where, prop, value);
+};
 
 /** Starts an error about a file with the call that read it. */
 export function leadErrors<T>(where: string, read: () => T): T {

@@ -5,12 +5,15 @@ import { isCrd } from '../csv/model';
 import { isVersion, parseRange, RANGE_FIX, VERSION_FIX } from '../csv/version-range';
 import { InputError, propError, withFileErrors } from '../manifest/errors';
 import { deepCopy, getOwn, isRecord } from '../manifest/json';
-import { DNS_LABEL, DNS_SUBDOMAIN, LABEL_KEY } from '../manifest/names';
-import { describeObject, describeOrigin, identityOf, JsonObject, Sourced } from '../manifest/object';
+import { DNS_SUBDOMAIN } from '../manifest/names';
+import { describeObject, describeOrigin, Sourced } from '../manifest/object';
 import { InstallMode } from './definition-props';
 import { CapabilityLevel } from './listing';
 import * as read from './prop-reader';
+import { objectsAt, refuseRepeats } from './read-objects';
 import { webhookList } from './read-webhook';
+
+export { envList, resources } from './prop-reader';
 
 const ICON_TYPES = {
   '.svg': 'image/svg+xml',
@@ -29,23 +32,6 @@ const url = read.satisfying(
 );
 const operandName = read.matching(/^[A-Za-z0-9][\w.-]*$/, 'Use letters, digits, "-", "_" and ".".');
 const variableName = read.matching(/^[A-Za-z_][\w.-]*$/, 'Use the name of a variable, such as "WORKER_IMAGE".');
-
-export const envList: read.PropReader = (where, prop, value) => {
-  const name = read.matching(/^[^=]+$/, 'Give a name with no "=" in it.');
-  const entry = read.struct({ name, value: read.kube('text'), valueFrom: read.kube('EnvSource') }, ['name']);
-  const env: JsonObject[] = read.listOf(entry)(where, prop, value);
-  env.forEach((variable, index) => {
-    if (variable.value && variable.valueFrom) {
-      throw propError(where, `${prop}[${index}].value`, variable.value, 'It also has valueFrom. Keep one of the two.');
-    }
-  });
-  return env;
-};
-
-export const resources: read.PropReader = (where, prop, value) => {
-  const fields = { limits: read.kube('quantity{}'), requests: read.kube('quantity{}'), claims: read.kube('Claim[]') };
-  return read.struct(fields)(where, prop, value);
-};
 
 function rules(isClusterWide: boolean): read.PropReader {
   const names = read.listOf(read.text);
@@ -66,30 +52,10 @@ function rules(isClusterWide: boolean): read.PropReader {
   });
 }
 
-/** Each object once: to keep only one of two would drop the other in silence. */
-export function refuseRepeats(where: string, objects: Sourced[]): Sourced[] {
-  const seen = new Map<string, Sourced>();
-  for (const entry of objects) {
-    const place = describeOrigin(entry.origin);
-    if (!entry.object.metadata.name) {
-      throw new InputError(`${where}: ${place}: this ${entry.object.kind} has no metadata.name. Give it a name.`);
-    }
-    const first = seen.get(identityOf(entry.object));
-    if (first) {
-      const fault = `${describeObject(entry.object)} is both at ${describeOrigin(first.origin)} and at ${place}`;
-      throw new InputError(
-        `${where}: ${fault}. Keep one; if one is a kustomize patch, give the output of \`kustomize build\`.`,
-      );
-    }
-    seen.set(identityOf(entry.object), entry);
-  }
-  return objects;
-}
-
 function objectFiles(areCrds: boolean): read.PropReader {
   return (where, prop, value) => {
     const objects: Sourced[] = read
-      .listOf(read.objectsAt(areCrds ? 'pass over' : 'refuse'))(where, prop, value)
+      .listOf(objectsAt(areCrds ? 'pass over' : 'refuse'))(where, prop, value)
       .flat();
     const stray = objects.find(({ object }) => isCrd(object) !== areCrds);
     if (!stray) return refuseRepeats(where, objects);
@@ -120,7 +86,7 @@ const descriptors = read.listOf((where, prop, value) => {
 });
 
 const READERS: Record<keyof Changes, read.PropReader> = {
-  name: read.formatted(DNS_LABEL),
+  name: read.dnsLabel,
   version,
   image: read.image,
   operands: read.mapOf(operandName, read.image),
@@ -155,14 +121,14 @@ const READERS: Record<keyof Changes, read.PropReader> = {
       ['name', 'version', 'kind'],
     ),
   ),
-  deploymentName: read.formatted(DNS_SUBDOMAIN),
-  containerName: read.formatted(DNS_LABEL),
-  serviceAccountName: read.formatted(DNS_SUBDOMAIN),
+  deploymentName: read.objectName,
+  containerName: read.dnsLabel,
+  serviceAccountName: read.objectName,
   replicas: read.wholeNumber(0, 2 ** 31 - 1),
   command: read.kube('[]'),
   args: read.kube('[]'),
-  env: envList,
-  resources,
+  env: read.envList,
+  resources: read.resources,
   ports: read.kube('ContainerPort[]'),
   livenessProbe: read.kube('Probe'),
   readinessProbe: read.kube('Probe'),
@@ -173,7 +139,7 @@ const READERS: Record<keyof Changes, read.PropReader> = {
     (value) => value === '' || DNS_SUBDOMAIN.accepts(value),
     'Give the name of a CSV, such as "search-operator.v2.0.0".',
   ),
-  skips: read.listOf(read.formatted(DNS_SUBDOMAIN)),
+  skips: read.listOf(read.objectName),
   skipRange: read.satisfying((value) => value === '' || parseRange(value) !== undefined, RANGE_FIX),
   displayName: read.word,
   description: read.text,
@@ -192,7 +158,7 @@ const READERS: Record<keyof Changes, read.PropReader> = {
   maturity: read.word,
   minKubeVersion: version,
   examples: read.listOf(example),
-  annotations: read.mapOf(read.formatted(LABEL_KEY), read.text),
+  annotations: read.annotations,
 };
 
 export function readChanges(where: string, props: unknown, required: readonly (keyof Changes)[] = []): Changes {

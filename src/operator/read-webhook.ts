@@ -4,10 +4,10 @@ import { deepCopy } from '../manifest/json';
 import { DNS_SUBDOMAIN } from '../manifest/names';
 import { JsonObject } from '../manifest/object';
 import {
-  formatted,
   kube,
   listOf,
   matching,
+  objectName,
   oneOf,
   PropReader,
   satisfying,
@@ -54,7 +54,7 @@ const webhook = struct(
     path: matching(/^\/\S*$/, 'Give a URL path, such as "/validate".'),
     port: wholeNumber(1, 65535),
     rules: listOf(rule, 1),
-    conversionCrds: listOf(formatted(DNS_SUBDOMAIN), 1),
+    conversionCrds: listOf(objectName, 1),
     failurePolicy: oneOf(Object.values(FailurePolicy)),
     objectSelector: kube('Selector'),
     timeoutSeconds: wholeNumber(1, 30),
