@@ -51,13 +51,14 @@ export function devicePluginPod(where: string, name: string, props: DevicePlugin
 
 /** The socket folder, then the user's paths, each with the name of its volume. */
 function hostPathsOf({ hostPaths = [], kubeletSocketPath = SOCKET_FOLDER }: DevicePluginProps): DevicePluginHostPath[] {
-  const named = hostPaths.map((host) => ({ name: volumeNameOf(host.path), ...host }));
+  const named = hostPaths.map((host) => ({ name: asLabel(host.path) || 'host-root', ...host }));
   return [{ name: 'device-plugins', path: kubeletSocketPath, mountPath: SOCKET_FOLDER }, ...named];
 }
 
-function volumeNameOf(path: string): string {
-  const words = path.toLowerCase().replace(/[^a-z0-9]+/g, '-');
-  return words.slice(-63).replace(/^-|-$/g, '') || 'host-root';
+/** Text in lower case with hyphens, as a DNS label has it. Empty if it has no letter or digit. */
+export function asLabel(text: string): string {
+  const words = text.toLowerCase().replace(/[^a-z0-9-]+/g, '-');
+  return words.slice(-63).replace(/^-+|-+$/g, '');
 }
 
 function namesOf(list: readonly JsonObject[] = []): string[] {

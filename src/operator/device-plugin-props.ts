@@ -42,7 +42,7 @@ export interface DevicePluginProps {
   /**
    * The name of the DaemonSet and its container, and the value of its selector, `app.kubernetes.io/name`.
    *
-   * @default - the construct's id
+   * @default - the construct's id, in lower case with hyphens
    */
   readonly name?: string;
 

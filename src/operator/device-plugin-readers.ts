@@ -86,8 +86,3 @@ const READERS: Record<keyof DevicePluginProps, read.PropReader> = {
 export function readDevicePluginProps(where: string, props: DevicePluginProps): DevicePluginProps {
   return read.struct(READERS, ['image'])(where, '', props);
 }
-
-/** A plugin's name, which defaults to its id. */
-export function nameOrId(where: string, name: string | undefined, id: string, reader: read.PropReader): string {
-  return name ?? reader(where, 'name, which defaults to the id,', id);
-}

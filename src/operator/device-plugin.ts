@@ -7,9 +7,9 @@ import { privilegedNamespace } from '../manifest/privileged-namespace';
 import { pathOf } from '../synth/diagnostics';
 import { addObject } from '../synth/manifest-object';
 import { addSharedObject, SharedObject } from '../synth/shared-objects';
-import { devicePluginPod } from './device-plugin-pod';
+import { asLabel, devicePluginPod } from './device-plugin-pod';
 import { DevicePluginProps } from './device-plugin-props';
-import { labelName, nameOrId, readDevicePluginProps } from './device-plugin-readers';
+import { labelName, readDevicePluginProps } from './device-plugin-readers';
 import { namedNamespace } from './read-options';
 
 export * from './device-plugin-props';
@@ -26,7 +26,7 @@ export class DevicePlugin extends Construct {
   constructor(scope: Construct, id: string, props: DevicePluginProps) {
     const where = pathOf(scope, id);
     const given = readDevicePluginProps(where, props);
-    const name = nameOrId(where, given.name, id, labelName);
+    const name: string = given.name ?? labelName(where, 'name, which defaults to the id,', asLabel(id) || id);
     const named = namedNamespace(where, scope, given.namespace);
     const namespace: string =
       named ?? labelName(where, 'namespace, which defaults to <name>-system,', `${name}-system`);

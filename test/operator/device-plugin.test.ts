@@ -130,6 +130,8 @@ test.each([
   expect(chart.node.children).toEqual([]);
 });
 
-test('an id that cannot be a name asks for one', () => {
-  expect(() => new DevicePlugin(newChart(), 'Tpu', { image })).toThrow('name, which defaults to the id, is "Tpu"');
+test('the name is the id in lower case with hyphens, and an id that gives none asks for one', () => {
+  const { name, namespace } = new DevicePlugin(newChart(), 'Acme_TPU', { image });
+  expect([name, namespace]).toEqual(['acme-tpu', 'acme-tpu-system']);
+  expect(() => new DevicePlugin(newChart(), '_', { image })).toThrow('name, which defaults to the id, is "_"');
 });

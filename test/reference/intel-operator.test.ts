@@ -65,6 +65,8 @@ describe.each(INTEL_VERSIONS)('release %s', (version) => {
     if (device === 'gpu' && ourPod.serviceAccountName) theirPod.serviceAccountName = 'default';
     // The controller replaces this template's init container with one of its own.
     if (device === 'gpu' && initContainer) delete theirPod.initContainers[0].securityContext.allowPrivilegeEscalation;
+    // The controller overwrites these with the custom resource's.
+    if (device === 'qat') for (const { metadata } of [template, template.spec.template]) delete metadata.annotations;
     expect(ours).toEqual(template);
   });
 });

@@ -5,11 +5,11 @@ import { recordsIn } from '../../manifest/json';
 import { JsonObject } from '../../manifest/object';
 import { Operator, OperatorDefinition, OperatorOptions } from '../../operator';
 import * as read from '../../operator/prop-reader';
-import { namedNamespace, readOptions } from '../../operator/read-options';
+import { readOptions } from '../../operator/read-options';
 import { pathOf, warn } from '../../synth/diagnostics';
 import { addObject } from '../../synth/manifest-object';
 import { devicesOf } from '../../vendors/intel/devices';
-import { PULL_SECRET_VARIABLE, UPSTREAM_NAMESPACE } from '../../vendors/intel/names';
+import { PULL_SECRET_VARIABLE } from '../../vendors/intel/names';
 import { nodeFeatureRuleOf } from '../../vendors/intel/node-feature-rule';
 import { describeSpan, has, Release, resolveRelease } from '../../vendors/intel/releases';
 import { definitionOf, resolveDevices } from './definition';
@@ -72,9 +72,7 @@ export class IntelOperator extends Operator {
     refuseStrayProps(where, props, [...RELEASE_PROPS, 'nodeFeatureRule'], readOptions(where, props));
     const devices = resolveDevices(where, props.devices, release);
     const nodeFeatureRule = read.flag(where, 'nodeFeatureRule', props.nodeFeatureRule ?? false);
-    const sharesNamespace =
-      (namedNamespace(where, scope, props.namespace) ?? UPSTREAM_NAMESPACE) !== UPSTREAM_NAMESPACE;
-    super(scope, id, { ...props, definition: definitionOf({ release, devices, sharesNamespace }) });
+    super(scope, id, { ...props, definition: definitionOf({ release, devices }) });
 
     const served = devices ?? devicesOf(release);
     this.version = release.version;

@@ -59,7 +59,7 @@ export interface IntelDevicePluginProps {
   /**
    * The annotations of the custom resource. Up to release 0.31.1, those of a QAT plugin also reach its pods.
    *
-   * @default - none, except that QAT pods of 0.30.0 and 0.31.1 are exempt from AppArmor, as in Intel's DaemonSet
+   * @default - none
    */
   readonly annotations?: Record<string, string>;
 
@@ -154,7 +154,8 @@ export interface IntelGpuDevicePluginProps extends IntelInitContainerProps {
   readonly preferredAllocationPolicy?: IntelGpuAllocationPolicy;
 
   /**
-   * The only PCI device ids to advertise, such as `0x56a0`. Not with `denyIDs`. From release 0.34.1.
+   * The only PCI device ids to advertise, such as `0x56a0`. An empty list is the same as none. Not with `denyIDs`.
+   * From release 0.34.1.
    *
    * @default - every Intel GPU
    */

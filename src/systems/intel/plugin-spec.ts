@@ -1,6 +1,6 @@
 import { InputError, propError } from '../../manifest/errors';
 import { getOwn } from '../../manifest/json';
-import { JsonObject, Labels } from '../../manifest/object';
+import { JsonObject } from '../../manifest/object';
 import { addNodePool } from '../../manifest/pods';
 import { NodePool } from '../../manifest/taints';
 import { labels, objectName, tolerations } from '../../operator/device-plugin-readers';
@@ -10,8 +10,6 @@ import { TOLERATIONS_FIELD } from '../../vendors/intel/fields';
 import { covers, describeSpan, has, Release } from '../../vendors/intel/releases';
 import { schemaFaults, SpecFault } from '../../vendors/intel/spec-faults';
 import { describeAcceptedImages, imageRefusal, settingFaults } from '../../vendors/intel/webhook';
-
-const QAT_APPARMOR = { 'container.apparmor.security.beta.kubernetes.io/intel-qat-plugin': 'unconfined' };
 
 /** A plugin's props, as the release takes them. */
 export interface PluginSpec {
@@ -30,8 +28,7 @@ const FIELD_READERS: Record<string, read.PropReader> = {
   nodeSelector: labels,
   tolerations,
   provisioningConfig: objectName,
-  // To the operator an empty list allows every id, the opposite of what it says.
-  allowIDs: read.listOf(pciId, 1),
+  allowIDs: read.listOf(pciId),
   denyIDs: read.listOf(pciId),
 };
 
@@ -43,7 +40,13 @@ export function specReadersOf(device: Device): Record<string, read.PropReader> {
 }
 
 /** Turns the props that are fields of upstream's spec into that spec. Throws what the CRD or webhook would refuse. */
-export function pluginSpecOf(where: string, device: Device, release: Release, props: JsonObject): PluginSpec {
+export function pluginSpecOf(
+  where: string,
+  device: Device,
+  release: Release,
+  props: JsonObject,
+  hasOperator: boolean,
+): PluginSpec {
   const { initContainer, image, initImage, ...settings } = props;
   const refuse = ([fault]: SpecFault[]): void => {
     if (!fault) return;
@@ -57,7 +60,9 @@ export function pluginSpecOf(where: string, device: Device, release: Release, pr
   refuse(schemaFaults(device, release, settings));
   const images = new Map([['image', image]]);
   if (runsInitContainer(where, device, initContainer, initImage)) images.set('initImage', initImage);
-  for (const slot of imageSlotsOf(device, release)) checkImage(where, slot, release, images.get(slot.field));
+  for (const slot of imageSlotsOf(device, release)) {
+    checkImage(where, slot, release, images.get(slot.field), hasOperator);
+  }
   refuse(settingFaults(device, release, { ...settings, initImage: images.has('initImage') }));
   return { settings, images };
 }
@@ -70,12 +75,21 @@ function runsInitContainer(where: string, device: Device, wanted: boolean | unde
 }
 
 /** Either name of an init image will do: the construct writes the one that each reader needs. */
-function checkImage(where: string, slot: ImageSlot, release: Release, image: string | undefined): void {
+function checkImage(
+  where: string,
+  slot: ImageSlot,
+  release: Release,
+  image: string | undefined,
+  hasOperator: boolean,
+): void {
   if (image === undefined || !imageRefusal(slot, release, image)) return;
   const refusal = imageRefusal({ ...slot, demandedName: slot.builtName }, release, image);
   if (!refusal) return;
-  const fix = `Use ${describeAcceptedImages(slot.builtName, release)}. For any other image, override intel/${slot.builtName} in an ImagePolicy instead.`;
-  throw propError(where, slot.field, image, `The webhook of ${release.version} refuses ${refusal}. ${fix}`);
+  const cause = `The webhook of ${release.version} refuses ${refusal}${hasOperator ? '' : ', and a DaemonSet takes only what the custom resource takes'}.`;
+  const canOverride = !hasOperator || has(release, 'imageVariables');
+  const override = ` To run this one, give an ImagePolicy overrides: { 'intel/${slot.builtName}': '${image}' }.`;
+  const fix = `Use ${describeAcceptedImages(slot.builtName, release)}.${canOverride ? override : ''}`;
+  throw propError(where, slot.field, image, `${cause} ${fix}`);
 }
 
 /** The settings with a pool's labels and tolerations. Labels keep the default selector, which a raw one replaces. */
@@ -100,10 +114,4 @@ export function withNodePool(where: string, release: Release, given: JsonObject,
   if (!hasOwnSelector && Object.keys(pool.labels).length > 0) settings.nodeSelector = DEFAULT_NODE_SELECTOR;
   addNodePool(settings, pool);
   return settings;
-}
-
-/** The operator overwrites the annotations of Intel's QAT template with those of the resource, so they go there. */
-export function annotationsOf(device: Device, release: Release, given: Labels | undefined): Labels | undefined {
-  const annotations = { ...(device.name === 'qat' && has(release, 'qatUnconfined') && QAT_APPARMOR), ...given };
-  return Object.keys(annotations).length > 0 ? annotations : undefined;
 }

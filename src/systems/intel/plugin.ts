@@ -5,7 +5,7 @@ import { deepCopy } from '../../manifest/json';
 import { LABEL_KEY } from '../../manifest/names';
 import { JsonObject, KubeObject } from '../../manifest/object';
 import { privilegedNamespace } from '../../manifest/privileged-namespace';
-import { labelName, nameOrId, nodeTarget, objectName } from '../../operator/device-plugin-readers';
+import { labelName, nodeTarget, objectName } from '../../operator/device-plugin-readers';
 import * as read from '../../operator/prop-reader';
 import { namedNamespace } from '../../operator/read-options';
 import { pathOf, warn } from '../../synth/diagnostics';
@@ -21,7 +21,7 @@ import { idleFields } from '../../vendors/intel/spec-faults';
 import { IntelDevice } from './enums';
 import { IntelOperator } from './operator';
 import { IntelDevicePluginProps } from './plugin-props';
-import { annotationsOf, PluginSpec, pluginSpecOf, specReadersOf, withNodePool } from './plugin-spec';
+import { PluginSpec, pluginSpecOf, specReadersOf, withNodePool } from './plugin-spec';
 
 const READERS: Record<string, read.PropReader> = {
   operator: read.valueWith('_roster', 'Give an IntelOperator.'),
@@ -110,15 +110,15 @@ function readProps(scope: Construct, id: string, device: Device, props: IntelDev
       `${where}: release ${release.version} has no ${device.kind}. Use release ${describeSpan(device)}.`,
     );
   }
-  const name = nameOrId(where, givenName, id, objectName);
+  const name: string = givenName ?? objectName(where, 'name, which defaults to the id,', id);
   objectName(where, 'the name of its DaemonSet', daemonSetName(device, release, name));
-  const { settings, images } = pluginSpecOf(where, device, release, fields);
+  const { settings, images } = pluginSpecOf(where, device, release, fields, operator !== undefined);
   const named = namedNamespace(where, scope, operator?.namespace ?? namespace);
   return {
     device,
     release,
     name,
-    annotations: annotationsOf(device, release, annotations),
+    annotations: Object.keys(annotations ?? {}).length > 0 ? annotations : undefined,
     spec: nodes ? withNodePool(where, release, settings, nodes._usedBy(scope)) : settings,
     images,
     namespace: named ?? UPSTREAM_NAMESPACE,

@@ -1,7 +1,7 @@
 import { Span } from './releases';
 
 /** One value of an enum, and the releases that take it. */
-export interface Choice extends Span {
+interface Choice extends Span {
   readonly value: string;
 }
 

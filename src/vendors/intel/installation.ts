@@ -8,7 +8,7 @@ import { imageNameOf, Recognised, recognisePod, recogniseSubscription } from './
 const OPERATOR_WORKLOAD = /^intel-?deviceplugins-controller-manager$/;
 
 /** One use of a flag on the operator's command line. */
-export interface FlagUse {
+interface FlagUse {
   readonly value: string;
   readonly path: JsonPath;
 }

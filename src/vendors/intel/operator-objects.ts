@@ -1,5 +1,5 @@
 import { deepCopy } from '../../manifest/json';
-import { JsonObject, KubeObject, Labels } from '../../manifest/object';
+import { JsonObject, KubeObject } from '../../manifest/object';
 import { privilegedNamespace } from '../../manifest/privileged-namespace';
 import { crdsOf } from './crds';
 import { Device, devicesOf } from './devices';
@@ -22,25 +22,23 @@ export interface OperatorInput {
   readonly release: Release;
   /** All of the release's, when undefined. */
   readonly devices?: readonly Device[];
-  /** Whether other operators may run beside it, whose pods its Services must then not select. */
-  readonly sharesNamespace?: boolean;
 }
 
 /** The operator's manifests, in upstream's namespace and without the `*_SHA` variables. */
 export function operatorObjectsOf(input: OperatorInput): KubeObject[] {
-  const { release, devices = devicesOf(release), sharesNamespace } = input;
-  const serviceSelector = sharesNamespace ? OWN_LABELS : COMMON_LABEL;
+  const { release, devices = devicesOf(release) } = input;
   return deepCopy([
     privilegedNamespace(namespace, selectorOf(release)),
     ...crdsOf(devices, release),
     ...operatorRbacOf(release),
-    metricsService(release, has(release, 'narrowMetricsSelector') ? OWN_LABELS : serviceSelector),
-    deployment(input, { ...selectorOf(release), ...serviceSelector }),
-    ...webhookObjectsOf(devices, release, serviceSelector),
+    metricsService(release),
+    deployment(input),
+    ...webhookObjectsOf(devices, release),
   ]);
 }
 
-function metricsService(release: Release, selector: Labels): KubeObject {
+function metricsService(release: Release): KubeObject {
+  const selector = has(release, 'narrowMetricsSelector') ? OWN_LABELS : COMMON_LABEL;
   const target = RBAC_PROXY_IMAGES[release.basedOn] ? { targetPort: 'https' } : { protocol: 'TCP', targetPort: 8443 };
   return {
     apiVersion: 'v1',
@@ -50,7 +48,7 @@ function metricsService(release: Release, selector: Labels): KubeObject {
   };
 }
 
-function deployment({ release, devices = [] }: OperatorInput, podLabels: Labels): KubeObject {
+function deployment({ release, devices = [] }: OperatorInput): KubeObject {
   const { version, basedOn } = release;
   const proxyImage = RBAC_PROXY_IMAGES[basedOn];
   const metricsArgs = proxyImage
@@ -70,7 +68,7 @@ function deployment({ release, devices = [] }: OperatorInput, podLabels: Labels)
       replicas: 1,
       selector: { matchLabels: selectorOf(release) },
       template: {
-        metadata: { labels: podLabels },
+        metadata: { labels: selectorOf(release) },
         spec: {
           containers: [manager(version, args), ...(proxyImage ? [rbacProxy(proxyImage, release)] : [])],
           serviceAccountName: 'default',

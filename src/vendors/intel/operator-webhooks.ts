@@ -1,6 +1,6 @@
-import { JsonObject, KubeObject, Labels } from '../../manifest/object';
+import { JsonObject, KubeObject } from '../../manifest/object';
 import { API_GROUP, Device, pluralOf } from './devices';
-import { prefixed, UPSTREAM_NAMESPACE as namespace } from './names';
+import { COMMON_LABEL, prefixed, UPSTREAM_NAMESPACE as namespace } from './names';
 import { has, Release } from './releases';
 
 export const WEBHOOK_PORT = 9443;
@@ -10,7 +10,7 @@ export const CERTIFICATE_SECRET = 'webhook-server-cert';
 const POD_MUTATOR_PATHS: Partial<Record<string, string>> = { fpga: '/pods', sgx: '/mutate--v1-pod' };
 
 /** The webhooks of these devices, with their Service and certificate. The operator serves no others. */
-export function webhookObjectsOf(devices: readonly Device[], release: Release, selector: Labels): KubeObject[] {
+export function webhookObjectsOf(devices: readonly Device[], release: Release): KubeObject[] {
   const service = prefixed(release, 'webhook-service');
   const [certificate, issuer] = [prefixed(release, 'serving-cert'), prefixed(release, 'selfsigned-issuer')];
   const configuration = (type: string, webhooks: JsonObject[]): KubeObject => ({
@@ -33,7 +33,7 @@ export function webhookObjectsOf(devices: readonly Device[], release: Release, s
       apiVersion: 'v1',
       kind: 'Service',
       metadata: { name: service, namespace },
-      spec: { ports: [{ port: 443, targetPort: WEBHOOK_PORT }], selector },
+      spec: { ports: [{ port: 443, targetPort: WEBHOOK_PORT }], selector: COMMON_LABEL },
     },
     {
       apiVersion: 'cert-manager.io/v1',

@@ -1,7 +1,7 @@
 import { propError } from '../../manifest/errors';
 import { isOlder, isSameMinor, versionInTag } from './versions';
 
-export const KNOWN_VERSIONS = [
+const KNOWN_VERSIONS = [
   '0.27.1',
   '0.28.0',
   '0.29.0',
@@ -37,7 +37,6 @@ const TRAITS = {
   /** An unset count is read as 1, and only `packed` and `balanced` need more. */
   gpuPolicyNeedsSharing: { since: '0.35.0' },
   qatCopiesAnnotations: { until: '0.31.1' },
-  qatUnconfined: { since: '0.30.0', until: '0.31.1' },
   qatFollowsConfig: { since: '0.36.0' },
   /** The init container is made again at each reconcile, so it follows every field. */
   initContainerAlwaysRenewed: { until: '0.28.0' },
@@ -77,7 +76,7 @@ const BEFORE_FIRST_KNOWN = '0.26.1';
 export interface Release {
   /** The tag of its images. */
   readonly version: string;
-  /** The known release that it behaves as: itself, if it is one. */
+  /** The known release that it behaves as. */
   readonly basedOn: KnownVersion;
   /** The oldest plugin tag that its webhook takes. */
   readonly minVersion: string;
@@ -119,7 +118,7 @@ export function knownRelease(version: unknown): Release | undefined {
   return RELEASES.find((release) => release.version === version);
 }
 
-/** A version that is not in the table, taken to behave as one that is. */
+/** A version that is taken to behave as one in the table. */
 export function releaseBasedOn(version: string, known: Release): Release {
   const isLaterPatch = isSameMinor(version, known.version) && !isOlder(version, known.minVersion);
   return { version, basedOn: known.basedOn, minVersion: isLaterPatch ? known.minVersion : version };
@@ -139,12 +138,11 @@ function lastReleaseBefore(version: string): Release | undefined {
   return RELEASES.filter((release) => isOlder(release.version, version)).pop();
 }
 
-/** The release that the props `version` and `basedOn` name. */
+/** The release that the props name. `basedOn` holds for a known version too, so that a longer table breaks no app. */
 export function resolveRelease(where: string, version: unknown, basedOn: unknown): Release {
   const listed = `The known releases are ${KNOWN_VERSIONS.join(', ')}.`;
   const known = knownRelease(version);
   if (known && (basedOn == null || basedOn === version)) return known;
-  if (known) throw propError(where, 'basedOn', basedOn, `${known.version} is a known release, so remove basedOn.`);
   if (typeof version !== 'string' || versionInTag(version) !== version) {
     throw propError(where, 'version', version, `Give three numbers, with no leading "v". ${listed}`);
   }

@@ -1,6 +1,6 @@
 import { JsonObject } from '../../manifest/object';
 import { Device, DeviceName, fieldsOf, ImageSlot, imageSlotsOf, publishedImage } from './devices';
-import { reconciledImage, standInFor, variableOf } from './image-variables';
+import { isSameImage, reconciledImage, standInFor, variableOf } from './image-variables';
 import { has, Release, rowsOf } from './releases';
 import { SpecFault } from './spec-faults';
 import { isOlder, versionInTag } from './versions';
@@ -42,6 +42,12 @@ export function settingFaults(device: Device, release: Release, spec: JsonObject
 export function writtenImage(slot: ImageSlot, release: Release, image: string): string {
   const staysAsItIs = !imageRefusal(slot, release, image) && reconciledImage(image, release, new Map()) === image;
   return staysAsItIs ? image : standInFor(slot, release, image);
+}
+
+/** Whether a custom resource says `said` only because it cannot say `image`, which its variable holds. */
+export function standsInFor(slot: ImageSlot, release: Release, said: string, image: string): boolean {
+  const written = writtenImage(slot, release, image);
+  return written !== image && [written, standInFor(slot, release, '')].some((name) => isSameImage(name, said));
 }
 
 /** Why the webhook refuses an image, as the end of a sentence. */

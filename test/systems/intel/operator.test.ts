@@ -26,9 +26,14 @@ describe('versions', () => {
     [{ version: 'v0.36.0' }, 'version is "v0.36.0". Give three numbers, with no leading "v".'],
     [{}, 'version is missing.'],
     [{ version: '0.37.0', basedOn: '0.33.0' }, 'basedOn is "0.33.0". The known releases are'],
-    [{ version, basedOn: '0.35.0' }, 'basedOn is "0.35.0". 0.36.0 is a known release, so remove basedOn.'],
   ])('%j is refused', (props, message) => {
     expect(() => intelObjects(props)).toThrow(`test/intel: ${message}`);
+  });
+
+  test('basedOn still holds once its version is a known one', () => {
+    const objects = intelObjects({ version, basedOn: '0.35.0' });
+    expect(managerOf(objects).image).toBe('docker.io/intel/intel-deviceplugin-operator:0.36.0');
+    expect(JSON.stringify(objects)).not.toContain('monitoringMode');
   });
 
   test('basedOn gives the objects of the known release, with the images of the new one', () => {
@@ -133,21 +138,10 @@ describe('options', () => {
     expect(namesOf(intelObjects(version), 'NodeFeatureRule')).toEqual([]);
   });
 
-  test.each(['0.28.0', version])(
-    "in a namespace that may be shared, the Services of %s select only Intel's pods",
-    (known) => {
-      const objects = intelObjects({ version: known, namespace: 'ops' });
-      const own = { 'control-plane': 'controller-manager', manager: 'intel-deviceplugin-operator' };
-      const { spec } = only(objects, 'Deployment');
-      expect(objects.filter(({ kind }) => kind === 'Service').map((service) => service.spec.selector)).toEqual([
-        own,
-        own,
-      ]);
-      expect(spec.template.metadata.labels).toEqual(own);
-      expect(spec.selector).toEqual(only(intelObjects(known), 'Deployment').spec.selector);
-      expect(JSON.stringify(objects)).not.toContain('inteldeviceplugins-system');
-    },
-  );
+  test.each(['0.28.0', version])('in another namespace, %s keeps its names and selectors', (known) => {
+    const moved = JSON.stringify(intelObjects(known)).replaceAll('inteldeviceplugins-system', 'ops');
+    expect(intelObjects({ version: known, namespace: 'ops', createNamespace: true })).toEqual(JSON.parse(moved));
+  });
 
   test('nodes and resources reach the operator', () => {
     const nodes = new NodeTarget({ taints: ['infra:NoSchedule'] });

@@ -68,6 +68,15 @@ describe('the two forms', () => {
     expect(alone('qat', { namespace: 'hw' }).map(({ kind }) => kind)).toEqual(['DaemonSet']);
   });
 
+  test.each(INTEL_VERSIONS)('in %s, neither form of QAT has an annotation that was not asked for', (known) => {
+    expect(only(withOperator(known, ['qat']), 'QatDevicePlugin').metadata).toEqual({ name: 'p0' });
+    expect(JSON.stringify(alone('qat', { version: known }))).not.toContain('annotations');
+  });
+
+  test('an empty list of ids is the same as none', () => {
+    expect(alone('gpu', { allowIDs: [], denyIDs: [] })).toEqual(alone('gpu', {}));
+  });
+
   test('a DaemonSet takes pull secrets', () => {
     expect(only(alone('npu', { imagePullSecrets: ['pull'] }), 'DaemonSet').spec.template.spec.imagePullSecrets).toEqual(
       [{ name: 'pull' }],
@@ -141,11 +150,10 @@ describe('what a release lacks or refuses throws at the call, in both forms', ()
       { allowIDs: ['0x56A0'] },
       'allowIDs is ["0x56A0"]. The webhook of 0.36.0 refuses the id "0x56A0".',
     ],
-    ['gpu', version, { allowIDs: [] }, 'allowIDs is []. Give a list that is not empty.'],
     ['gpu', version, { allowIDs: '0x56a0' }, 'allowIDs is "0x56a0". Give a list'],
     ['gpu', version, { image: `intel/intel-gpu-plugin:0.36.0@${digest('a')}` }, 'refuses a tag together with a digest'],
     ['gpu', version, { image: 'intel/intel-gpu-plugin:0.35.0' }, 'refuses a version before 0.36.0'],
-    ['gpu', version, { image: 'corp/gpu:1.0.0' }, 'override intel/intel-gpu-plugin in an ImagePolicy'],
+    ['gpu', version, { image: 'corp/gpu:1.0.0' }, "overrides: { 'intel/intel-gpu-plugin': 'corp/gpu:1.0.0' }"],
     [
       'gpu',
       version,
@@ -161,6 +169,15 @@ describe('what a release lacks or refuses throws at the call, in both forms', ()
     const operator = new kit.IntelOperator(chart, 'intel', { version: known });
     expect(() => new INTEL_PLUGINS[device](chart, 'a', { ...props, operator })).toThrow(message);
     expect(() => new INTEL_PLUGINS[device](chart, 'a', { ...props, version: known })).toThrow(message);
+  });
+
+  test('a refused image is offered as an override only where that works', () => {
+    const image = 'corp/gpu:dev';
+    expect(() => withOperator('0.27.1', ['gpu', { image }])).toThrow(/from any registry\.$/);
+    expect(() => alone('gpu', { version: '0.27.1', image })).toThrow(/what the custom resource takes.*overrides/);
+    const chart = newChart();
+    new kit.ImagePolicy(chart, 'images', { overrides: { 'intel/intel-gpu-plugin': image } });
+    expect(runningImages(alone('gpu', { version: '0.27.1' }, chart))).toEqual([image]);
   });
 
   test('the webhook of 0.34.1 still takes the images of 0.34.0', () => {

@@ -209,13 +209,18 @@ describe('intel-service-selector', () => {
 
   test('is silent on a neighbour that the Service cannot select', () => {
     expect(found(shipped(), neighbour('ops'))).toEqual([]);
-    expect(found(intelObjects({ version, namespace: 'ops' }), neighbour('ops'))).toEqual([]);
+    const narrowed = intelObjects({ version, namespace: 'ops' });
+    for (const { kind, spec } of narrowed) {
+      if (kind === 'Service') spec.selector.manager = 'intel-deviceplugin-operator';
+    }
+    expect(found(narrowed, neighbour('ops'))).toEqual([]);
   });
 
   test('warns of one that it does', () => {
     expect(found(shipped(), neighbour('inteldeviceplugins-system'))).toEqual([
       'warning intel-service-selector /spec/selector',
     ]);
+    expect(found(intelObjects({ version, namespace: 'ops' }), neighbour('ops'))).toHaveLength(1);
   });
 });
 

@@ -1,10 +1,10 @@
 import { Problem, Rule } from '../../../check/rule';
 import { describeObject } from '../../../manifest/object';
 import { ImageSlot, imageSlotsOf } from '../devices';
-import { isSameImage, standInFor, variableReadFor } from '../image-variables';
+import { isSameImage, variableReadFor } from '../image-variables';
 import { variablesOf } from '../installation';
 import { isServed, Plugin, pluginsIn, reconciledSpecOf, specOf } from '../plugins';
-import { imageRefusal, writtenImage } from '../webhook';
+import { imageRefusal, standsInFor } from '../webhook';
 
 export const imageOverridden: Rule = {
   id: 'intel-image-overridden',
@@ -28,10 +28,7 @@ function problemsOf(plugin: Plugin, slot: ImageSlot): Problem[] {
       { at, path, value, message: `The operator will raise it to ${image}.`, fix: 'Give that tag, or a digest.' },
     ];
   }
-  const written = writtenImage(slot, release, image);
-  const isStandIn =
-    written !== image && [written, standInFor(slot, release, '')].some((name) => isSameImage(name, value));
-  if (isStandIn) return [];
+  if (standsInFor(slot, release, value, image)) return [];
   const message = `The operator will replace it with ${image}, from ${variable} on ${describeObject(installation!.owner.object)}.`;
   return [
     { at, path, value, message, fix: `Give ${variable} the same image, or use the plugin's construct, which does.` },

@@ -3,7 +3,8 @@ import { isRecord } from '../../../manifest/json';
 import { hasLabels } from '../../../manifest/labels';
 import { describeObject } from '../../../manifest/object';
 import { installationsIn } from '../installation';
-import { prefixed } from '../names';
+import { OWN_LABELS, prefixed } from '../names';
+import { has } from '../releases';
 
 export const serviceSelector: Rule = {
   id: 'intel-service-selector',
@@ -17,6 +18,9 @@ export const serviceSelector: Rule = {
       const service = pod && release && objects.find('Service', namespace, prefixed(release, 'webhook-service'));
       const selector = service?.object.spec?.selector;
       if (!service || !isRecord(selector) || Object.keys(selector).length === 0) continue;
+      const ownLabel = has(release, 'managerLabel')
+        ? `manager: ${OWN_LABELS.manager}`
+        : "a label that only Intel's pods have";
       for (const other of objects.pods) {
         if (
           other.owner.object.metadata.namespace !== namespace ||
@@ -30,7 +34,7 @@ export const serviceSelector: Rule = {
           path: ['spec', 'selector'],
           value: selector,
           message: `It also selects the pods of ${describeObject(other.owner.object)}, so some webhook calls will fail.`,
-          fix: "Move one of the two to another namespace, or add a label that only Intel's pods have.",
+          fix: `Move one of the two to another namespace, or also select ${ownLabel}.`,
         };
       }
     }
