@@ -1,9 +1,8 @@
-import { DNS_LABEL, DNS_SUBDOMAIN, LABEL_KEY, LABEL_VALUE } from '../manifest/names';
+import { LABEL_KEY, LABEL_VALUE } from '../manifest/names';
 import { JsonObject } from '../manifest/object';
 import { TAINT_EFFECTS } from '../manifest/taints';
 import { DevicePluginProps } from './device-plugin-props';
 import * as read from './prop-reader';
-import { envList, resources } from './read-definition';
 
 const HOST_PATH_TYPES = [
   'DirectoryOrCreate',
@@ -14,11 +13,6 @@ const HOST_PATH_TYPES = [
   'CharDevice',
   'BlockDevice',
 ];
-
-export const labelName = read.formatted(DNS_LABEL);
-export const objectName = read.formatted(DNS_SUBDOMAIN);
-export const labels = read.mapOf(read.formatted(LABEL_KEY), read.formatted(LABEL_VALUE));
-export const nodeTarget = read.valueWith('_usedBy', 'Give a NodeTarget.');
 
 function orEmpty(reader: read.PropReader): read.PropReader {
   return (where, prop, value) => (value === '' ? value : reader(where, prop, value));
@@ -45,7 +39,7 @@ const hostPath = read.struct(
     mountPath: absolutePath,
     readOnly: read.flag,
     type: read.oneOf(HOST_PATH_TYPES),
-    name: labelName,
+    name: read.dnsLabel,
   },
   ['path'],
 );
@@ -61,25 +55,25 @@ function structsWith(type: string, readers: Record<string, read.PropReader>): re
 
 const READERS: Record<keyof DevicePluginProps, read.PropReader> = {
   image: read.image,
-  name: labelName,
-  namespace: labelName,
+  name: read.dnsLabel,
+  namespace: read.dnsLabel,
   createNamespace: read.flag,
-  nodes: nodeTarget,
+  nodes: read.nodes,
   tolerations,
   command: read.listOf(read.text),
   args: read.listOf(read.text),
-  env: envList,
-  initContainers: structsWith('Container', { name: labelName, image: read.image }),
+  env: read.envList,
+  initContainers: structsWith('Container', { name: read.dnsLabel, image: read.image }),
   hostPaths: read.listOf(hostPath),
-  volumes: structsWith('Volume', { name: labelName }),
-  volumeMounts: structsWith('VolumeMount', { name: labelName, mountPath: absolutePath }),
+  volumes: structsWith('Volume', { name: read.dnsLabel }),
+  volumeMounts: structsWith('VolumeMount', { name: read.dnsLabel, mountPath: absolutePath }),
   kubeletSocketPath: absolutePath,
-  resources,
+  resources: read.resources,
   securityContext: read.kube('ContainerSecurity'),
-  priorityClassName: objectName,
-  runtimeClassName: objectName,
-  serviceAccountName: objectName,
-  imagePullSecrets: read.listOf(objectName),
+  priorityClassName: read.objectName,
+  runtimeClassName: read.objectName,
+  serviceAccountName: read.objectName,
+  imagePullSecrets: read.listOf(read.objectName),
 };
 
 /** Checks the props, and converts their structs to plain JSON. */

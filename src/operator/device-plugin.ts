@@ -9,7 +9,8 @@ import { addObject } from '../synth/manifest-object';
 import { addSharedObject, SharedObject } from '../synth/shared-objects';
 import { asLabel, devicePluginPod } from './device-plugin-pod';
 import { DevicePluginProps } from './device-plugin-props';
-import { labelName, readDevicePluginProps } from './device-plugin-readers';
+import { readDevicePluginProps } from './device-plugin-readers';
+import * as read from './prop-reader';
 import { namedNamespace } from './read-options';
 
 export * from './device-plugin-props';
@@ -26,10 +27,10 @@ export class DevicePlugin extends Construct {
   constructor(scope: Construct, id: string, props: DevicePluginProps) {
     const where = pathOf(scope, id);
     const given = readDevicePluginProps(where, props);
-    const name: string = given.name ?? labelName(where, 'name, which defaults to the id,', asLabel(id) || id);
+    const name: string = given.name ?? read.dnsLabel(where, 'name, which defaults to the id,', asLabel(id) || id);
     const named = namedNamespace(where, scope, given.namespace);
     const namespace: string =
-      named ?? labelName(where, 'namespace, which defaults to <name>-system,', `${name}-system`);
+      named ?? read.dnsLabel(where, 'namespace, which defaults to <name>-system,', `${name}-system`);
     const pod = devicePluginPod(where, name, given);
     super(scope, id);
 

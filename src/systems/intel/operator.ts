@@ -1,11 +1,9 @@
 import type { k8s } from 'cdk8s-plus-27';
 import { Construct } from 'constructs';
-import { InputError } from '../../manifest/errors';
 import { recordsIn } from '../../manifest/json';
-import { JsonObject } from '../../manifest/object';
 import { Operator, OperatorDefinition, OperatorOptions } from '../../operator';
 import * as read from '../../operator/prop-reader';
-import { readOptions } from '../../operator/read-options';
+import { OPTION_READERS } from '../../operator/read-options';
 import { pathOf, warn } from '../../synth/diagnostics';
 import { addObject } from '../../synth/manifest-object';
 import { devicesOf } from '../../vendors/intel/devices';
@@ -15,8 +13,10 @@ import { describeSpan, has, Release, resolveRelease } from '../../vendors/intel/
 import { definitionOf, resolveDevices } from './definition';
 import { IntelDevice } from './enums';
 import { PluginRoster } from './plugin-roster';
+import { asItIs } from './plugin-spec';
 
-const RELEASE_PROPS = ['version', 'basedOn', 'devices'];
+const RELEASE_READERS = { version: asItIs, basedOn: asItIs, devices: asItIs };
+const READERS = { ...OPTION_READERS, ...RELEASE_READERS, nodeFeatureRule: read.flag };
 
 export interface IntelReleaseOptions {
   /** The release, such as `0.36.0`. It gives the tag of the operator's image and of every plugin's. */
@@ -52,8 +52,8 @@ export class IntelOperator extends Operator {
   /** The definition of a release, for a `Bundle`. It replaces the known release before it. */
   public static definitionFor(options: IntelReleaseOptions): OperatorDefinition {
     const where = 'IntelOperator.definitionFor';
+    read.struct(RELEASE_READERS)(where, '', options ?? {});
     const release = resolveRelease(where, options?.version, options?.basedOn);
-    refuseStrayProps(where, options, RELEASE_PROPS);
     return definitionOf({ release, devices: resolveDevices(where, options.devices, release) });
   }
 
@@ -68,10 +68,9 @@ export class IntelOperator extends Operator {
 
   constructor(scope: Construct, id: string, props: IntelOperatorProps) {
     const where = pathOf(scope, id);
+    read.struct(READERS)(where, '', props ?? {});
     const release = resolveRelease(where, props?.version, props?.basedOn);
-    refuseStrayProps(where, props, [...RELEASE_PROPS, 'nodeFeatureRule'], readOptions(where, props));
     const devices = resolveDevices(where, props.devices, release);
-    const nodeFeatureRule = read.flag(where, 'nodeFeatureRule', props.nodeFeatureRule ?? false);
     super(scope, id, { ...props, definition: definitionOf({ release, devices }) });
 
     const served = devices ?? devicesOf(release);
@@ -84,7 +83,7 @@ export class IntelOperator extends Operator {
     if (!props.env?.some(({ name }) => name === PULL_SECRET_VARIABLE)) {
       this.passOnPullSecret(props.imagePullSecrets ?? []);
     }
-    if (nodeFeatureRule) addObject(this, nodeFeatureRuleOf(served, release));
+    if (props.nodeFeatureRule) addObject(this, nodeFeatureRuleOf(served, release));
   }
 
   /** Sets variables on the operator's container. A `*_SHA` variable must be set before the plugins that it governs. */
@@ -107,14 +106,4 @@ export class IntelOperator extends Operator {
       warn(this, `${this.node.path}: of imagePullSecrets, only "${first}" reaches the plugins' pods. ${fix}`);
     }
   }
-}
-
-/** @param options the `OperatorOptions` among the props, where those are taken */
-function refuseStrayProps(where: string, props: JsonObject, own: readonly string[], options?: JsonObject): void {
-  const known = [...own, ...Object.keys(options ?? {})];
-  const stray = Object.keys(props).find((prop) => props[prop] != null && !known.includes(prop));
-  if (stray === undefined) return;
-  throw new InputError(
-    `${where}: there is no prop ${stray}. Use ${own.join(', ')}${options ? ', or one of OperatorOptions' : ''}.`,
-  );
 }

@@ -3,7 +3,7 @@ import { getOwn } from '../../manifest/json';
 import { JsonObject } from '../../manifest/object';
 import { addNodePool } from '../../manifest/pods';
 import { NodePool } from '../../manifest/taints';
-import { labels, objectName, tolerations } from '../../operator/device-plugin-readers';
+import { tolerations } from '../../operator/device-plugin-readers';
 import * as read from '../../operator/prop-reader';
 import { allFieldsOf, DEFAULT_NODE_SELECTOR, Device, ImageSlot, imageSlotsOf } from '../../vendors/intel/devices';
 import { TOLERATIONS_FIELD } from '../../vendors/intel/fields';
@@ -19,22 +19,24 @@ export interface PluginSpec {
   readonly images: ReadonlyMap<string, string | undefined>;
 }
 
+/** For a prop that is checked against the release, once that is known. */
+export const asItIs: read.PropReader = (_where, _prop, value) => value;
+
 const pciId = read.matching(/./, 'Give a PCI device id as text, such as "0x56a0".');
 
 /** What is checked beyond the field table, which holds the rest to the release. */
 const FIELD_READERS: Record<string, read.PropReader> = {
   image: read.image,
   initImage: read.image,
-  nodeSelector: labels,
+  nodeSelector: read.labels,
   tolerations,
-  provisioningConfig: objectName,
+  provisioningConfig: read.objectName,
   allowIDs: read.listOf(pciId),
   denyIDs: read.listOf(pciId),
 };
 
 /** A reader for each prop that `pluginSpecOf` takes. */
 export function specReadersOf(device: Device): Record<string, read.PropReader> {
-  const asItIs: read.PropReader = (_where, _prop, value) => value;
   const readers = allFieldsOf(device).map(({ name }) => [name, FIELD_READERS[name] ?? asItIs]);
   return { ...Object.fromEntries(readers), ...(device.initImage && { initContainer: read.flag }) };
 }

@@ -2,10 +2,8 @@ import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { InputError, propError } from '../../manifest/errors';
 import { deepCopy } from '../../manifest/json';
-import { LABEL_KEY } from '../../manifest/names';
 import { JsonObject, KubeObject } from '../../manifest/object';
 import { privilegedNamespace } from '../../manifest/privileged-namespace';
-import { labelName, nodeTarget, objectName } from '../../operator/device-plugin-readers';
 import * as read from '../../operator/prop-reader';
 import { namedNamespace } from '../../operator/read-options';
 import { pathOf, warn } from '../../synth/diagnostics';
@@ -27,11 +25,11 @@ const READERS: Record<string, read.PropReader> = {
   operator: read.valueWith('_roster', 'Give an IntelOperator.'),
   version: read.text,
   basedOn: read.text,
-  namespace: labelName,
-  imagePullSecrets: read.listOf(objectName),
-  name: objectName,
-  annotations: read.mapOf(read.formatted(LABEL_KEY), read.text),
-  nodes: nodeTarget,
+  namespace: read.dnsLabel,
+  imagePullSecrets: read.listOf(read.objectName),
+  name: read.objectName,
+  annotations: read.annotations,
+  nodes: read.nodes,
 };
 
 /** What the eight Intel plugins have in common. Each is a custom resource, or with no operator a DaemonSet. */
@@ -110,8 +108,8 @@ function readProps(scope: Construct, id: string, device: Device, props: IntelDev
       `${where}: release ${release.version} has no ${device.kind}. Use release ${describeSpan(device)}.`,
     );
   }
-  const name: string = givenName ?? objectName(where, 'name, which defaults to the id,', id);
-  objectName(where, 'the name of its DaemonSet', daemonSetName(device, release, name));
+  const name: string = givenName ?? read.objectName(where, 'name, which defaults to the id,', id);
+  read.objectName(where, 'the name of its DaemonSet', daemonSetName(device, release, name));
   const { settings, images } = pluginSpecOf(where, device, release, fields, operator !== undefined);
   const named = namedNamespace(where, scope, operator?.namespace ?? namespace);
   return {

@@ -123,7 +123,7 @@ describe('devices', () => {
 describe('options', () => {
   test('a prop that does not exist is refused', () => {
     expect(() => intelObjects({ version, device: ['gpu'] })).toThrow(
-      'test/intel: there is no prop device. Use version, basedOn, devices',
+      'test/intel: there is no prop device. Did you mean devices?',
     );
     expect(() => IntelOperator.definitionFor({ version, namespace: 'ops' } as any)).toThrow(
       'there is no prop namespace',
