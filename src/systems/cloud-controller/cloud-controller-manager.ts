@@ -10,8 +10,9 @@ import { bootstrapObject, controllerNamespace, controllerObjects } from '../../v
 import { DEFAULT_NAMESPACE, SYSTEM_NAMESPACE } from '../../vendors/cloud-controller/parts';
 import { Program } from '../../vendors/cloud-controller/platform';
 import { PLATFORMS } from '../../vendors/cloud-controller/platforms';
+import { mountedFiles } from './mounted-files';
 import { CloudControllerManagerProps, CloudPlatform } from './props';
-import { filesOf, readProps, settingsOf } from './settings';
+import { readProps, settingsOf } from './settings';
 
 /**
  * A cloud provider's controller workloads as OpenShift runs them, or its bootstrap static Pod.
@@ -42,7 +43,7 @@ export class CloudControllerManager extends Construct {
       this.add(bootstrapObject(platform, staticPod, settings));
       return;
     }
-    const files = filesOf(where, given, platform);
+    const files = mountedFiles(this, given, platform);
     if (given.createNamespace ?? named === undefined) {
       this.parts.push(addSharedObject(this, controllerNamespace(namespace)));
     }

@@ -80,6 +80,7 @@ export interface CloudControllerProxy {
   readonly noProxy?: string[];
 }
 
+/** Which cloud's controller to run, and how. */
 export interface CloudControllerManagerProps {
   /** The cloud that the cluster runs on. Props that it does not need are accepted. */
   readonly platform: CloudPlatform;
@@ -101,14 +102,14 @@ export interface CloudControllerManagerProps {
   /**
    * The text of the provider's cloud.conf. It goes into a ConfigMap unparsed, so keep credentials out of it.
    *
-   * @default - an empty `[Global]` section on AWS; required elsewhere
+   * @default - a blank file, which is enough on AWS and a warning elsewhere
    */
   readonly cloudConfig?: string;
 
   /**
    * The text of the JSON file that gives an Azure Stack Hub's endpoints.
    *
-   * @default - required on Azure Stack Hub
+   * @default - a blank file, with a warning on Azure Stack Hub
    */
   readonly azureStackEndpoints?: string;
 
@@ -143,7 +144,7 @@ export interface CloudControllerManagerProps {
   /**
    * The certificates that the pods trust, as PEM text. It takes the place of the image's own bundle.
    *
-   * @default - the public roots built into the Node.js that runs the app
+   * @default - a fixed list of the roots of Amazon, Microsoft, Google, DigiCert and Let's Encrypt
    */
   readonly trustedCaBundle?: string;
 

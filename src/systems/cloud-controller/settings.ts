@@ -1,10 +1,8 @@
 import { propError } from '../../manifest/errors';
 import { getOwn } from '../../manifest/json';
 import { JsonObject } from '../../manifest/object';
-import { dnsLabel, labels, nodes, objectName } from '../../olm/props';
 import * as read from '../../operator/prop-reader';
 import { readImagesFile } from '../../vendors/cloud-controller/images-file';
-import { MountedFiles } from '../../vendors/cloud-controller/objects';
 import { variables } from '../../vendors/cloud-controller/parts';
 import { ImageRole, Platform, Settings } from '../../vendors/cloud-controller/platform';
 import { TLS_PROFILES, tlsFlags } from '../../vendors/cloud-controller/tls';
@@ -25,16 +23,12 @@ export const readProps = read.struct(
     proxy: read.struct({ httpProxy: read.text, httpsProxy: read.text, noProxy: read.listOf(read.word) }),
     trustedCaBundle: read.matching(/-----BEGIN CERTIFICATE-----/, 'Give the text of a PEM file, not its path.'),
     tlsProfile: read.oneOf(Object.values(TlsProfile)),
-    nodes,
-    nodeSelector: labels,
-    imagePullSecrets: read.listOf(objectName),
+    nodes: read.nodes,
+    nodeSelector: read.labels,
+    imagePullSecrets: read.listOf(read.objectName),
     createNamespace: read.flag,
-    // These reach the start-up script, so they may hold nothing that a shell acts on.
-    namespace: dnsLabel,
-    infrastructureName: read.matching(
-      /^(\w[\w.-]*)?$/,
-      'Use letters, digits, "-", "_" and ".", as the names of cloud resources do.',
-    ),
+    namespace: read.dnsLabel,
+    infrastructureName: read.text,
     tlsCipherSuites: read.listOf(
       read.matching(/^TLS_\w+$/, 'Use an IANA name, such as TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256.'),
       1,
@@ -66,33 +60,6 @@ export function settingsOf(where: string, props: Props, platform: Platform, name
   };
 }
 
-export function filesOf(where: string, props: Props, platform: Platform): MountedFiles {
-  const cloudConfig = props.cloudConfig ?? platform.defaultCloudConfig;
-  const needed = `The pods of ${props.platform} cannot start without it.`;
-  if (cloudConfig === undefined) {
-    throw propError(where, 'cloudConfig', props.cloudConfig, `${needed} Give the text of the provider's cloud.conf.`);
-  }
-  if (platform.needsEndpoints && props.azureStackEndpoints === undefined) {
-    throw propError(
-      where,
-      'azureStackEndpoints',
-      props.azureStackEndpoints,
-      `${needed} Give the text of the stack's endpoints file.`,
-    );
-  }
-  return {
-    cloudConfig,
-    endpoints: platform.needsEndpoints ? props.azureStackEndpoints : undefined,
-    trustedCaBundle: props.trustedCaBundle ?? publicRoots(),
-  };
-}
-
-/** The ConfigMap is mounted over the image's own bundle, so with an empty one no cloud's API could be verified. */
-function publicRoots(): string {
-  const { rootCertificates } = require('node:tls') as typeof import('node:tls');
-  return `${rootCertificates.join('\n')}\n`;
-}
-
 function imagesOf(where: string, props: Props, platform: Platform): Settings['images'] {
   const { imagesFile } = props;
   const listed = imagesFile === undefined ? {} : read.leadErrors(where, () => readImagesFile(imagesFile));
@@ -111,13 +78,11 @@ function imagesOf(where: string, props: Props, platform: Platform): Settings['im
 }
 
 function proxyEnvOf(proxy: CloudControllerProxy): JsonObject[] {
-  const env = variables({
+  return variables({
     HTTP_PROXY: proxy.httpProxy,
     HTTPS_PROXY: proxy.httpsProxy,
     NO_PROXY: proxy.noProxy?.join(','),
   });
-  // In a value, the kubelet expands `$(NAME)` and reads `$$` as one dollar sign, which would spoil a password.
-  return env.map(({ name, value }) => ({ name, value: value.replace(/\$(?=[$(])/g, () => '$$') }));
 }
 
 function tlsFlagsOf(where: string, { tlsProfile, tlsCipherSuites }: Props): string[] {

@@ -1,5 +1,6 @@
 import { JsonObject } from '../../manifest/object';
 import { Settings } from './platform';
+import { variableInScript } from './start-script';
 
 export const DEFAULT_NAMESPACE = 'openshift-cloud-controller-manager';
 export const SYSTEM_NAMESPACE = 'kube-system';
@@ -39,8 +40,11 @@ export function secretVolume(name: string, secretName: string, options: JsonObje
   return { name, secret: { secretName, ...options } };
 }
 
+/** The kubelet expands `$(NAME)` in a value and reads `$$` as one dollar sign, so both are escaped. */
 export function variables(values: Record<string, string | undefined>): JsonObject[] {
-  return Object.entries(values).flatMap(([name, value]) => (value ? [{ name, value }] : []));
+  return Object.entries(values).flatMap(([name, value]) =>
+    value ? [{ name, value: value.replace(/\$(?=[$(])/g, () => '$$') }] : [],
+  );
 }
 
 export function fieldVariable(name: string, fieldPath: string): JsonObject {
@@ -48,7 +52,10 @@ export function fieldVariable(name: string, fieldPath: string): JsonObject {
 }
 
 export const BOOTSTRAP_KUBECONFIG_FLAG = '--kubeconfig=/etc/kubernetes/bootstrap-secrets/kubeconfig';
-export const CLUSTER_NAME_FLAG = '--cluster-name=$(OCP_INFRASTRUCTURE_NAME)';
+
+export function clusterNameFlag({ infrastructureName = '' }: Settings): string {
+  return `--cluster-name=${variableInScript('OCP_INFRASTRUCTURE_NAME', infrastructureName)}`;
+}
 
 /** OpenShift's gate, which no provider knows: it turns on the labelling of vSphere's nodes. */
 export const MIXED_NODES_GATE = 'VSphereMixedNodeEnv';

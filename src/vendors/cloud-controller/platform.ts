@@ -42,8 +42,10 @@ export interface Platform {
   readonly needsInfrastructureName?: boolean;
   /** Whether the pods mount the key `endpoints` beside cloud.conf. */
   readonly needsEndpoints?: boolean;
-  /** A cloud.conf on which the provider starts, where one exists that says nothing of the user's account. */
-  readonly defaultCloudConfig?: string;
+  /** A cloud.conf that sets nothing, where that is not an empty file. */
+  readonly blankCloudConfig?: string;
+  /** Whether the provider learns all that it needs from the machine that it runs on. */
+  readonly runsUnconfigured?: boolean;
   controller(settings: Settings): Program;
   nodeManager?(): Program;
   bootstrap?(): Program;

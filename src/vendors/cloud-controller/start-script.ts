@@ -1,12 +1,19 @@
 /** OpenShift puts an address of the API server in this file that works before the service network does. */
 const ENV_FILE = 'apiserver-url.env';
 
-// The kubelet pastes a variable's value in place of `$(NAME)` before bash starts. Those values are our own paths, the
-// node's name and an infrastructure name that was held to PLAIN_WORD, so bash finds nothing in them to act on.
-const VARIABLE = /"\$\([A-Z_]+\)"|\$\([A-Z_]+\)/g;
+/** A variable as the kubelet expands it, quoted or not, or as bash does. */
+const VARIABLE = /"\$\([A-Z_]+\)"|\$\([A-Z_]+\)|"\$\{[A-Z_]+\}"/g;
 
 /** Text that means only itself to bash, once globbing is off, and to the kubelet. */
 const PLAIN_WORD = /^[\w.,:=/*-]+$/;
+
+/**
+ * How a flag refers to a variable that holds the user's text. Upstream has the kubelet paste the value into the script,
+ * where bash would act on it, so any but a plain word is left for bash to read from the environment.
+ */
+export function variableInScript(name: string, value: string): string {
+  return PLAIN_WORD.test(value) ? `$(${name})` : `"\${${name}}"`;
+}
 
 /** The `command` of a container that loads the host's API address, if there is one, and becomes the provider. */
 export function startCommand(binary: string, flags: readonly string[], withoutEnvFile?: string): string[] {

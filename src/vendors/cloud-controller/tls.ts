@@ -1,4 +1,4 @@
-export interface TlsSettings {
+interface TlsSettings {
   readonly minVersion: string;
   /** Empty under TLS 1.3, whose suites Go does not let a server choose. */
   readonly cipherSuites: readonly string[];

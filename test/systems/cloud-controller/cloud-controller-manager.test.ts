@@ -1,9 +1,11 @@
 import * as fs from 'node:fs';
+import { rootCertificates } from 'node:tls';
 import { ApiObject, JsonPatch } from 'cdk8s';
 import { containersOf, podTemplatesOf } from '../../../src/manifest/pods';
 import { ImagePolicy } from '../../../src/synth/image-policy';
 import { NodeTarget } from '../../../src/synth/node-target';
 import { CloudControllerManager, CloudPlatform, TlsProfile } from '../../../src/systems/cloud-controller';
+import { cloudRootsIn } from '../../../src/vendors/cloud-controller/cloud-roots';
 import { PLATFORMS } from '../../../src/vendors/cloud-controller/platforms';
 import { startCommand } from '../../../src/vendors/cloud-controller/start-script';
 import { tempFile } from '../../support/files';
@@ -169,6 +171,16 @@ describe('the start-up script', () => {
     },
   );
 
+  test.each(['my cluster', 'a$(CLOUD_CONFIG)$$', '$HOME `id` "x" \'y\' \\', 'a\n', 'é;*'])(
+    'the infrastructure name %j arrives as one argument',
+    (infrastructureName) => {
+      for (const platform of ALL.filter((name) => PLATFORMS[name].needsInfrastructureName)) {
+        const { argv } = runScript(controllerOf({ platform, infrastructureName }));
+        expect(argv).toContain(`--cluster-name=${infrastructureName}`);
+      }
+    },
+  );
+
   test('refuses a flag that the shell would act on', () => {
     expect(() => startCommand('/bin/provider', ['--name=a b'])).toThrow('not safe in a start-up script');
   });
@@ -202,14 +214,22 @@ describe('the ConfigMaps', () => {
     expect(dataOf({ platform: 'GCP', cloudConfig }, 'cloud-conf')).toEqual({ 'cloud.conf': cloudConfig });
   });
 
-  test('AWS needs no cloudConfig', () => {
-    expect(dataOf({ platform: 'AWS', cloudConfig: undefined }, 'cloud-conf')).toEqual({ 'cloud.conf': '[Global]\n' });
+  test.each([
+    ['AWS', { 'cloud.conf': '[Global]\n' }, []],
+    ['Azure', { 'cloud.conf': '{}\n' }, ['cloudConfig']],
+    ['AzureStackHub', { 'cloud.conf': '{}\n', endpoints: '{}\n' }, ['cloudConfig', 'azureStackEndpoints']],
+    ...['GCP', 'IBMCloud', 'Nutanix', 'OpenStack', 'PowerVS', 'VSphere'].map(
+      (platform) => [platform, { 'cloud.conf': '' }, ['cloudConfig']] as any,
+    ),
+  ])('on %s a file that is not given is blank, with a warning if it is needed', (platform, data, props) => {
+    expect(dataOf({ platform, cloudConfig: undefined, azureStackEndpoints: undefined }, 'cloud-conf')).toEqual(data);
+    expect(warnings).toEqual(props.map((prop: string) => expect.stringContaining(`test/ccm: ${prop} is missing`)));
   });
 
-  test('the public roots are trusted, unless a bundle is given', () => {
+  test("the clouds' roots are trusted, unless a bundle is given", () => {
     const bundleOf = (props: any) => dataOf({ platform: 'AWS', ...props }, 'ccm-trusted-ca')['ca-bundle.crt'];
     const trustedCaBundle = '-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n';
-    expect(bundleOf({}).match(/BEGIN CERTIFICATE/g).length).toBeGreaterThan(50);
+    expect(bundleOf({})).toBe(cloudRootsIn(rootCertificates).bundle);
     expect(bundleOf({ trustedCaBundle })).toBe(trustedCaBundle);
   });
 });
@@ -250,12 +270,7 @@ test.each([
   [{ platform: 'aws' }, /platform is "aws". Use one of: AWS/],
   [{ platform: 'constructor' }, /platform is "constructor"/],
   [{ platform: 'GCP', bootstrap: true }, /bootstrap is true. Only AWS and Azure have a static Pod/],
-  [{ platform: 'GCP', cloudConfig: undefined }, /cloudConfig is missing. The pods of GCP cannot start/],
-  [{ platform: 'AzureStackHub', azureStackEndpoints: undefined }, /azureStackEndpoints is missing/],
   [{ infrastructureName: undefined }, /infrastructureName is missing. Azure names/],
-  [{ infrastructureName: 'my cluster' }, /infrastructureName is "my cluster". Use letters/],
-  [{ infrastructureName: 'a$(HOME)' }, /infrastructureName is "a\$\(HOME\)"/],
-  [{ infrastructureName: 'a\n' }, /infrastructureName is "a\\n"/],
   [{ cloudConfig: { cloud: 'x' } }, /cloudConfig is {"cloud":"x"}. Give the file's text/],
   [{ images: 'a.io/c:1' }, /images is "a.io\/c:1". Give a map/],
   [{ images: { ...PROPS.images, operator: 'https://a.io/c' } }, /images.operator is .* Leave out the scheme/],

@@ -20,7 +20,8 @@ export const AWS: Platform = {
   prefix: 'aws',
   imageKeys: { controller: 'cloudControllerManagerAWS' },
   requests: { cpu: '200m', memory: '50Mi' },
-  defaultCloudConfig: '[Global]\n',
+  blankCloudConfig: '[Global]\n',
+  runsUnconfigured: true,
   controller: (settings) => ({
     binary: BINARY,
     flags: [

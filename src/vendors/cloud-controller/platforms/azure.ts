@@ -6,7 +6,7 @@ import {
   CA_MOUNT,
   CA_VOLUME,
   cloudConfigVolume,
-  CLUSTER_NAME_FLAG,
+  clusterNameFlag,
   CONFIG_FOLDER,
   CONTROLLER,
   CREDENTIALS_INJECTOR,
@@ -43,6 +43,7 @@ const BOTH_CLOUDS = {
   },
   requests: { cpu: '200m', memory: '50Mi' },
   needsInfrastructureName: true,
+  blankCloudConfig: '{}\n',
 };
 
 const MERGED = 'merged-cloud-config';
@@ -158,7 +159,7 @@ function controllerFlags(settings: Settings, verbosity: number, tuning: readonly
     '--configure-cloud-routes=false',
     '--use-service-account-credentials=true',
     '--bind-address=127.0.0.1',
-    CLUSTER_NAME_FLAG,
+    clusterNameFlag(settings),
     ...leaderElectionFlags(settings),
     ...settings.tlsFlags,
     '--secure-port=0',
