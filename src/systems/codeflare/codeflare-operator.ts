@@ -7,13 +7,12 @@ import { propError } from '../../manifest/errors';
 import { recordsIn } from '../../manifest/json';
 import { JsonObject, KubeObject, Labels } from '../../manifest/object';
 import { mergeByName } from '../../manifest/pods';
-import { dnsLabel, objectName } from '../../olm/props';
 import { Subscription } from '../../olm/subscription';
 import { Operator } from '../../operator/operator';
 import { OperatorDefinition } from '../../operator/operator-definition';
 import { InstallMethod } from '../../operator/operator-options';
 import * as read from '../../operator/prop-reader';
-import { namedNamespace, readOptions } from '../../operator/read-options';
+import { namedNamespace, OPTION_READERS } from '../../operator/read-options';
 import { pathOf } from '../../synth/diagnostics';
 import { addObject } from '../../synth/manifest-object';
 import { withOwnCertificates } from '../../vendors/codeflare/own-certificates';
@@ -31,13 +30,14 @@ const CATALOG_PROPS = ['catalogSource', 'source', 'sourceNamespace'] as const;
 const BUNDLE_PROPS = ['install', 'image', 'imagePullSecrets', 'certificates', 'replaces', 'skipCrds'] as const;
 const OPERAND_PROPS = { certGenerator: 'certGeneratorImage', oauthProxy: 'oauthProxyImage' } as const;
 
-const READERS: Record<string, read.PropReader> = {
+const READERS: Record<keyof Props, read.PropReader> = {
+  ...OPTION_READERS,
   version: read.text,
   basedOn: read.text,
   bundle: read.word,
   catalogSource: read.valueWith('apiObjects', 'Give a CatalogSource, or its name as source.'),
-  source: objectName,
-  sourceNamespace: dnsLabel,
+  source: read.objectName,
+  sourceNamespace: read.dnsLabel,
   config: readConfig,
   certGeneratorImage: read.image,
   oauthProxyImage: read.image,
@@ -70,7 +70,7 @@ export class CodeFlareOperator extends Construct {
 
   constructor(scope: Construct, id: string, props: CodeFlareOperatorProps) {
     const where = pathOf(scope, id);
-    const given: Props = { ...readOptions(where, props ?? {}), ...read.readKnown(where, props ?? {}, READERS) };
+    const given: Props = read.struct(READERS)(where, '', props ?? {});
     const definition = given.bundle === undefined ? undefined : readBundle(where, given.bundle);
     const [version, release] = readRelease(where, given, definition);
     refuseIdleProps(where, given, release);
@@ -130,7 +130,8 @@ export class CodeFlareOperator extends Construct {
       });
     }
     if (props.install !== InstallMethod.CSV && !props.certificates) model = withOwnCertificates(model);
-    const operator = new Operator(this, 'Operator', { ...props, definition: OperatorDefinition._of(model) });
+    const options = Object.fromEntries(Object.entries(props).filter(([prop]) => prop in OPTION_READERS));
+    const operator = new Operator(this, 'Operator', { ...options, definition: OperatorDefinition._of(model) });
     operator._editPods(({ metadata }, container) => {
       if (container && podAnnotations) metadata.annotations = { ...metadata.annotations, ...podAnnotations };
     });

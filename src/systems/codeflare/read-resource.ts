@@ -1,9 +1,8 @@
 import { Construct } from 'constructs';
+import { conform } from '../../csv/schema/conform';
 import { InputError, propError } from '../../manifest/errors';
 import { DNS_SUBDOMAIN } from '../../manifest/names';
-import { dnsLabel, objectName } from '../../olm/props';
 import * as read from '../../operator/prop-reader';
-import { resources } from '../../operator/read-definition';
 import { namedNamespace } from '../../operator/read-options';
 import { pathOf } from '../../synth/diagnostics';
 import { Release } from '../../vendors/codeflare/releases';
@@ -15,7 +14,7 @@ import { CodeFlareResourceProps } from './resource-props';
 const LARGEST_INT32 = 2 ** 31 - 1;
 
 // The operator pastes these two between double quotes in a YAML template, with no escaping.
-const url = read.matching(/^[^"\\\n]*$/, 'Give text with no double quote, backslash or line break.');
+const url = read.matching(/^[^"\\\n]*$/, 'Percent-encode double quotes, backslashes and line breaks.');
 const agent = read.matching(
   /^[^,"\\\n]+$/,
   'Give one agent, as "<kubeconfig file>:<deployment name>", with no comma, double quote or backslash.',
@@ -23,10 +22,11 @@ const agent = read.matching(
 
 const SHARED: Record<string, read.PropReader> = {
   operator: read.valueWith('_release', 'Give a CodeFlareOperator.'),
-  name: objectName,
-  namespace: dnsLabel,
+  name: read.objectName,
+  namespace: read.dnsLabel,
   controllerImage: read.image,
-  controllerResources: resources,
+  // The CRD takes no fraction as a number, so 0.5 becomes "500m".
+  controllerResources: (...given) => conform(read.resources(...given), 'Resources').value,
   enableMonitoring: read.flag,
   // Plain JavaScript can pass these. They go on to the rule that says what to do instead.
   ...Object.fromEntries(TARGETING_FIELDS.map((field) => [field, (_where, _prop, value) => value])),

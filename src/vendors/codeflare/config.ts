@@ -59,7 +59,7 @@ export function configMapsIn(objects: ObjectSet): Sourced[] {
   return objects.ofKind('ConfigMap').filter(({ object }) => object.metadata.name === CONFIG_MAP);
 }
 
-export interface ParsedConfig {
+interface ParsedConfig {
   readonly key: string;
   readonly content?: Json;
   /** Why the text is not YAML. */

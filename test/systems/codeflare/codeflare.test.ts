@@ -232,6 +232,14 @@ describe('Mcad and InstaScale', () => {
     });
   });
 
+  test('a fraction of a CPU is written as the CRD takes it', () => {
+    const controllerResources = { requests: { cpu: k8s.Quantity.fromNumber(0.5) }, limits: { memory: '2000M' } };
+    expect(specOf(InstaScale, { controllerResources }).controllerResources).toEqual({
+      requests: { cpu: '500m' },
+      limits: { memory: '2000M' },
+    });
+  });
+
   test("the namespace is the prop, else the chart's, else the operator's", () => {
     const namespaceOf = (ofChart?: string, namespace?: string) => {
       const { chart, operator } = stack({ namespace: 'ops' }, newChart({ namespace: ofChart }));
@@ -271,7 +279,7 @@ describe('Mcad and InstaScale', () => {
     [Mcad, '0.2.3', { controllerImage: 'Not An Image' }, /controllerImage is "Not An Image"/],
     [Mcad, '0.2.3', { agentConfigs: 'a:x' }, /agentConfigs is "a:x". Give a list/],
     [Mcad, '0.2.3', { agentConfigs: ['a:x,b:y'] }, /agentConfigs\[0\]/],
-    [Mcad, '0.2.3', { quotaRestURL: 'http://a/"b"' }, /no double quote/],
+    [Mcad, '0.2.3', { quotaRestURL: 'http://a/"b"' }, /Percent-encode double quotes/],
     [Mcad, '0.2.3', { name: 'a'.repeat(59) }, /name is .* at most 58/],
     [Mcad, '0.2.3', { operator: undefined }, /operator is missing. Give a CodeFlareOperator/],
   ])('%p on %s refuses %j at the call', (Kind, version, props, message) => {
@@ -283,4 +291,9 @@ describe('Mcad and InstaScale', () => {
     const { chart, operator } = stack();
     expect(() => new Mcad(chart, 'Batch', { operator })).toThrow('test/Batch: name is missing. Set it');
   });
+});
+
+test("a resource's prop on the operator is not dropped", () => {
+  const props = { version: '0.2.3', controllerImage: 'example.com/mcad:1' };
+  expect(() => new CodeFlareOperator(newChart(), 'cf', props)).toThrow('test/cf: there is no prop controllerImage');
 });

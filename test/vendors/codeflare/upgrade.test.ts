@@ -55,8 +55,10 @@ test('a changed setting of an MCAD needs a restart, unless it was the default or
   expect(commands([mcad()], [mcad({ preemptionEnabled: true, controllerImage: 'a.io/b:1' })])).toEqual([]);
 });
 
-test('a name that no cluster takes gets no command', () => {
-  expect(commands([mcad({}, { name: 'a b' })], [mcad({ dispatcherMode: true }, { name: 'a b' })])).toEqual([]);
+test('a name stays one word in the command', () => {
+  expect(commands([mcad({}, { name: 'a b' })], [mcad({ dispatcherMode: true }, { name: 'a b' })])).toEqual([
+    "kubectl rollout restart 'deployment/mcad-controller-a b' --namespace team-a",
+  ]);
 });
 
 test("a changed operator's ConfigMap needs a restart, unless only its formatting changed", () => {
