@@ -4,6 +4,8 @@ import { isVersion, VERSION_FIX } from '../../csv/version-range';
 import { propError } from '../../manifest/errors';
 import { deepCopy } from '../../manifest/json';
 import { InstallMode, Operator, OperatorDefinition, OperatorOptions } from '../../operator';
+import { struct, text } from '../../operator/prop-reader';
+import { OPTION_READERS } from '../../operator/read-options';
 import { pathOf } from '../../synth/diagnostics';
 import { addObject } from '../../synth/manifest-object';
 import { OPERATOR_NAME, SCOPE_GROUP } from '../../vendors/namespace-scope/names';
@@ -36,9 +38,12 @@ export class NamespaceScopeOperator extends Operator {
   public readonly _roster: Roster;
 
   constructor(scope: Construct, id: string, props: NamespaceScopeOperatorProps) {
-    checkRelease(pathOf(scope, id), props?.version, props?.basedOn);
-    super(scope, id, { ...props, definition: definitionOf(props.version) });
-    this.version = props.version;
+    const where = pathOf(scope, id);
+    const readProps = struct({ ...OPTION_READERS, version: text, basedOn: text });
+    const { version, basedOn, ...options } = readProps(where, '', props ?? {});
+    checkRelease(where, version, basedOn);
+    super(scope, id, { ...options, definition: definitionOf(version) });
+    this.version = version;
     this._roster = new Roster(this, this.namespace);
 
     const watchRole = role('nss-workload-watch', this.namespace, WORKLOAD_WATCH_RULES);

@@ -1,10 +1,20 @@
 import { Construct } from 'constructs';
 import { propError } from '../../manifest/errors';
 import { isRecord } from '../../manifest/json';
-import { DNS_LABEL, DNS_SUBDOMAIN, LABEL_KEY, LABEL_VALUE } from '../../manifest/names';
+import { DNS_SUBDOMAIN, LABEL_VALUE } from '../../manifest/names';
 import { Json } from '../../manifest/object';
 import { Operator } from '../../operator';
-import { flag, formatted, listOf, mapOf, PropReader, satisfying, struct, text } from '../../operator/prop-reader';
+import {
+  dnsLabel,
+  flag,
+  labels,
+  listOf,
+  objectName,
+  PropReader,
+  satisfying,
+  struct,
+  text,
+} from '../../operator/prop-reader';
 import { NamespaceScopeProps } from './props';
 
 /** The operator uses a scope's names as label values too. */
@@ -13,8 +23,8 @@ const scopeName = satisfying(
   'Use at most 63 lower-case letters, digits, "-" and ".", with a letter or digit at each end. It defaults to the id.',
 );
 
-const labels: PropReader = (where, prop, value) => {
-  const map = mapOf(formatted(LABEL_KEY), formatted(LABEL_VALUE))(where, prop, value);
+const restartLabels: PropReader = (where, prop, value) => {
+  const map = labels(where, prop, value);
   if (Object.keys(map).length === 0) {
     throw propError(where, prop, value, 'With no labels every pod would match. Give one, or leave it out.');
   }
@@ -41,7 +51,7 @@ const steerable = construct(
   'Give an Operator or a Subscription.',
 );
 
-export const readMembers = listOf(formatted(DNS_LABEL));
+export const readMembers = listOf(dnsLabel);
 
 export const readOperators: PropReader = (where, prop, value) => {
   if (Construct.isConstruct(value)) throw propError(where, prop, value.node.path, 'Give a list.');
@@ -55,9 +65,9 @@ const readAll = struct(
     configmapName: scopeName,
     namespaceMembers: readMembers,
     managedOperators: readOperators,
-    restartLabels: labels,
+    restartLabels,
     acceptLicense: flag,
-    serviceAccountMembers: listOf(formatted(DNS_SUBDOMAIN)),
+    serviceAccountMembers: listOf(objectName),
     projectedRules: listOf(rule),
     fullGrant: flag,
     csvInjector: flag,

@@ -1,13 +1,14 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { describeWatched } from '../../csv/install/target';
+import { deploymentsOf, supportedModesOf } from '../../csv/model';
 import { Access } from '../../manifest/access';
 import { InputError, propError, show } from '../../manifest/errors';
 import { deepEqual, getOwn } from '../../manifest/json';
 import { hasLabels } from '../../manifest/labels';
 import { KubeObject, Labels } from '../../manifest/object';
 import { Subscription } from '../../olm/subscription';
-import { InstallMethod, Operator } from '../../operator';
+import { InstallMethod, InstallMode, Operator } from '../../operator';
 import { pathOf } from '../../synth/diagnostics';
 import { ManifestObject } from '../../synth/manifest-object';
 import { ConstructState } from '../../synth/state';
@@ -122,11 +123,8 @@ export class NamespaceScope extends Construct {
   }
 
   private steerOperator(operator: Operator): void {
-    if (!deepEqual(operator._watchedNamespaces, [this.namespace])) {
-      const fix =
-        'It must support the install mode OwnNamespace and have watch: Watch.ownNamespace(); the scope gives it the rest.';
-      throw this.refusal(operator, `watches ${describeWatched(operator._watchedNamespaces)}`, fix);
-    }
+    this.checkWatch(operator);
+    this.checkSelectors(operator);
     this.refuseBorrowedLabels(operator, this.commonLabels);
     this.firstOperator ??= operator;
     const madeByOlm = operator.install === InstallMethod.CSV ? certificateRoles(operator.definition._model.csv) : [];
@@ -135,39 +133,53 @@ export class NamespaceScope extends Construct {
     operator._editPods((template, container) => steerPod(template, container, this.configmapName, this.restartLabels));
   }
 
+  private checkWatch(operator: Operator): void {
+    if (deepEqual(operator._watchedNamespaces, [this.namespace])) return;
+    const fix = supportedModesOf(operator.definition._model.csv).includes(InstallMode.OWN_NAMESPACE)
+      ? 'Give it watch: Watch.ownNamespace(); the scope gives it the rest.'
+      : 'It lacks the install mode OwnNamespace. Take it out of the scope, or if it does read WATCH_NAMESPACE, add that mode to installModes.';
+    throw this.refusal(operator, `watches ${describeWatched(operator._watchedNamespaces)}`, fix);
+  }
+
+  private checkSelectors(operator: Operator): void {
+    const { restartLabels } = this.settings;
+    for (const { name, spec } of deploymentsOf(operator.definition._model.csv)) {
+      const selected = spec?.selector?.matchLabels;
+      if (hasLabels({ ...selected, ...restartLabels }, selected)) continue;
+      const fix = `The Deployment ${name} of ${operator.node.path} selects ${show(selected)}, which its pods would lose. Use another key.`;
+      throw propError(this.node.path, 'restartLabels', restartLabels, fix);
+    }
+  }
+
   private steerSubscription(subscription: Subscription): void {
     const { serviceAccountNames = [], podLabels, node } = subscription;
-    const { projectedRules, fullGrant, csvInjector } = this.settings;
-    if (serviceAccountNames.length === 0) {
-      throw this.refusal(
-        subscription,
-        'has no serviceAccountNames',
-        "Give it those that its CSV's deployments run as.",
-      );
-    }
+    const { csvInjector } = this.settings;
+    this.checkDescribed(subscription);
     if (!csvInjector) this.commonLabels = this.labelsSharedWith(subscription);
-    if (!projectedRules && !fullGrant) {
-      const fix = "Give its CSV's permissions as projectedRules, or set fullGrant.";
-      throw this.refusal(subscription, 'is a Subscription, whose rules are not known at synth', fix);
-    }
     if (podLabels) this.subscribedPods.push({ path: node.path, labels: podLabels });
     for (const account of serviceAccountNames) this.accounts.add(account);
     subscription._addEnv(watchVariable(this.configmapName));
     if (csvInjector) this.listForInjector(subscription.packageName);
   }
 
+  private checkDescribed(subscription: Subscription): void {
+    const { serviceAccountNames = [], podLabels = {} } = subscription;
+    const { projectedRules, fullGrant, csvInjector } = this.settings;
+    const fixes = [
+      serviceAccountNames.length === 0 && "Give it serviceAccountNames: those that its CSV's deployments run as.",
+      Object.keys(podLabels).length === 0 &&
+        !csvInjector &&
+        "Give it podLabels that its CSV's pods carry, or set csvInjector.",
+      !projectedRules && !fullGrant && "Give the scope its CSV's permissions as projectedRules, or set fullGrant.",
+    ].filter(Boolean);
+    if (fixes.length === 0) return;
+    throw this.refusal(subscription, 'is a Subscription, whose CSV is not known at synth', fixes.join(' '));
+  }
+
   /** OLM cannot label a Subscription's pods, so the scope has to go by labels that they have. */
   private labelsSharedWith(subscription: Subscription): Labels {
     const { podLabels = {} } = subscription;
     const { restartLabels } = this.settings;
-    const waysOut = 'Give it a scope of its own, or set csvInjector.';
-    if (Object.keys(podLabels).length === 0) {
-      throw this.refusal(
-        subscription,
-        'has no podLabels',
-        "Give it labels that its CSV's pods carry, or set csvInjector.",
-      );
-    }
     if (restartLabels && !hasLabels(podLabels, restartLabels)) {
       const fix = `The pods of ${subscription.node.path} have ${show(podLabels)}, and OLM cannot add to them. Use some of those, or set csvInjector.`;
       throw propError(this.node.path, 'restartLabels', restartLabels, fix);
@@ -180,7 +192,7 @@ export class NamespaceScope extends Construct {
       throw this.refusal(
         subscription,
         `has no pod label in common with ${others}, so no restartLabels reach them all`,
-        waysOut,
+        'Give it a scope of its own, or set csvInjector.',
       );
     }
     const common = Object.fromEntries(shared);

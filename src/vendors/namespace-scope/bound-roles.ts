@@ -10,7 +10,7 @@ import { certificateRoles, RBAC_GROUP } from './projection';
 import { namespaceOf, otherMembers, Scope, scopesIn } from './scopes';
 
 /** A RoleBinding in a scope's home, seen from one ServiceAccount of that home. */
-export interface AccountBinding {
+interface AccountBinding {
   readonly binding: Sourced;
   readonly account: string;
   readonly subjectIndex: number;

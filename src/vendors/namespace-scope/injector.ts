@@ -9,7 +9,7 @@ import { namespaceOf, Scope, scopesIn } from './scopes';
 const INSTALL_MODES = ['OwnNamespace', 'SingleNamespace', 'MultiNamespace', 'AllNamespaces'];
 
 /** A package that a scope's injector goes after. */
-export interface InjectorTarget {
+interface InjectorTarget {
   readonly scope: Scope;
   /** As the injector reads it: split on commas, with spaces kept. */
   readonly packageName: string;

@@ -3,7 +3,7 @@ import { SourcedPod } from '../../manifest/object-set';
 import { restartingConfigMaps, Scope } from './scopes';
 
 /** Why a pod that reads a scope's ConfigMap is not restarted when the members change, and what to do. */
-export interface Obstacle {
+interface Obstacle {
   readonly reason: string;
   readonly fix: string;
 }

@@ -1,7 +1,7 @@
 import { ApiObject } from 'cdk8s';
 import { podTemplatesOf } from '../../../src/manifest/pods';
 import { readObjects } from '../../../src/manifest/read';
-import { InstallMethod, Watch, WebhookType } from '../../../src/operator';
+import { InstallMethod, InstallMode, Watch, WebhookType } from '../../../src/operator';
 import { NodeTarget } from '../../../src/synth/node-target';
 import { NamespaceScope, NamespaceScopeOperator } from '../../../src/systems/namespace-scope';
 import { synthExample } from '../../support/examples';
@@ -202,7 +202,7 @@ describe('an error names both ends of', () => {
     ],
     'an operator that watches all namespaces': [
       ({ scope, operator }) => scope('one', { managedOperators: [operator('a', { watch: Watch.allNamespaces() })] }),
-      /test\/one.*test\/a, which watches all namespaces/,
+      /test\/one.*test\/a, which watches all namespaces. Give it watch: Watch.ownNamespace/,
     ],
     'an operator that watches several': [
       ({ scope, operator }) => scope('one').addOperators(operator('a', { watch: Watch.namespaces('ops', 'x') })),
@@ -260,12 +260,29 @@ describe('an error names both ends of', () => {
     'a Subscription with no accounts': [
       ({ scope, subscription }) =>
         scope('one', { ...known, managedOperators: [subscription('a', { serviceAccountNames: undefined })] }),
-      /test\/a, which has no serviceAccountNames/,
+      /test\/a, which is a Subscription.*synth. Give it serviceAccountNames[^.]*.$/,
     ],
     'a Subscription with no labels': [
       ({ scope, subscription }) =>
         scope('one', { ...known, managedOperators: [subscription('a', { podLabels: undefined })] }),
-      /test\/a, which has no podLabels/,
+      /test\/a, which is a Subscription.*synth. Give it podLabels[^.]*.$/,
+    ],
+    'a Subscription that lacks all three, at once': [
+      ({ scope, subscription }) =>
+        scope('one', {
+          managedOperators: [subscription('a', { serviceAccountNames: undefined, podLabels: undefined })],
+        }),
+      /test\/one.*test\/a.*serviceAccountNames.*podLabels.*projectedRules/,
+    ],
+    'an operator that cannot watch only its own namespace': [
+      ({ scope, operator }) =>
+        scope('one', { managedOperators: [operator('a', {}, { installModes: [InstallMode.ALL_NAMESPACES] })] }),
+      /test\/one.*test\/a, which watches all namespaces. It lacks the install mode OwnNamespace/,
+    ],
+    "a restart label that would take an operator's pods from its selector": [
+      ({ scope, operator }) =>
+        scope('one', { restartLabels: { 'app.kubernetes.io/name': 'z' }, managedOperators: [operator('a')] }),
+      /test\/one: restartLabels is .* The Deployment a of test\/a selects/,
     ],
     'a Subscription with no rules': [
       ({ scope, subscription }) => scope('one', { managedOperators: [subscription('a')] }),
@@ -305,6 +322,13 @@ describe('a bad prop is named at the call', () => {
   ])('%j', (props, message) => {
     const { chart, nss } = scopeChart();
     expect(() => new NamespaceScope(chart, 'one', { operator: nss, ...props } as any)).toThrow(message);
+  });
+
+  test("a scope's prop on the operator is not dropped", () => {
+    const props = { version: '4.3.6', namespaceMembers: ['x'] };
+    expect(() => new NamespaceScopeOperator(newChart(), 'nss', props)).toThrow(
+      'test/nss: there is no prop namespaceMembers',
+    );
   });
 
   test('an unknown release lists the known ones, and is taken with basedOn', () => {
