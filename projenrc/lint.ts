@@ -10,7 +10,16 @@ export function addLintRules(project: typescript.TypeScriptProject): void {
   const zones = LAYERS.map((folder, index) => zone(folder, [...LAYERS.slice(index + 1), 'cli', 'index.ts']));
   eslint.addRules({
     'import/no-restricted-paths': ['error', { zones: [...zones, zone('cli', [...CONSTRUCT_FOLDERS, 'index.ts'])] }],
-    'import/order': ['error', { groups: ['builtin', 'external', 'parent', 'sibling'], alphabetize: { order: 'asc' } }],
+    'import/order': [
+      'error',
+      {
+        groups: ['builtin', 'external', 'parent', 'sibling'],
+        // The library's own name would otherwise sort by whether lib/ has been compiled.
+        pathGroups: [{ pattern: 'cdk8s-operator-kit', group: 'external' }],
+        pathGroupsExcludedImportTypes: [],
+        alphabetize: { order: 'asc' },
+      },
+    ],
     // Heavy modules are loaded where they are first used, and synth is synchronous.
     '@typescript-eslint/no-require-imports': 'off',
   });
