@@ -4,7 +4,7 @@ import { GENERATED_MARK } from '../manifest/owned-files';
 import { documentsIn } from '../manifest/read';
 import { toYaml } from '../manifest/yaml-write';
 
-export interface MetadataLists {
+interface MetadataLists {
   readonly dependencies: Json[];
   readonly properties: Json[];
   /** Why a file that is named as one of the two lists cannot be read. */

@@ -8,6 +8,7 @@ import { describeObject, describeOrigin, Json, JsonObject, Sourced } from '../ma
 import { asObject, documentsIn, hasKind } from '../manifest/read';
 import { toYaml } from '../manifest/yaml-write';
 import { BundleContents } from './bundle-contents';
+import { CSV_API_VERSION } from './model';
 
 const CSV_KIND = 'ClusterServiceVersion';
 const YAML_FILE = /\.(ya?ml|json)$/i;
@@ -100,7 +101,7 @@ class BundleReader {
   /** OLM finds a CSV by its kind alone. */
   private withApiVersion(document: Sourced<Json>): Sourced<Json> {
     if (document.object.apiVersion) return document;
-    document.object.apiVersion = 'operators.coreos.com/v1alpha1';
+    document.object.apiVersion = CSV_API_VERSION;
     this.warnings.push(`${describeOrigin(document.origin)}: the CSV has no apiVersion, and is given OLM's.`);
     return document;
   }

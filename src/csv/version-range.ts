@@ -2,7 +2,7 @@
 // != and !, and a pre-release is an ordinary version in a range.
 
 /** Says whether a range holds a version. Text that is not a version is in no range. */
-export type VersionRange = (version: string) => boolean;
+type VersionRange = (version: string) => boolean;
 
 export const VERSION_FIX = 'Use three numbers with no leading "v", as in "1.2.0" or "1.2.0-rc.1".';
 export const RANGE_FIX =

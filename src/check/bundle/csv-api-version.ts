@@ -1,7 +1,6 @@
+import { CSV_API_VERSION } from '../../csv/model';
 import { Problem } from '../rule';
 import { BundleRule } from './rule';
-
-const API_VERSION = 'operators.coreos.com/v1alpha1';
 
 export const csvApiVersion: BundleRule = {
   id: 'bundle-csv-api-version',
@@ -10,7 +9,7 @@ export const csvApiVersion: BundleRule = {
   summary: 'A CSV has an apiVersion that no cluster serves. OLM corrects it in a bundle; kubectl does not.',
   *check({ csv }): Iterable<Problem> {
     const value = csv.object.apiVersion;
-    if (value === API_VERSION) return;
-    yield { at: csv, path: ['apiVersion'], value, message: 'No cluster serves it.', fix: `Use "${API_VERSION}".` };
+    if (value === CSV_API_VERSION) return;
+    yield { at: csv, path: ['apiVersion'], value, message: 'No cluster serves it.', fix: `Use "${CSV_API_VERSION}".` };
   },
 };

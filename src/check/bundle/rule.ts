@@ -8,7 +8,7 @@ export interface BundleRule extends Rule<BundleContents> {
   readonly refusedByWrite?: true;
 }
 
-export interface CsvEntry {
+interface CsvEntry {
   readonly entry: JsonObject;
   readonly path: JsonPath;
 }

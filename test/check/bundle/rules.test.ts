@@ -152,6 +152,7 @@ const CASES: Record<string, { accepts: Edit[]; rejects: [Weight, string, Edit][]
     rejects: [
       ['refused', 'No mode', set({ installModes: [{ type: 'OwnNamespace', supported: false }] })],
       ['refused', 'twice', set(modes('OwnNamespace', 'OwnNamespace'))],
+      ['tolerated', '"AllNamespace"', set(modes('OwnNamespace', 'AllNamespace'))],
     ],
   },
   'bundle-deployments': {
@@ -244,7 +245,11 @@ const CASES: Record<string, { accepts: Edit[]; rejects: [Weight, string, Edit][]
   },
   'bundle-related-image': {
     accepts: [set({ relatedImages: [{ name: 'a', image: 'nginx' }] })],
-    rejects: [['refused', '"quay.example/Corp:1"', set({ relatedImages: [{ name: 'a', image: 'quay.example/Corp:1' }] })]],
+    rejects: [
+      ['refused', '"quay.example/Corp:1"', set({ relatedImages: [{ name: 'a', image: 'quay.example/Corp:1' }] })],
+      ['tolerated', '/relatedImages/0/image', set({ relatedImages: [{ name: 'a', value: 'nginx' }] })],
+      ['tolerated', '"oci://quay.example/a:1"', set({ relatedImages: [{ name: 'a', image: 'oci://quay.example/a:1' }] })],
+    ],
   },
   'bundle-related-image-name': {
     accepts: [set({ relatedImages: [{ name: '', image: 'nginx' }] })],
