@@ -33,7 +33,7 @@ export interface DeprecationEntry {
   readonly message: string;
 }
 
-export interface CatalogOptions {
+interface CatalogOptions {
   readonly defaultChannel?: string;
   readonly linkByVersion?: boolean;
   readonly deprecations: readonly DeprecationEntry[];
@@ -94,8 +94,10 @@ function packageDocuments(name: string, members: readonly CatalogMember[], optio
   return [
     packageDocument(name, defaultChannel, newest.contents.csv.object),
     ...channels.map((channel) => {
-      const given = members.filter((each) => each.channels.includes(channel)).map((each) => entryOf(each, channel));
-      const linked = options.linkByVersion ? linkByVersion(given) : given;
+      const held = members.filter((each) => each.channels.includes(channel));
+      const linked = options.linkByVersion
+        ? entriesByVersion(held, channel)
+        : held.map((each) => entryOf(each, channel));
       return { schema: 'olm.channel', package: name, name: channel, entries: linked };
     }),
     ...members.map(({ contents, image }) => bundleDocument(contents, name, image)),
@@ -103,11 +105,15 @@ function packageDocuments(name: string, members: readonly CatalogMember[], optio
   ];
 }
 
-function entryOf({ contents, edges }: CatalogMember, channel: string): Entry {
-  const { metadata, spec } = contents.csv.object;
+function edgesIn({ edges }: CatalogMember, channel: string): Edges[] {
+  return edges.filter((each) => (each.channel ?? channel) === channel);
+}
+
+function entryOf(member: CatalogMember, channel: string): Entry {
+  const { metadata, spec } = member.contents.csv.object;
   let { replaces, skips } = spec ?? {};
   let skipRange = getOwn(metadata.annotations, 'olm.skipRange');
-  for (const given of edges.filter((each) => (each.channel ?? channel) === channel)) {
+  for (const given of edgesIn(member, channel)) {
     ({ replaces = replaces, skips = skips, skipRange = skipRange } = given);
   }
   return {
@@ -118,17 +124,19 @@ function entryOf({ contents, edges }: CatalogMember, channel: string): Entry {
   };
 }
 
-/** Each entry that replaces none in its channel gets the one before it, passing over those that are skipped. */
-function linkByVersion(entries: readonly Entry[]): Entry[] {
-  const names = new Set<string | undefined>(entries.map(({ name }) => name));
+/** Each entry replaces the one before it, passing over those that are skipped, unless `edges` says what it replaces. */
+function entriesByVersion(members: readonly CatalogMember[], channel: string): Entry[] {
+  const entries = members.map((member) => entryOf(member, channel));
+  const names = new Set(entries.map(({ name }) => name));
   const skipped = new Set(entries.flatMap(({ skips }) => skips ?? []));
   let previous: string | undefined;
-  return entries.map((entry) => {
+  return entries.map((entry, index) => {
     const before = previous;
     if (!skipped.has(entry.name)) previous = entry.name;
-    if (before === undefined || names.has(entry.replaces)) return entry;
+    if (edgesIn(members[index], channel).some(({ replaces }) => replaces)) return entry;
+    if (entry.replaces === undefined || names.has(entry.replaces)) return { ...entry, replaces: before };
+    if (before === undefined) return entry;
     // Those who run the bundle that it did replace keep their way forward.
-    const skips = entry.replaces === undefined ? entry.skips : [...new Set([...(entry.skips ?? []), entry.replaces])];
-    return { ...entry, replaces: before, skips };
+    return { ...entry, replaces: before, skips: [...new Set([...(entry.skips ?? []), entry.replaces])] };
   });
 }

@@ -19,7 +19,7 @@ import { sideOutputs } from '../synth/pass';
 import { installRootHook } from '../synth/root-hook';
 import { VENDORS } from '../vendors';
 import { writeOutput } from './output';
-import { annotations, dnsLabel, range } from './props';
+import { range } from './props';
 
 /** Another operator that OLM v0 must install first. */
 export interface PackageDependency {
@@ -41,7 +41,7 @@ export interface BundleProps {
   readonly channels?: string[];
 
   /**
-   * The channel that a Subscription follows if it names none.
+   * The channel that a Subscription follows if it names none. It is the package's, so this bundle need not be in it.
    *
    * @default - that of an imported bundle, else the first of `channels`
    */
@@ -97,10 +97,10 @@ const READERS: Record<keyof BundleProps, read.PropReader> = {
   channels: read.listOf(channelName, 1),
   defaultChannel: channelName,
   image: read.image,
-  packageName: dnsLabel,
-  annotations,
+  packageName: read.dnsLabel,
+  annotations: read.annotations,
   dependencies: read.listOf(
-    read.struct({ packageName: dnsLabel, versionRange: range }, ['packageName', 'versionRange']),
+    read.struct({ packageName: read.dnsLabel, versionRange: range }, ['packageName', 'versionRange']),
   ),
   properties: read.mapOf(read.word, (_where, _prop, value) => deepCopy(value)),
   completeRelatedImages: read.flag,
@@ -136,7 +136,9 @@ export class Bundle extends Construct {
     this.props = given;
     this.definition = given.definition;
     this.packageName = given.packageName ?? given.definition.name;
-    this.channels = [...new Set(given.channels ?? (importedChannels.length > 0 ? importedChannels : ['stable']))];
+    this.channels = [
+      ...new Set(given.channels ?? (importedChannels.length > 0 ? importedChannels : [importedDefault ?? 'stable'])),
+    ];
     this.image = given.image;
     this._chosenDefaultChannel = given.defaultChannel ?? (keepsDefault ? importedDefault : undefined);
     sideOutputs.of(this.node.root).push({ construct: this, documents: () => documentsOf(this.freshContents()) });
@@ -170,11 +172,19 @@ export class Bundle extends Construct {
       completeRelatedImages(csv, { ...vendorOperandEnv(csv), ...this.definition._model.operandEnv });
     }
     for (const warning of contents.warnings) warn(this, warning);
+    if (this.definition._imported && !this.hasImportedAnnotations) {
+      const supplied = `It is written as package ${this.packageName}, in ${this.channels.join(' and ')}.`;
+      warn(this, `${this.node.path}: the imported bundle's metadata/annotations.yaml is missing or empty. ${supplied}`);
+    }
     // An app that writes no bundle need not load their rules.
     const { findingsForWrite } =
       require('../check/bundle/write-findings') as typeof import('../check/bundle/write-findings');
     reportFindings(this, findingsForWrite(contents, this.definition._imported));
     return contents;
+  }
+
+  private get hasImportedAnnotations(): boolean {
+    return Object.keys(this.definition._imported?.annotations ?? {}).length > 0;
   }
 
   private freshContents(): BundleContents {
@@ -195,7 +205,7 @@ export class Bundle extends Construct {
 
   /** An import keeps its own, gaps included, except for what the props set. */
   private annotationsFrom(own: JsonObject): JsonObject {
-    const isNew = Object.keys(this.definition._imported?.annotations ?? {}).length === 0;
+    const isNew = !this.hasImportedAnnotations;
     const all: JsonObject = { ...(isNew && LAYOUT_ANNOTATIONS), ...own, ...this.props.annotations };
     if (isNew || this.props.packageName) all[BUNDLE_ANNOTATIONS.package] = this.packageName;
     if (isNew || this.props.channels) all[BUNDLE_ANNOTATIONS.channels] = this.channels.join(',');
@@ -225,7 +235,6 @@ function countPins(csv: KubeObject): number {
 
 function readProps(where: string, props: BundleProps): BundleProps {
   const given: BundleProps = read.struct(READERS, ['definition'])(where, '', props);
-  if (given.channels && given.defaultChannel) read.oneOf(given.channels)(where, 'defaultChannel', given.defaultChannel);
   for (const [name, key] of Object.entries(BUNDLE_ANNOTATIONS)) {
     const value = given.annotations?.[key];
     const fix = `Set the prop ${name === 'package' ? 'packageName' : name} instead.`;

@@ -1,17 +1,17 @@
 import { Construct } from 'constructs';
-import { runRules } from '../check/finding';
 import { catalogDocuments, catalogFiles, CatalogMember, DeprecationEntry } from '../csv/catalog-documents';
 import { InputError, propError } from '../manifest/errors';
+import { groupBy } from '../manifest/group-by';
 import { JsonObject, Sourced } from '../manifest/object';
 import * as read from '../operator/prop-reader';
 import { reportFindings } from '../synth/check-pass';
-import { pathOf } from '../synth/diagnostics';
+import { pathOf, warn } from '../synth/diagnostics';
 import { isCollecting, rewriteSideOutput } from '../synth/image-pass';
 import { sideOutputs } from '../synth/pass';
 import { installRootHook } from '../synth/root-hook';
 import { Bundle } from './bundle';
 import { writeOutput } from './output';
-import { objectName, range } from './props';
+import { range } from './props';
 
 /** How a bundle is reached, where its CSV does not say, or says otherwise. OLM follows the catalog. */
 export interface CatalogUpgrade {
@@ -93,7 +93,7 @@ export interface CatalogProps {
   readonly upgrades?: CatalogUpgrade[];
 
   /**
-   * Whether a bundle that replaces nothing in a channel replaces the next lower version there.
+   * Whether each bundle replaces the next lower version in its channel, whatever its CSV says. `upgrades` still wins.
    *
    * @default false
    */
@@ -125,8 +125,8 @@ function orEmpty(reader: read.PropReader): read.PropReader {
 const UPGRADE_READERS: Record<keyof CatalogUpgrade, read.PropReader> = {
   bundle: bundleValue,
   channel: read.word,
-  replaces: orEmpty(objectName),
-  skips: read.listOf(objectName),
+  replaces: orEmpty(read.objectName),
+  skips: read.listOf(read.objectName),
   skipRange: orEmpty(range),
 };
 
@@ -174,14 +174,19 @@ export class Catalog extends Construct {
     const { bundles, defaultChannel, linkByVersion, baseImage = DEFAULT_BASE_IMAGE } = this.props;
     const images = this.imageEntries();
     rewriteSideOutput(this, images);
-    const members = bundles.map((bundle, index) => this.memberOf(bundle, images[index].object.image));
+    const members = mapTogether(bundles, (bundle, index) => this.memberOf(bundle, images[index].object.image));
     if (isCollecting()) return;
 
     const documents = catalogDocuments(members, { defaultChannel, linkByVersion, deprecations: this.deprecations });
     // An app that writes no catalog need not load their rules.
-    const { CATALOG_RULES } = require('../check/catalog') as typeof import('../check/catalog');
+    const { findingsForWrite } =
+      require('../check/catalog/write-findings') as typeof import('../check/catalog/write-findings');
+    const imports = bundles.flatMap(({ definition: { _imported: contents } }, index) =>
+      contents ? [{ ...members[index], contents, edges: [] }] : [],
+    );
     const sourced = documents.map((document) => this.sourced(document));
-    reportFindings(this, runRules(CATALOG_RULES, sourced));
+    reportFindings(this, findingsForWrite(sourced, imports));
+    if (defaultChannel === undefined) this.warnOfAbsentDefaults();
     writeOutput(this, dir, 'catalog', catalogFiles(documents, baseImage));
   }
 
@@ -203,9 +208,36 @@ export class Catalog extends Construct {
     };
   }
 
+  private warnOfAbsentDefaults(): void {
+    for (const [name, bundles] of groupBy(this.props.bundles, ({ packageName }) => packageName)) {
+      const channels = new Set(bundles.flatMap((bundle) => bundle.channels));
+      for (const { _chosenDefaultChannel: chosen } of bundles) {
+        if (chosen === undefined || channels.has(chosen)) continue;
+        const fault = `a bundle of ${name} has the default channel "${chosen}", but none is in it, so another is used`;
+        warn(this, `${this.node.path}: ${fault}. Set defaultChannel to one of: ${[...channels].join(', ')}.`);
+      }
+    }
+  }
+
   private sourced(object: JsonObject): Sourced<JsonObject> {
     return { object, origin: { constructPath: this.node.path } };
   }
+}
+
+/** As `map`, but goes on after bad input, and throws all of it as one error. */
+function mapTogether<T, U>(items: readonly T[], convert: (item: T, index: number) => U): U[] {
+  const faults: string[] = [];
+  const results = items.flatMap((item, index) => {
+    try {
+      return [convert(item, index)];
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      faults.push(error.message);
+      return [];
+    }
+  });
+  if (faults.length > 0) throw new InputError(faults.join('\n'));
+  return results;
 }
 
 function readProps(where: string, props: CatalogProps): CatalogProps {

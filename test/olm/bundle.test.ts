@@ -72,6 +72,12 @@ describe('an authored bundle', () => {
     expect(await cli('check', dir)).toMatchObject({ code: 0, stdout: expect.not.stringContaining('[bundle-') });
   });
 
+  test('may name a default channel that it is not in', () => {
+    const { annotations } = readBundle(write({ definition: authored(), channels: ['beta'], defaultChannel: 'stable' }));
+    expect(annotations[`${ANNOTATION}channels.v1`]).toBe('beta');
+    expect(annotations[`${ANNOTATION}channel.default.v1`]).toBe('stable');
+  });
+
   test('keeps the text of an annotation from being expanded or breaking out of its label', () => {
     const dir = write({ definition: authored(), annotations: { note: 'a "$HOME" \\\nRUN x' } });
     expect(readTree(dir).Dockerfile).toContain(String.raw`LABEL note="a \"\$HOME\" \\ RUN x"`);
@@ -164,9 +170,10 @@ describe('a bundle written from an import', () => {
     expect([defaultWith(['v2', 'v1']), defaultWith(['v2'])]).toEqual(['v1', 'v2']);
   });
 
-  test('gets annotations if the import had none', () => {
+  test('gets annotations, with a warning, if the import had none', () => {
     const dir = write({ definition: imported({ 'metadata/annotations.yaml': '' }) });
     expect(readBundle(dir).annotations).toMatchObject(bundleAnnotations());
+    expect(warnings).toEqual([expect.stringContaining('annotations.yaml is missing or empty')]);
   });
 
   test('adds a dependency to those that it had', () => {
@@ -261,7 +268,6 @@ test.each<[object, string]>([
   [{ channels: [] }, 'channels is []'],
   [{ channels: 'stable' }, 'channels is "stable"'],
   [{ channels: ['a,b'] }, 'channels[0] is "a,b"'],
-  [{ channels: ['a'], defaultChannel: 'b' }, 'defaultChannel is "b"'],
   [{ channel: 'a' }, 'there is no prop channel. Did you mean channels?'],
   [{ image: 'Corp/Bundle' }, 'image is "Corp/Bundle"'],
   [{ annotations: { [`${ANNOTATION}package.v1`]: 'a' } }, `annotations.${ANNOTATION}package.v1 is "a"`],

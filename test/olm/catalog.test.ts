@@ -160,6 +160,14 @@ describe('the upgrade graph', () => {
       { name: 'dock.v2.0.0', replaces: 'dock.v1.10.0', skips: ['dock.v1.11.0'] },
     ]);
   });
+
+  test('linkByVersion joins a patch release that the next minor passed over, and yields to upgrades', () => {
+    const fork = { replaces: 'dock.v1.0.0' };
+    const bundles = [release('1.0.0'), release('1.0.1', fork), release('1.1.0', fork)];
+    const headOf = (props = {}) => channelsIn(write({ bundles, linkByVersion: true, ...props })).stable[2];
+    expect(headOf()).toEqual({ name: 'dock.v1.1.0', replaces: 'dock.v1.0.1' });
+    expect(() => headOf({ upgrades: [{ bundle: bundles[2], ...fork }] })).toThrow('2 heads');
+  });
 });
 
 test('a bundle, a channel and a package can each be deprecated', () => {
@@ -172,9 +180,60 @@ test('a bundle, a channel and a package can each be deprecated', () => {
   ]);
 });
 
-test('a fault in a bundle stops its catalog too', () => {
-  const bundles = [release('1.0.0', { annotations: { 'olm.skiprange': '<1.0.0' } })];
-  expect(() => write({ bundles })).toThrow('[bundle-annotation-case]');
+test('the faults of all its bundles stop a catalog, in one error', () => {
+  const bundles = ['1.0.0', '2.0.0'].map((version) => release(version, { annotations: { 'olm.skiprange': '<1.0.0' } }));
+  expect(() => write({ bundles })).toThrow(/bundle-annotation-case.*dock\.v1\.0\.0.*\n.*dock\.v2\.0\.0/);
+});
+
+describe('a fault that an import already had', () => {
+  function importWith(edit: (csv: any) => unknown, version = '1.0.0') {
+    const csv = widgetCsv(version);
+    edit(csv);
+    return OperatorDefinition.fromBundle(widgetBundle({}, csv));
+  }
+  const bundleOf = (definition: OperatorDefinition) => new Bundle(app, `b${++count}`, { definition });
+  const badRange = (csv: any) => (csv.metadata.annotations['olm.skipRange'] = '^0.9.0');
+
+  test.each<[string, (csv: any) => unknown]>([
+    ['catalog-skips', badRange],
+    ['catalog-bundle-version', (csv) => (csv.spec.version = 'v1.0.0')],
+    ['catalog-bundle-version', (csv) => delete csv.spec.version],
+    ['catalog-channel-head', (csv) => (csv.spec.replaces = csv.metadata.name)],
+  ])('is a warning that says what it costs, and check still fails: %s', async (ruleId, edit) => {
+    const dir = write({ bundles: [bundleOf(importWith(edit))] });
+    expect(warnings).toContainEqual(expect.stringMatching(`\\[${ruleId}\\].*opm will not serve`));
+    expect(await cli('check', dir)).toMatchObject({ code: 1, stdout: expect.stringContaining(ruleId) });
+  });
+
+  test('is written unchanged, also after a bump', () => {
+    const first = importWith(badRange);
+    const dir = write({ bundles: [first, first.withChanges({ version: '1.1.0' })].map(bundleOf) });
+    expect(channelsIn(dir).stable.map(({ skipRange }: any) => skipRange)).toEqual(['^0.9.0', '^0.9.0']);
+  });
+
+  test('does not excuse a fault between two imports', () => {
+    const bundles = [importWith(badRange), importWith(badRange, '1.1.0')].map(bundleOf);
+    expect(() => write({ bundles })).toThrow(/^\[catalog-channel-head\].*2 heads[^\n]*$/);
+  });
+});
+
+test('bundles with only a definition make a stable channel, with no warning', async () => {
+  const first = release('1.0.0').definition;
+  const bundles = [first, first.withChanges({ version: '1.1.0' })].map(
+    (definition) => new Bundle(app, definition.version, { definition }),
+  );
+  const dir = write({ bundles });
+  expect(channelsIn(dir)).toEqual({
+    stable: [{ name: 'dock.v1.0.0' }, { name: 'dock.v1.1.0', replaces: 'dock.v1.0.0' }],
+  });
+  expect(warnings).toEqual([]);
+  expect((await cli('check', dir)).code).toBe(0);
+});
+
+test('a default channel that holds no bundle is passed over with a warning', () => {
+  const dir = write({ bundles: [release('1.0.0', {}, { channels: ['beta'], defaultChannel: 'stabel' })] });
+  expect(documentsIn(dir, 'olm.package')[0].defaultChannel).toBe('beta');
+  expect(warnings).toEqual([expect.stringContaining('default channel "stabel"')]);
 });
 
 test("a bundle's own image is mirrored and needs no lock entry, and the rest are as in the bundle", () => {

@@ -17,6 +17,7 @@ export const properties: CatalogRule = {
           yield {
             at,
             path,
+            value: { type, value },
             message: 'OLM cannot read this property.',
             fix: 'Give it a type, and a value of that type.',
           };
