@@ -8,8 +8,8 @@ import { pathOf } from '../synth/diagnostics';
 import { ManifestObject } from '../synth/manifest-object';
 import { NodeTarget } from '../synth/node-target';
 import { SharedObject } from '../synth/shared-objects';
-import { addNamespace } from './namespace';
-import { dnsLabel, minutes, nodes, objectName, priority } from './props';
+import { addNamespace, GLOBAL_NAMESPACE } from './namespace';
+import { minutes, NAME_FROM_ID, priority } from './props';
 
 /** The security context that OLM gives a catalog's pod. */
 export enum CatalogSecurityContext {
@@ -101,14 +101,14 @@ const READERS: Record<keyof CatalogSourceProps, read.PropReader> = {
     /^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/,
     'Use at most 63 lower-case letters, digits and "-", starting with a letter and ending with a letter or digit.',
   ),
-  namespace: dnsLabel,
+  namespace: read.dnsLabel,
   createNamespace: read.flag,
   displayName: read.word,
   publisher: read.word,
   priority,
   pollIntervalMinutes: minutes,
-  imagePullSecrets: read.listOf(objectName),
-  nodes,
+  imagePullSecrets: read.listOf(read.objectName),
+  nodes: read.nodes,
   securityContextConfig: read.oneOf(Object.values(CatalogSecurityContext)),
 };
 
@@ -125,8 +125,8 @@ export class CatalogSource extends Construct {
   constructor(scope: Construct, id: string, props: CatalogSourceProps) {
     const where = pathOf(scope, id);
     const given: CatalogSourceProps = read.struct(READERS, ['image'])(where, '', props);
-    const name = READERS.name(where, 'name', given.name ?? id);
-    const namespace = namedNamespace(where, scope, given.namespace) ?? 'olm';
+    const name = given.name ?? READERS.name(where, NAME_FROM_ID, id);
+    const namespace = namedNamespace(where, scope, given.namespace) ?? GLOBAL_NAMESPACE;
     super(scope, id);
     this.name = name;
     this.namespace = namespace;

@@ -5,7 +5,7 @@ import { propError } from '../manifest/errors';
 import * as read from '../operator/prop-reader';
 import { pathOf } from '../synth/diagnostics';
 import { ManifestObject } from '../synth/manifest-object';
-import { dnsLabel, labels, minutes, priority } from './props';
+import { minutes, NAME_FROM_ID, priority } from './props';
 
 export interface ClusterCatalogProps {
   /** The catalog image, with its registry host and a tag or digest. */
@@ -38,22 +38,14 @@ export interface ClusterCatalogProps {
    * @default - never
    */
   readonly pollIntervalMinutes?: number;
-
-  /**
-   * Whether the catalog's contents are served.
-   *
-   * @default true
-   */
-  readonly available?: boolean;
 }
 
 const READERS: Record<keyof ClusterCatalogProps, read.PropReader> = {
   image: read.image,
-  name: dnsLabel,
-  labels,
+  name: read.dnsLabel,
+  labels: read.labels,
   priority,
   pollIntervalMinutes: minutes,
-  available: read.flag,
 };
 
 /** Makes a catalog image available to ClusterExtensions, with OLM v1. */
@@ -66,7 +58,7 @@ export class ClusterCatalog extends Construct {
   constructor(scope: Construct, id: string, props: ClusterCatalogProps) {
     const where = pathOf(scope, id);
     const given: ClusterCatalogProps = read.struct(READERS, ['image'])(where, '', props);
-    const name = READERS.name(where, 'name', given.name ?? id);
+    const name = given.name ?? READERS.name(where, NAME_FROM_ID, id);
     checkImage(where, given);
     super(scope, id);
     this.name = name;
@@ -78,7 +70,6 @@ export class ClusterCatalog extends Construct {
         spec: {
           source: { type: 'Image', image: { ref: given.image, pollIntervalMinutes: given.pollIntervalMinutes } },
           priority: given.priority,
-          availabilityMode: given.available === false ? 'Unavailable' : undefined,
         },
       }),
     ];

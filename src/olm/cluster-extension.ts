@@ -7,7 +7,6 @@ import { ManifestObject } from '../synth/manifest-object';
 import { SharedObject } from '../synth/shared-objects';
 import { ClusterCatalog } from './cluster-catalog';
 import { addNamespace, operatorNamespace } from './namespace';
-import { dnsLabel, labels, objectName } from './props';
 
 /** Which changes of version OLM v1 makes. */
 export enum UpgradeConstraintPolicy {
@@ -104,19 +103,19 @@ const LATER_TERM = String.raw`${OPERATOR}v?${PART}(\.(${PART}|\*))?(\.${PART})?$
 const CONSTRAINT = String.raw`^${FIRST_TERM}(( | ?, ?| ?\|\| ?)(?! )${LATER_TERM})*$`;
 
 const READERS: Record<keyof ClusterExtensionProps, read.PropReader> = {
-  packageName: objectName,
+  packageName: read.objectName,
   version: read.satisfying(
     (value) =>
       typeof value === 'string' && value.length <= 64 && new RegExp(CONSTRAINT).test(value.trim().replace(/ +/g, ' ')),
     'Give a version or a range of at most 64 characters, as in "1.2.0", "1.2.x", "~1.2" or ">=1.2.0, <2".',
   ),
-  channels: read.listOf(objectName),
+  channels: read.listOf(read.objectName),
   catalog: read.valueWith('name', 'Give a ClusterCatalog.'),
-  catalogLabels: labels,
-  name: dnsLabel,
-  namespace: dnsLabel,
+  catalogLabels: read.labels,
+  name: read.dnsLabel,
+  namespace: read.dnsLabel,
   createNamespace: read.flag,
-  serviceAccountName: objectName,
+  serviceAccountName: read.objectName,
   upgradeConstraintPolicy: read.oneOf(Object.values(UpgradeConstraintPolicy)),
   crdUpgradeSafety: read.flag,
 };

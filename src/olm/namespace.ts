@@ -4,6 +4,9 @@ import { DNS_LABEL } from '../manifest/names';
 import { namedNamespace } from '../operator/read-options';
 import { addSharedObject, SharedObject } from '../synth/shared-objects';
 
+/** Upstream OLM shows the catalogs of this namespace to every Subscription. */
+export const GLOBAL_NAMESPACE = 'olm';
+
 interface InstallProps {
   readonly packageName: string;
   readonly namespace?: string;
@@ -15,13 +18,13 @@ export function operatorNamespace(
   where: string,
   scope: Construct,
   props: InstallProps,
-): { namespace: string; creates: boolean } {
+): { namespace: string; isNamed: boolean; creates: boolean } {
   const named = namedNamespace(where, scope, props.namespace);
   const namespace = named ?? `${props.packageName}-system`;
   if (!DNS_LABEL.accepts(namespace)) {
     throw propError(where, 'namespace', undefined, `Set it, as "${namespace}" cannot be one.`);
   }
-  return { namespace, creates: props.createNamespace ?? named === undefined };
+  return { namespace, isNamed: named !== undefined, creates: props.createNamespace ?? named === undefined };
 }
 
 export function addNamespace(scope: Construct, name: string): SharedObject {

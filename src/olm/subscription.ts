@@ -8,14 +8,12 @@ import { DNS_SUBDOMAIN } from '../manifest/names';
 import { JsonObject, KubeObject } from '../manifest/object';
 import { addNodePool, mergeByName } from '../manifest/pods';
 import * as read from '../operator/prop-reader';
-import { envList, resources } from '../operator/read-definition';
 import { pathOf } from '../synth/diagnostics';
 import { ManifestObject } from '../synth/manifest-object';
 import { NodeTarget } from '../synth/node-target';
 import { SharedObject } from '../synth/shared-objects';
 import { CatalogSource } from './catalog-source';
-import { addNamespace, operatorNamespace } from './namespace';
-import { annotations, dnsLabel, labels, nodes, objectName } from './props';
+import { addNamespace, GLOBAL_NAMESPACE, operatorNamespace } from './namespace';
 
 /** Whether OLM installs and upgrades by itself. */
 export enum InstallPlanApproval {
@@ -44,9 +42,9 @@ export interface SubscriptionProps {
   readonly source?: string;
 
   /**
-   * The namespace of `source`: `olm` for upstream OLM's catalogs, `openshift-marketplace` for OpenShift's.
+   * The namespace of `source`.
    *
-   * @default - the Subscription's own namespace
+   * @default - where OLM or OpenShift keeps its own catalog of that name; else `namespace` or the chart's; else `olm`
    */
   readonly sourceNamespace?: string;
 
@@ -171,31 +169,40 @@ export interface SubscriptionProps {
 }
 
 const READERS: Record<keyof SubscriptionProps, read.PropReader> = {
-  packageName: objectName,
+  packageName: read.objectName,
   catalogSource: read.valueWith('namespace', 'Give a CatalogSource, or give its name as source.'),
-  source: objectName,
-  sourceNamespace: dnsLabel,
+  source: read.objectName,
+  sourceNamespace: read.dnsLabel,
   channel: read.word,
   version: read.satisfying(isVersion, VERSION_FIX),
-  startingCsv: objectName,
+  startingCsv: read.objectName,
   installPlanApproval: read.oneOf(Object.values(InstallPlanApproval)),
-  name: objectName,
-  namespace: dnsLabel,
+  name: read.objectName,
+  namespace: read.dnsLabel,
   createNamespace: read.flag,
-  env: envList,
+  env: read.envList,
   envFrom: read.kube('EnvFrom[]'),
   // The CRD takes no fraction as a number, so 0.5 becomes "500m".
-  resources: (where, prop, value) => conform(resources(where, prop, value), 'Resources').value,
-  nodes,
+  resources: (where, prop, value) => conform(read.resources(where, prop, value), 'Resources').value,
+  nodes: read.nodes,
   affinity: read.kube('Affinity'),
   volumes: read.kube('Volume[]'),
   volumeMounts: read.kube('VolumeMount[]'),
-  annotations,
-  serviceAccountNames: read.listOf(objectName),
-  podLabels: labels,
+  annotations: read.annotations,
+  serviceAccountNames: read.listOf(read.objectName),
+  podLabels: read.labels,
 };
 
 const CONFIG_PROPS = ['env', 'envFrom', 'resources', 'affinity', 'volumes', 'volumeMounts', 'annotations'] as const;
+
+/** The catalogs that come with OLM and with OpenShift, and their namespaces. */
+const STOCK_CATALOGS = new Map([
+  ['operatorhubio-catalog', GLOBAL_NAMESPACE],
+  ['redhat-operators', 'openshift-marketplace'],
+  ['certified-operators', 'openshift-marketplace'],
+  ['community-operators', 'openshift-marketplace'],
+  ['redhat-marketplace', 'openshift-marketplace'],
+]);
 
 /** Installs an operator from a catalog with OLM v0. */
 export class Subscription extends Construct {
@@ -219,7 +226,7 @@ export class Subscription extends Construct {
     const given: SubscriptionProps = read.struct(READERS, ['packageName'])(where, '', props);
     checkVersion(where, given);
     checkSource(where, given);
-    const { namespace, creates } = operatorNamespace(where, scope, given);
+    const { namespace, isNamed, creates } = operatorNamespace(where, scope, given);
     super(scope, id);
     this.name = given.name ?? given.packageName;
     this.namespace = namespace;
@@ -229,7 +236,7 @@ export class Subscription extends Construct {
     for (const prop of CONFIG_PROPS) if (given[prop]) this.config[prop] = given[prop];
     if (given.nodes) addNodePool(this.config, given.nodes._usedBy(this));
 
-    const spec = specOf(given, namespace);
+    const spec = specOf(given, isNamed ? namespace : GLOBAL_NAMESPACE);
     const produce = (): KubeObject => ({
       apiVersion: 'operators.coreos.com/v1alpha1',
       kind: 'Subscription',
@@ -255,13 +262,17 @@ export class Subscription extends Construct {
   }
 }
 
-function specOf(props: SubscriptionProps, namespace: string): JsonObject {
+function specOf(props: SubscriptionProps, defaultSourceNamespace: string): JsonObject {
   const isHeld = props.version !== undefined;
   return {
     name: props.packageName,
     channel: props.channel,
     source: props.catalogSource?.name ?? props.source,
-    sourceNamespace: props.catalogSource?.namespace ?? props.sourceNamespace ?? namespace,
+    sourceNamespace:
+      props.catalogSource?.namespace ??
+      props.sourceNamespace ??
+      STOCK_CATALOGS.get(props.source!) ??
+      defaultSourceNamespace,
     startingCSV: props.startingCsv ?? (isHeld ? `${props.packageName}.v${props.version}` : undefined),
     installPlanApproval: isHeld
       ? InstallPlanApproval.MANUAL

@@ -64,7 +64,7 @@ test('the server takes the objects of OLM v0, with the fewest props and with all
 test('the server takes the objects of OLM v1, with the fewest props and with all of them', async () => {
   const chart = newChart();
   new ClusterCatalog(chart, 'least', { image: `localhost:5000/catalog:1@sha256:${'a'.repeat(64)}` });
-  const options = { labels: { tier: 'corp' }, priority: 5, pollIntervalMinutes: 10, available: false };
+  const options = { labels: { tier: 'corp' }, priority: 5, pollIntervalMinutes: 10 };
   const catalog = new ClusterCatalog(chart, 'most', { image: IMAGE, ...options });
   new ClusterExtension(chart, 'dock', { packageName: 'dock' });
   new ClusterExtension(chart, 'quay', {

@@ -61,6 +61,19 @@ describe('a Subscription', () => {
     });
   });
 
+  test('looks for a catalog that it only names where that catalog can be', () => {
+    const sourceNamespaceOf = (props: object) => {
+      const chart = newChart();
+      new Subscription(chart, 'it', { packageName: 'dock', ...props });
+      return only(Testing.synth(chart), 'Subscription').spec.sourceNamespace;
+    };
+    expect(sourceNamespaceOf({ source: 'community-operators', namespace: 'ops' })).toBe('openshift-marketplace');
+    expect(sourceNamespaceOf({ source: 'operatorhubio-catalog', namespace: 'ops' })).toBe('olm');
+    expect(sourceNamespaceOf({ source: 'community-operators', sourceNamespace: 'mine' })).toBe('mine');
+    expect(sourceNamespaceOf({ source: 'corp', namespace: 'ops' })).toBe('ops');
+    expect(sourceNamespaceOf({ source: 'corp' })).toBe('olm');
+  });
+
   test("finds a CatalogSource of the same app, which is in OLM's global namespace unless told otherwise", () => {
     const chart = newChart();
     const catalogSource = new CatalogSource(chart, 'corp', { image: IMAGE });
@@ -141,6 +154,10 @@ test.each<[string, any, object]>([
   ['channels[0] is "Fast"', ClusterExtension, { packageName: 'dock', channels: ['Fast'] }],
 ])('a bad prop is refused at the call: %s', (message, Type, props) => {
   expect(() => new Type(newChart(), 'it', props)).toThrow(`test/it: ${message}`);
+});
+
+test.each([CatalogSource, ClusterCatalog])('an id that cannot be a name is blamed as such: %p', (Type) => {
+  expect(() => new Type(newChart(), 'Corp', { image: IMAGE })).toThrow('name, which defaults to the id, is "Corp"');
 });
 
 test('a construct given where a name belongs is refused like any other value', () => {
