@@ -42,6 +42,15 @@ test('a tag at the mirror goes to the image that is pulled by it', async () => {
   ]);
 });
 
+test('each locked tag is pushed with its own digest, so that lock can ask the mirror', async () => {
+  const lockFile = tempFile(lockText({ 'corp/a:1': A, 'corp/a:1.0': A }));
+  expect(await copies({ mirrors, lockFile }, podWith(`corp/a:1@${B}`, 'corp/a:1', 'corp/a:1.0'))).toEqual([
+    { source: `docker.io/corp/a@${B}`, destination: `m.example/hub/corp/a:digest-${B.slice(7)}` },
+    { source: `docker.io/corp/a@${A}`, destination: 'm.example/hub/corp/a:1.0' },
+    { source: `docker.io/corp/a@${A}`, destination: 'm.example/hub/corp/a:1' },
+  ]);
+});
+
 test('two unpinned images that would overwrite each other are an error', async () => {
   const props = { mirrors: { 'a.example': 'm.example', 'b.example': 'm.example' } };
   expect(await copyList(props, [podWith('a.example/x:1', 'b.example/x:1')])).toEqual({

@@ -94,6 +94,12 @@ test.each([
   expect(await cli('lock', ...flags)).toEqual({ code: 2, stdout: '', stderr: expect.stringMatching(message) });
 });
 
+test('of an app that throws, only what it printed and the message are shown', async () => {
+  const main = tempFile("console.log('starting');\nthrow new Error('no such pool');\n", 'main.js');
+  const { stderr } = await cli('lock', '--app', `node ${main}`);
+  expect(stderr.split('\n').slice(1, -2)).toEqual(['starting', 'Error: no such pool']);
+});
+
 test('an app whose policies have no lockFile is told to add one', async () => {
   const { code, stderr } = await cli('lock', ...(await replayOf(() => underPolicy({}))));
   expect([code, stderr]).toEqual([2, expect.stringContaining('no ImagePolicy in the app has a lockFile')]);

@@ -50,7 +50,7 @@ function runApp(app: string, env: Record<string, string>, output: Output): Promi
   return new Promise((resolve, reject) => {
     child.on('error', (error) => reject(new InputError(`${show(app)} could not be started: ${error.message}.`)));
     child.on('close', (code, signal) => {
-      const text = code === 0 ? printed.trimEnd() : withoutStackFrames(printed);
+      const text = code === 0 ? printed.trimEnd() : withoutStackTrace(printed);
       if (text !== '') output.err(text);
       if (code === 0) resolve();
       else reject(new InputError(`the app failed: ${show(app)} ended with ${signal ?? `exit code ${code}`}.`));
@@ -58,7 +58,10 @@ function runApp(app: string, env: Record<string, string>, output: Output): Promi
   });
 }
 
-/** The frames of a stack trace bury the message. Running the app by itself shows them. */
-function withoutStackFrames(printed: string): string {
-  return printed.replace(/^ +at .*(?::\d+:\d+\)?|\(<anonymous>\))(?: \{)?\r?\n/gm, '').trim();
+/** Node's excerpt of the source, its frames and its version bury the message. Running the app by itself shows them. */
+function withoutStackTrace(printed: string): string {
+  return printed
+    .replace(/^.+:\d+\r?\n[ \t]*throw .*\r?\n[ \t]*\^+\s*\n|^Node\.js v\d.*/gm, '')
+    .replace(/^ +at .*(?::\d+:\d+\)?|\(<anonymous>\))(?: \{)?\r?\n/gm, '')
+    .trim();
 }

@@ -9,7 +9,7 @@ export interface Copy {
   readonly destination?: string;
 }
 
-export interface CopyPlan {
+interface CopyPlan {
   readonly copies: readonly Copy[];
   readonly warnings: readonly string[];
   readonly errors: readonly string[];
@@ -26,24 +26,26 @@ export function planCopies(images: readonly CollectedImage[]): CopyPlan {
     .map((image): Wanted => ({ ...image, reference: parseReference(image.source)! }))
     .sort((left, right) => claimOrder(left) - claimOrder(right) || compareText(left.source, right.source));
   const copies = new Map<string, Copy>();
+  const copied = new Set<string>();
   const taken = new Map<string, string>();
   const errors = new Set<string>();
   for (const { reference, mirror } of wanted) {
     const { tag, digest } = reference;
     if (!tag && !digest) continue;
     const source = formatReference({ name: repositoryOf(reference), tag: digest ? undefined : tag, digest });
-    // A pod that pulls by digest is served by any copy of it; one that pulls by tag needs that tag.
-    const key = `${source} ${mirror}`;
-    if (copies.has(key)) continue;
     let destination = mirror && `${mirror}:${tag ?? digestTag(digest!)}`;
     const rival = destination && taken.get(destination);
-    if (rival && digest) {
-      destination = `${mirror}:${digestTag(digest)}`;
+    if (rival === source) continue;
+    if (digest && (rival || !tag)) {
+      // With no tag to be had, any copy of the digest will do.
+      if (copied.has(`${source} ${mirror}`)) continue;
+      destination &&= `${mirror}:${digestTag(digest)}`;
     } else if (rival) {
       errors.add(`${rival} and ${source} would both be copied to ${destination}. Give each its own mirror.`);
     }
     if (destination) taken.set(destination, source);
-    copies.set(key, { source, destination });
+    copied.add(`${source} ${mirror}`);
+    copies.set(`${source} ${destination}`, { source, destination });
   }
   return {
     copies: [...copies.values()].sort((left, right) => compareText(left.source, right.source)),
@@ -52,9 +54,11 @@ export function planCopies(images: readonly CollectedImage[]): CopyPlan {
   };
 }
 
-/** An image that is pulled by its tag has the first claim to that tag at the mirror. */
-function claimOrder({ reference }: Wanted): number {
-  return reference.digest === undefined ? 0 : reference.tag === undefined ? 2 : 1;
+/** A tag at the mirror goes first to the image that is pulled by it, then to the one that `lock --from-mirror` seeks. */
+function claimOrder({ reference, lockKey }: Wanted): number {
+  if (reference.digest === undefined) return 0;
+  if (lockKey !== undefined) return 1;
+  return reference.tag === undefined ? 3 : 2;
 }
 
 /** Not `sha256-…`, under which registries look for an image's referrers. */

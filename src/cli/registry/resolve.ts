@@ -9,7 +9,7 @@ export interface ResolveOptions extends HttpOptions {
   readonly concurrency: number;
 }
 
-export interface Resolved {
+interface Resolved {
   readonly digests: ReadonlyMap<string, string>;
   readonly failures: readonly { readonly image: string; readonly reason: string }[];
 }
