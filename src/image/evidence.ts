@@ -4,6 +4,8 @@ import { hasRegistryHost, ImageReference, isDigest, isRegistryHost } from './ref
 export enum Evidence {
   /** The value needs a registry host, and a tag or digest. */
   NONE,
+  /** A name such as `imageRegistry`, whose value is the start of other images' names. The value needs a host. */
+  PREFIX,
   /** A field of a map named "image", which may be one part of a split reference. The value needs a tag or digest. */
   NEARBY,
   /** The name says "image". The value needs a host, a tag or a digest, or an override that names it. */
@@ -15,6 +17,7 @@ export enum Evidence {
 /** Names such as `imagePullPolicy` and `IMAGE_TAG` speak of an image without holding one. */
 const ATTRIBUTE =
   /(?:policy|secrets?|tags?|versions?|digest|stream|registry|registries|prefix|namespace|addr|address|endpoint|host|port)$/i;
+const START_OF_NAME = /(?:registry|prefix|image[_-]?hub)$/i;
 const PART_OF_NAME = /^repo(?:sitory)?$/i;
 const LIST_OF_IMAGES = /images(?:\.(?:json|ya?ml))?$/i;
 const TAINT_EFFECT = /^(?:NoSchedule|PreferNoSchedule|NoExecute)$/;
@@ -26,7 +29,9 @@ export function evidenceOfName(name: string): Evidence {
   if (name.startsWith('RELATED_IMAGE_')) return Evidence.KNOWN;
   // The prefix of an annotation names its owner, as in `image.openshift.io/triggers`.
   const own = name.slice(name.lastIndexOf('/') + 1);
-  return /image/i.test(own) && !ATTRIBUTE.test(own) ? Evidence.NAMED : Evidence.NONE;
+  if (!/image/i.test(own)) return Evidence.NONE;
+  if (START_OF_NAME.test(own)) return Evidence.PREFIX;
+  return ATTRIBUTE.test(own) ? Evidence.NONE : Evidence.NAMED;
 }
 
 /** What a map whose name says "image" says of one of its fields, as in `images: { indexer: … }`. */
@@ -39,6 +44,7 @@ export function evidenceWithin(mapName: string, field: string): Evidence {
 export function countsAsImage(reference: ImageReference, evidence: Evidence): boolean {
   if (evidence === Evidence.KNOWN) return true;
   const hasHost = hasRegistryHost(reference);
+  if (evidence === Evidence.PREFIX) return hasHost && !isSomethingElse(reference);
   const hasVersion = reference.tag !== undefined || reference.digest !== undefined;
   const shows =
     evidence === Evidence.NAMED ? hasHost || hasVersion : hasVersion && (hasHost || evidence === Evidence.NEARBY);

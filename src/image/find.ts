@@ -1,7 +1,7 @@
 import { Json } from '../manifest/object';
 import { FoundImage, Search, SearchOptions } from './search';
 
-export type { FoundImage, SearchOptions } from './search';
+export type { FoundImage } from './search';
 
 /** Every image in a Kubernetes object, a catalog entry or any other document, in the order of its keys. */
 export function findImages(document: Json, options: SearchOptions = {}): FoundImage[] {

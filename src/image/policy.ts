@@ -43,8 +43,13 @@ export interface Policy {
   readonly allowUnusedRules: boolean;
 }
 
+/** The way out for a user whose own images lie under a mirror's target. */
+export const NARROWER_TARGET = 'give the mirror a path of its own, apart from your images';
+
 const PROPS = ['containers', 'overrides', 'digests', 'lockFile', 'mirrors', 'sites', 'ignore', 'allowUnusedRules'];
 const SPLIT_FIELDS = ['registry', 'repository', 'name', 'tag', 'digest'];
+/** By the grammar this is a repository of Docker Hub. */
+const VERSION = /^v?\d+(?:\.\d+)+(?:-[\w.-]+)?$/;
 const PREFIX_FIX = 'Give a registry, or a registry and path, such as "quay.io/corp": no scheme, tag, digest or "*".';
 
 /** Throws on the first malformed prop. */
@@ -70,7 +75,10 @@ class PolicyParser {
     const ignore = this.list('ignore', props.ignore);
     return {
       where: this.where,
-      containers: this.rules('containers', props.containers, (key, value, prop) => [key, this.image(prop, value)]),
+      containers: this.rules('containers', props.containers, (key, value, prop) => [
+        key,
+        this.replacement(prop, value),
+      ]),
       overrides: this.rules('overrides', props.overrides, (...rule) => this.override(...rule)),
       digests: this.rules('digests', props.digests, (...rule) => this.digest(...rule)),
       mirrors: withOfficialImages(this.rules('mirrors', props.mirrors, (...rule) => this.mirror(...rule))),
@@ -111,7 +119,7 @@ class PolicyParser {
     if (from.tag || from.digest) {
       this.fail('a key of overrides', key, `Name the repository alone, ${show(from.name)}: all its tags match.`);
     }
-    return [repositoryOf(from), this.image(prop, value)];
+    return [repositoryOf(from), this.replacement(prop, value)];
   }
 
   private digest(key: string, value: Json, prop: string): [string, string] {
@@ -126,9 +134,6 @@ class PolicyParser {
     const target = normalizePrefix(value) ?? this.fail(prop, value, PREFIX_FIX);
     if (!isRegistryHost(value.split('/')[0])) {
       this.fail(prop, value, `Start with the mirror's host, as in "registry.corp.example/${value}".`);
-    }
-    if (source !== target && isUnder(source, target)) {
-      this.fail(prop, value, 'Its key lies under this target, where images are left alone. Give another target.');
     }
     return [source, target];
   }
@@ -154,6 +159,12 @@ class PolicyParser {
       this.fail(`${prop}.fields`, fields, 'Give the names of fields, "repository" or "name" among them.');
     }
     return { apiGroup, kind, path, fields: { ...fields } };
+  }
+
+  private replacement(prop: string, value: Json): ImageReference {
+    const image = this.image(prop, value);
+    if (VERSION.test(value)) this.fail(prop, value, `This is a tag. Give the whole image, as "repository:${value}".`);
+    return image;
   }
 
   private image(prop: string, value: Json): ImageReference {

@@ -57,6 +57,11 @@ export function pinKeyOf(reference: ImageReference): string {
   return `${repositoryOf(reference)}:${reference.tag ?? DEFAULT_TAG}`;
 }
 
+/** Reads a reference as the start of other names, where `docker.io/istio` is a user and not `library/istio`. */
+export function asPrefix(reference: ImageReference): ImageReference {
+  return { ...reference, path: reference.name.slice(reference.name.indexOf('/') + 1) };
+}
+
 export function isDigest(text: unknown): text is string {
   return typeof text === 'string' && DIGEST.test(text);
 }

@@ -3,7 +3,7 @@ import { Collected } from './collected';
 import { LOCK_COMMAND, Pins, readLockFile } from './lock-file';
 import { Policy } from './policy';
 import { RewriteContext, Rewriter } from './rewriter';
-import { unusedRuleErrors } from './unused';
+import { unusedRuleErrors, unusedSiteWarnings } from './unused';
 import { ImageVendor } from './vendor';
 
 /** One application of policies to a set of documents: it reads each lock file once, and gathers what happened. */
@@ -35,16 +35,11 @@ export class RewriteRun implements RewriteContext {
     return this.locks.get(lockFile!);
   }
 
-  /** Call once every document under the policies has been rewritten. */
-  public unusedRules(policies: readonly Policy[]): string[] {
-    return policies.flatMap((policy) => {
-      const under = this.rewriters.filter((rewriter) => rewriter.policies.includes(policy));
-      return unusedRuleErrors(
-        policy,
-        this.used,
-        under.flatMap(({ seen }) => seen),
-      );
-    });
+  /** Call once every document under the policy has been rewritten. */
+  public reportUnused(policy: Policy): void {
+    const seen = this.rewriters.flatMap((rewriter) => (rewriter.policies.includes(policy) ? rewriter.seen : []));
+    for (const error of unusedRuleErrors(policy, this.used, seen)) this.errors.set(error, error);
+    for (const warning of unusedSiteWarnings(policy, this.used)) this.warnings.set(warning, warning);
   }
 
   private readPins(where: string, file: string): Pins | undefined {

@@ -6,7 +6,7 @@ import { Collected, CollectedImage } from './collected';
 import { ContainerImages, substituteContainerImages } from './containers';
 import { findImages } from './find';
 import { LOCK_COMMAND, Pins } from './lock-file';
-import { isUnder, Policy, Rule } from './policy';
+import { isUnder, NARROWER_TARGET, Policy, Rule } from './policy';
 import {
   DEFAULT_TAG,
   formatReference,
@@ -119,7 +119,7 @@ export class Rewriter {
     const overridden = this.override(given);
     if (overridden !== occurrence.reference) this.seen.push({ ...occurrence, reference: overridden });
     const [source, lockKey] = this.pin(overridden, occurrence, locate);
-    const mirror = this.mirrorOf(repositoryOf(source));
+    const mirror = this.mirrorOf(repositoryOf(source), occurrence.isPrefix);
     const isTouched = source !== occurrence.reference || mirror !== undefined;
     const tag = isTouched && occurrence.digestOnly && source.digest ? undefined : source.tag;
     const image = formatReference({ name: mirror ?? source.name, tag, digest: source.digest });
@@ -136,13 +136,19 @@ export class Rewriter {
     return image;
   }
 
+  /** Nothing tells such an image from a policy's own output, so no rule may change it. Says where that may surprise. */
   private leaveAtMirror({ image, reference, isPulled }: Occurrence, locate: () => Location): undefined {
-    const isUnpinned = reference.digest === undefined && (isPulled || reference.tag !== undefined);
-    if (this.lockOwner && isUnpinned && !this.context.warnings.has(image)) {
-      const fault = `${image} is already under a mirror's target, so it is left alone and not pinned`;
-      const fix = 'Write its digest, give the mirror a path of its own, or list the image in ignore';
-      this.context.warnings.set(image, `${this.describe(locate())}: ${fault}. ${fix}.`);
-    }
+    const { warnings } = this.context;
+    const repository = repositoryOf(reference);
+    const hidden = this.mirrors.find(
+      ([prefix, { value }]) => prefix !== value && isUnder(repository, prefix) && isUnder(prefix, value),
+    )?.[1];
+    const isUnpinned = this.lockOwner && reference.digest === undefined && (isPulled || reference.tag !== undefined);
+    if (warnings.has(image) || !(hidden || isUnpinned)) return undefined;
+    const outcome = hidden
+      ? `${hidden.prop} does not move it. Give a target that does not hold its own key`
+      : `it is not pinned. Write its digest, or list it in ignore. If it is your own, ${NARROWER_TARGET}`;
+    warnings.set(image, `${this.describe(locate())}: ${image} is already under a mirror's target, so ${outcome}.`);
     return undefined;
   }
 
@@ -181,7 +187,7 @@ export class Rewriter {
     return [image, key];
   }
 
-  private mirrorOf(repository: string): string | undefined {
+  private mirrorOf(repository: string, isPrefix = false): string | undefined {
     if (this.isAtMirror(repository)) return undefined;
     let mirror: string | undefined;
     for (const [prefix, rule] of this.mirrors) {
@@ -189,7 +195,7 @@ export class Rewriter {
       this.context.used.add(rule);
       if (mirror !== undefined) continue;
       mirror = rule.value + repository.slice(prefix.length);
-      const fault = mirrorFault(mirror);
+      const fault = isPrefix ? undefined : mirrorFault(mirror);
       if (fault) throw new InputError(`${rule.prop} turns ${repository} into ${show(mirror)}. ${fault}`);
     }
     return mirror;

@@ -1,10 +1,11 @@
 import { InputError } from '../manifest/errors';
 import { formatPointer, isRecord, JsonPath, setOwn } from '../manifest/json';
 import { Json, JsonObject } from '../manifest/object';
+import { Candidate, flagValues, listedImages } from './candidates';
 import { applyEdits, Edit } from './edits';
 import type { EmbeddedText } from './embedded';
 import { countsAsImage, Evidence, evidenceOfName, evidenceWithin } from './evidence';
-import { ImageReference, parseReference } from './reference';
+import { asPrefix, ImageReference, parseReference } from './reference';
 import { Claims, claimSites, Site } from './sites';
 import { joinFields, spreadOverFields, usualFields } from './split';
 import { ImageVendor, SiteForm } from './vendor';
@@ -25,6 +26,8 @@ export interface Occurrence extends SiteForm {
   readonly reference: ImageReference;
   /** A container's image or an image volume, where no tag means `latest`. Elsewhere no tag means a repository. */
   readonly isPulled?: boolean;
+  /** The start of other images' names, such as `quay.io/corp`, for which a mirror's bare host will do. */
+  readonly isPrefix?: boolean;
   /** The name of the container whose `image` this is. */
   readonly container?: string;
   /** A bundle's own image, which is not yet pushed, or that of a catalog which polls its tag and refuses a digest. */
@@ -43,7 +46,7 @@ export interface Location {
 export interface FoundImage extends Occurrence, Location {}
 
 /** Returns the reference to write instead, if any. `locate` works only during the call. */
-export type Visitor = (occurrence: Occurrence, locate: () => Location) => string | void;
+type Visitor = (occurrence: Occurrence, locate: () => Location) => string | void;
 
 type Key = string | number;
 
@@ -62,6 +65,7 @@ interface Level {
 
 const PLACES: Readonly<Record<Evidence, Place>> = {
   [Evidence.NONE]: { evidence: Evidence.NONE },
+  [Evidence.PREFIX]: { evidence: Evidence.PREFIX },
   [Evidence.NEARBY]: { evidence: Evidence.NEARBY },
   [Evidence.NAMED]: { evidence: Evidence.NAMED },
   [Evidence.KNOWN]: { evidence: Evidence.KNOWN },
@@ -87,7 +91,6 @@ const NEVER_SEARCHED = [
 ];
 const CONTAINER_LIST = /(?:^c|C)ontainers$/;
 const FLAG_ALONE = /^--?[\w.-]+$/;
-const FLAG_WITH_VALUE = /(?<=^|\s)(--?[\w.-]+=["']?)([^\s"';]+)(?=["']?(?:[\s;]|$))/g;
 const STARTS_AS_JSON = /^\s*[[{]/;
 // Parsing is the cost of a search, so only text that could hold an image, or an object with a site, is parsed.
 const MAY_HOLD_IMAGE = /image|apiVersion|\/[\w.-]+[:@]\w/i;
@@ -240,27 +243,33 @@ export class Search {
 
   private text(holder: Json, key: Key, name: string, place: Place): void {
     const text: string = holder[key];
-    if (!/[\s={]/.test(text)) {
-      const replacement = this.offer(holder, key, text, place);
-      if (replacement) this.write(holder, key, [{ start: 0, end: text.length, text: replacement }]);
-      if (text[0] !== '[') return;
-    }
-    const isCommand = name === 'args' || name === 'command' || /^--?\w/.test(text);
-    const isData = STARTS_AS_JSON.test(text) || (!isCommand && (text.includes('\n') || this.root.kind === 'ConfigMap'));
-    const edits = isData
-      ? this.embedded(text, name)
-      : isCommand && MAY_HOLD_IMAGE.test(text)
-        ? this.flags(holder, key, text)
-        : [];
+    const edits = /[\s={[,;]/.test(text) ? this.compound(holder, key, name, place) : this.whole(holder, key, place);
     if (edits.length > 0) this.write(holder, key, edits);
   }
 
-  private flags(holder: Json, key: Key, text: string): Edit[] {
+  private whole(holder: Json, key: Key, place: Place): Edit[] {
+    return this.parts(holder, key, [{ text: holder[key], start: 0 }], place);
+  }
+
+  /** A list of images, a command line, or YAML or JSON. */
+  private compound(holder: Json, key: Key, name: string, place: Place): Edit[] {
+    const text: string = holder[key];
+    // A host may be an IPv6 address, in brackets.
+    if (text[0] === '[' && parseReference(text)) return this.whole(holder, key, place);
+    if (STARTS_AS_JSON.test(text)) return this.embedded(text, name);
+    if (name === 'args' || name === 'command' || /^--?\w/.test(text)) {
+      return MAY_HOLD_IMAGE.test(text) ? this.parts(holder, key, flagValues(text), place) : [];
+    }
+    const listed = place.evidence >= Evidence.NAMED && !place.isPulled ? listedImages(text) : [];
+    if (listed.length > 0) return this.parts(holder, key, listed, place);
+    return text.includes('\n') || this.root.kind === 'ConfigMap' ? this.embedded(text, name) : [];
+  }
+
+  private parts(holder: Json, key: Key, candidates: readonly Candidate[], place: Place): Edit[] {
     const edits: Edit[] = [];
-    for (const { 1: lead, 2: value, index } of text.matchAll(FLAG_WITH_VALUE)) {
-      const replacement = this.offer(holder, key, value, this.placeNamed(lead.slice(0, lead.indexOf('='))));
-      const start = index + lead.length;
-      if (replacement) edits.push({ start, end: start + value.length, text: replacement });
+    for (const { text, start, flag } of candidates) {
+      const replacement = this.offer(holder, key, text, flag ? this.placeNamed(flag) : place);
+      if (replacement) edits.push({ start, end: start + text.length, text: replacement });
     }
     return edits;
   }
@@ -276,9 +285,8 @@ export class Search {
         this.list(document, name, this.placeNamed(name));
       } else if (isRecord(document)) {
         this.map(document, name, this.placeNamed(name), false);
-      }
-      // A block scalar leaves a line break after a lone reference.
-      else if (document === source.trim() && !/\s/.test(document)) {
+      } else if (document === source.trim() && document !== source && !/\s/.test(document)) {
+        // A block scalar leaves a line break after a lone reference.
         this.text(text.documents, index, name, this.placeNamed(name));
       }
     });
@@ -303,12 +311,14 @@ export class Search {
   private offer(holder: Json, key: Key, image: string, place: Place): string | undefined {
     const { evidence, isPulled, container, digestOnly, isExemptFromLock } = place;
     if (evidence === Evidence.NONE && !image.includes('/')) return undefined;
-    const reference = parseReference(image);
-    if (!reference) return undefined;
+    const parsed = parseReference(image);
+    if (!parsed) return undefined;
+    const isPrefix = (evidence === Evidence.PREFIX && !parsed.tag && !parsed.digest) || undefined;
+    const reference = isPrefix ? asPrefix(parsed) : parsed;
     const counts =
       countsAsImage(reference, evidence) || (evidence === Evidence.NAMED && this.options.isOverridden?.(reference));
     if (!counts) return undefined;
-    const occurrence = { image, reference, isPulled, container, digestOnly, isExemptFromLock };
+    const occurrence = { image, reference, isPulled, isPrefix, container, digestOnly, isExemptFromLock };
     const replacement = this.visitor(occurrence, () => this.locate(holder, key));
     return replacement && replacement !== image ? replacement : undefined;
   }

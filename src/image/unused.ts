@@ -1,16 +1,15 @@
 import { show } from '../manifest/errors';
 import { nearest } from '../manifest/nearest';
-import { isUnder, Policy, Rule } from './policy';
+import { isUnder, NARROWER_TARGET, Policy, Rule } from './policy';
 import { ImageReference, pinKeyOf, repositoryOf } from './reference';
 import { Occurrence } from './search';
-import { Site } from './sites';
 
 const FIX = 'Correct or remove it, or set allowUnusedRules.';
 
 /** A prop that matched nothing, and what to tell of it. */
 type Miss = [prop: string, fault: string];
 
-/** An error for each rule and site of a policy that is not in `used`. `seen` holds the images under the policy. */
+/** An error for each rule of a policy that is not in `used`. `seen` holds the images under the policy. */
 export function unusedRuleErrors(policy: Policy, used: ReadonlySet<object>, seen: readonly Occurrence[]): string[] {
   if (policy.allowUnusedRules) return [];
   const image = (suggestion: string | undefined): string => imageFault(policy, suggestion);
@@ -22,9 +21,17 @@ export function unusedRuleErrors(policy: Policy, used: ReadonlySet<object>, seen
       .filter(([key, { value }]) => !seen.some(({ reference }) => isPinnedAs(reference, key, value)))
       .map(([key, { prop }]): Miss => [prop, image(nearest(key, new Set(seen.map(pinnableName))))]),
     ...unused(policy.mirrors, used).map(([prefix, { prop }]): Miss => [prop, image(nearestByPrefix(prefix, seen))]),
-    ...policy.sites.flatMap((site, index): Miss[] => (used.has(site) ? [] : [[`sites[${index}]`, siteFault(site)]])),
   ];
-  return misses.map(([prop, fault]) => `${policy.where}: ${prop} matches ${fault}. ${FIX}`);
+  return misses.map(([prop, fault]) => `${policy.where}: ${prop} matches ${fault}`);
+}
+
+/** A site only describes a kind, whose field may well be optional, so one that leads nowhere is no error. */
+export function unusedSiteWarnings({ where, sites, allowUnusedRules }: Policy, used: ReadonlySet<object>): string[] {
+  return sites.flatMap((site, index) => {
+    if (allowUnusedRules || used.has(site)) return [];
+    const fault = `no ${site.kind} in the group ${show(site.apiGroup)} has ${site.path}`;
+    return `${where}: sites[${index}] matches nothing: ${fault}. ${FIX}`;
+  });
 }
 
 /** A rule that is listed under two keys is given once, under the first. */
@@ -37,19 +44,18 @@ function containerFault(name: string, seen: readonly Occurrence[]): string {
   const named = seen.filter(({ container }) => typeof container === 'string');
   const images = new Map(named.map(({ container, image }) => [container!, image]));
   const container = nearest(name, images.keys());
-  if (container === undefined) return 'no container. There is none under this policy';
-  return `no container. The nearest is ${show(container)}, which runs ${images.get(container)}`;
+  if (container === undefined) return `no container. There is none under this policy. ${FIX}`;
+  return `no container. The nearest is ${show(container)}, which runs ${images.get(container)}. ${FIX}`;
 }
 
 function imageFault({ mirrors }: Policy, suggestion: string | undefined): string {
-  if (suggestion === undefined) return 'no image. There is none under this policy';
+  if (suggestion === undefined) return `no image. There is none under this policy. ${FIX}`;
   const repository = suggestion.replace(/:[^/]*$/, '');
-  const isLeftAlone = [...mirrors.values()].some(({ value }) => isUnder(repository, value));
-  return `no image. The nearest is ${suggestion}${isLeftAlone ? ", which is under a mirror's target and so left alone" : ''}`;
-}
-
-function siteFault({ apiGroup, kind, path }: Site): string {
-  return `nothing: no ${kind} in the group ${show(apiGroup)} has ${path}`;
+  const fault = `no image. The nearest is ${suggestion}`;
+  const mirror = [...mirrors.values()].find(({ value }) => isUnder(repository, value));
+  if (!mirror) return `${fault}. ${FIX}`;
+  const reason = `which is left alone, since it is under the target of ${mirror.prop}`;
+  return `${fault}, ${reason}. For a rule to reach it, ${NARROWER_TARGET}.`;
 }
 
 function repositoriesOf(seen: readonly Occurrence[]): Set<string> {

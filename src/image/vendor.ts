@@ -21,6 +21,8 @@ export interface VendorImages {
   variable?(name: string): SiteForm | undefined;
   /** A name that exists only to pass a webhook: it is never changed, locked or copied. */
   isStandIn?(image: string): boolean;
+  /** The names in these objects that only pass a webhook, while a variable holds the image that runs. */
+  standInsIn?(objects: ObjectSet): { readonly object: KubeObject; readonly image: string }[];
   /**
    * Runs on all of one cluster's objects just before they are rewritten, and may change them. What it returns runs just
    * after, to bring related values back in step, and gives errors. `policyCount` is how many policies are above an object.

@@ -33,7 +33,8 @@ export function rewriteImages({ root, clusters }: SynthPass): string[] {
   for (const output of sideOutputs.peek(root) ?? []) {
     if (pass.rewriterFor(output.construct)) pass.rewrite(output.documents(), () => output.construct);
   }
-  return [...pass.finish(), ...pass.run.unusedRules(scopes.flatMap((scope) => ownPolicies.of(scope)))];
+  for (const policy of scopes.flatMap((scope) => ownPolicies.of(scope))) pass.run.reportUnused(policy);
+  return pass.finish();
 }
 
 /** Applies the policies above `construct` to a bundle's or catalog's documents, in place. Throws on an error. */

@@ -82,6 +82,8 @@ export interface ImagePolicyProps {
   /**
    * Mirrors by the registry, or registry and path, that they stand for. The longest prefix wins. Applied last.
    *
+   * An image that is already under a target is left alone, so give each target a path apart from your own images.
+   *
    * @default - images stay at their registries
    */
   readonly mirrors?: Record<string, string>;

@@ -73,13 +73,15 @@ describe('pins', () => {
       `images: docker.io/library/${image} (at test/o0 /spec/containers/${index}/image) is not in ${file}. ` +
       'Run "npx cdk8s-operator-kit lock", or list it in ignore if it is no image.';
     expect(() => rewritten({ lockFile: file }, 'a:1', 'a:1', 'b')).toThrow(
-      new Error(`${line('a:1', 0)}\n${line('b:latest', 2)}`),
+      `2 errors in the app's objects:\n    ${line('a:1', 0)}\n    ${line('b:latest', 2)}`,
     );
   });
 
   test('a lock file that is missing or too new is an error', () => {
     expect(() => rewritten({ lockFile: 'absent.json' }, 'a:1')).toThrow(/absent.json does not exist. Run "npx cdk8s/);
-    expect(() => rewritten({ lockFile: tempFile('{"version": 9}') }, 'a:1')).toThrow(/^images: .*version 9[^\n]*$/);
+    expect(() => rewritten({ lockFile: tempFile('{"version": 9}') }, 'a:1')).toThrow(
+      /^1 error.*\n +images: .*version 9.*$/,
+    );
   });
 
   test('a catalog that polls its tag is not pinned by the lock', () => {
@@ -116,6 +118,50 @@ describe('mirrors', () => {
   test('with a lock, an unpinned image under a target is a warning', () => {
     rewritten({ mirrors: HUB, lockFile: lockFile({}) }, 'mirror.example/hub/a:1', `mirror.example/hub/b@${A}`);
     expect(warnings).toEqual([expect.stringMatching(/hub\/a:1 is already under a mirror's target, .* not pinned/)]);
+  });
+
+  test('a rule for an image under a target says why it cannot match, and a target with a path frees it', () => {
+    const overrides = { 'm.example/team/a': 'm.example/team/a:2' };
+    const under = (mirrors: Record<string, string>) => rewritten({ mirrors, overrides }, 'b:1', 'm.example/team/a:1');
+    expect(() => under({ 'docker.io': 'm.example' })).toThrow(
+      'since it is under the target of mirrors["docker.io"]. For a rule to reach it, give the mirror a path of its own',
+    );
+    expect(under({ 'docker.io/library': 'm.example/library' })).toEqual([
+      'm.example/library/b:1',
+      'm.example/team/a:2',
+    ]);
+  });
+
+  test('a mirror whose target holds its key moves nothing, and warns', () => {
+    expect(rewritten({ mirrors: { 'q.example/old': 'q.example' } }, 'q.example/old/a:1')).toEqual([
+      'q.example/old/a:1',
+    ]);
+    expect(warnings).toEqual([expect.stringContaining('so mirrors["q.example/old"] does not move it')]);
+  });
+
+  test('the start of a name is mirrored as it is spelt, where an image would get "library/"', () => {
+    const spec = { imageHub: 'docker.io/mesh', imageRegistry: 'docker.io/corp', image: 'docker.io/mesh' };
+    expect(underPolicy({ mirrors: HUB, lockFile: lockFile({}) }, widget(spec))[0].spec).toEqual({
+      imageHub: 'mirror.example/hub/mesh',
+      imageRegistry: 'mirror.example/hub/corp',
+      image: 'mirror.example/hub/library/mesh',
+    });
+  });
+
+  test('each image of a list is rewritten, and its labels and separators stay', () => {
+    const list = (one: string, two: string) =>
+      widget({ brokerImages: `3.9=${one}\n4.0=${two}\n`, images: `${one}, ${two}` });
+    const props = { mirrors: HUB, digests: { 'corp/a:2': A } };
+    expect(underPolicy(props, list('docker.io/corp/a:1', 'docker.io/corp/a:2'))).toEqual([
+      list('mirror.example/hub/corp/a:1', `mirror.example/hub/corp/a:2@${A}`),
+    ]);
+  });
+
+  test('the start of a name may become a bare host', () => {
+    const mirrors = { 'q.example/corp': 'm.example' };
+    expect(underPolicy({ mirrors }, widget({ imageRegistry: 'q.example/corp' }))[0].spec.imageRegistry).toBe(
+      'm.example',
+    );
   });
 
   test('a rule that would leave no repository is an error', () => {
@@ -163,6 +209,15 @@ describe('sites and ignore', () => {
     expect(underPolicy(props, widget({ image: before }))[0].spec.image).toEqual(after);
   });
 
+  test('a site that leads nowhere is a warning, unless unused rules are allowed', () => {
+    rewritten({ sites: [site('/a')], allowUnusedRules: true }, 'a:1');
+    expect(warnings).toEqual([]);
+    rewritten({ sites: [site('/a')] }, 'a:1');
+    expect(warnings).toEqual([
+      expect.stringContaining('sites[0] matches nothing: no Widget in the group "corp.example" has /a.'),
+    ]);
+  });
+
   test('fields names the parts of a split image', () => {
     const sites = [site('/spec', { repository: 'from', tag: 'at', digest: 'sum' })];
     expect(underPolicy({ ...PROPS, sites }, widget({ from: 'corp/a', at: '1.10', image: 'b:1' }))[0].spec).toEqual({
@@ -206,7 +261,8 @@ describe('faulty rules', () => {
     [{ mirrors: { 'q.example': 'https://m.example' } }, 'mirrors["q.example"] is "https://m.example". Give a registry'],
     [{ mirrors: { 'q.example': 'm.example/a:1' } }, 'mirrors["q.example"] is "m.example/a:1". Give a registry'],
     [{ mirrors: { 'q.example': 'corp' } }, 'mirrors["q.example"] is "corp". Start with the mirror\'s host'],
-    [{ mirrors: { 'q.example/a': 'q.example' } }, 'mirrors["q.example/a"] is "q.example". Its key lies under'],
+    [{ overrides: { nginx: '1.27' } }, 'overrides["nginx"] is "1.27". This is a tag. Give the whole image'],
+    [{ containers: { main: 'v2.0.1-rc.1' } }, 'containers["main"] is "v2.0.1-rc.1". This is a tag.'],
     [{ sites: [{ apiGroup: 'apps/v1', kind: 'A', path: '/a' }] }, 'sites[0].apiGroup is "apps/v1". Give the group'],
     [{ sites: [{ apiGroup: '', kind: 'A', path: 'spec.a' }] }, 'sites[0].path is "spec.a". Give a JSON Pointer'],
     [{ sites: [{ apiGroup: '', kind: 'A', path: '/a', fields: { tag: 't' } }] }, 'sites[0].fields is {"tag":"t"}.'],
@@ -229,10 +285,6 @@ describe('faulty rules', () => {
     [
       { mirrors: { 'q.exampel': 'm.example' } },
       'mirrors["q.exampel"] matches no image. The nearest is q.example/corp/app.',
-    ],
-    [
-      { sites: [{ apiGroup: '', kind: 'Pod', path: '/a' }] },
-      'sites[0] matches nothing: no Pod in the group "" has /a.',
     ],
   ])('%j matches nothing, which is an error unless it is allowed', (props, message) => {
     const images = ['nginx:1.27', 'q.example/corp/app:1'];
@@ -258,7 +310,7 @@ test('applying a policy to its own output changes nothing', () => {
     digests: fc.dictionary(fc.constantFrom(...tagged), fc.constantFrom(A, B), { maxKeys: 4 }),
     mirrors: fc.dictionary(
       fc.constantFrom('docker.io', 'q.example', 'q.example/corp', 'localhost:5000'),
-      fc.constantFrom('m.example/hub', 'm.example', 'q.example/corp/mirror'),
+      fc.constantFrom('m.example/hub', 'm.example', 'q.example/corp/mirror', 'q.example'),
     ),
     lockFile: fc.constantFrom(lock, undefined),
     sites: fc.constant([{ apiGroup: 'corp.example', kind: 'Widget', path: '/spec/split' }]),
