@@ -10,6 +10,8 @@ export const intel: Vendor = {
   operands,
   images,
   rules,
-  // Every synth loads this file, and only diff needs that one.
+  // Every synth loads this file, and only diff needs these.
   upgradeEffects: (before, after) => (require('./upgrade') as typeof import('./upgrade')).upgradeEffects(before, after),
+  operandsAfter: (before, after) =>
+    (require('./updated-operands') as typeof import('./updated-operands')).operandsAfter(before, after),
 };

@@ -18,7 +18,10 @@ export function missedEdits(before: Plugin, after: Plugin): Effect[] {
     ...keptInit(before, after),
     ...keptFromCreation(existing, workloadOf(after)),
   ];
-  const effects = keptImages(before, after).map((message): Effect => ({ kind: 'note', subject, message }));
+  const effects = keptImages(before, after).map(({ field, stored, running, wanted }): Effect => {
+    const message = `The stored resource has the ${field} ${stored}, so its pods will run ${running} and not ${wanted}. Set ${field}.`;
+    return { kind: 'note', subject, message };
+  });
   if (kept.length === 0) return effects;
   const message = `The operator will not update these in the existing ${describeObject(existing)}: ${kept.join(', ')}. Delete the DaemonSet after applying, and the operator makes it again.`;
   return [{ kind: 'note', subject, message, command: deleteCommand(existing) }, ...effects];
@@ -57,7 +60,7 @@ function keptFromCreation(existing: KubeObject, wanted: KubeObject): string[] {
 }
 
 /** The operator makes the init container again only when it sees certain changes. */
-function keptInit(before: Plugin, after: Plugin): string[] {
+export function keptInit(before: Plugin, after: Plugin): string[] {
   const { device, release } = after;
   const [old, now] = [reconciledSpecOf(before), reconciledSpecOf(after)];
   if (!old.initImage || old.initImage !== now.initImage || has(release, 'initContainerAlwaysRenewed')) return [];
@@ -71,18 +74,22 @@ function keptInit(before: Plugin, after: Plugin): string[] {
   ];
 }
 
+interface KeptImage {
+  readonly field: string;
+  readonly stored: string;
+  readonly running: string;
+  readonly wanted: string;
+}
+
 /** An image that the operator once wrote into a resource stays there while the manifest leaves the field out. */
-function keptImages(before: Plugin, after: Plugin): string[] {
+export function keptImages(before: Plugin, after: Plugin): KeptImage[] {
   const { device, release, installation } = after;
   return imageSlotsOf(device, release).flatMap((slot) => {
     const { field } = slot;
     const [stored, wanted] = [reconciledSpecOf(before)[field], reconciledSpecOf(after)[field]];
     const isLeftOut = !specOf(before, before.release)[field] && !specOf(after, release)[field];
     if (!isLeftOut || !stored || !wanted || imageRefusal(slot, before.release, stored)) return [];
-    const kept = reconciledImage(stored, release, variablesOf(installation));
-    if (kept === wanted) return [];
-    return [
-      `The stored resource has the ${field} ${stored}, so its pods will run ${kept} and not ${wanted}. Set ${field}.`,
-    ];
+    const running = reconciledImage(stored, release, variablesOf(installation));
+    return running === wanted ? [] : [{ field, stored, running, wanted }];
   });
 }
