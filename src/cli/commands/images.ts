@@ -1,7 +1,9 @@
 import { FoundImage, imageFinder } from '../../image/find';
-import { compareText } from '../../manifest/json';
+import { standInTest } from '../../image/stand-ins';
+import { compareText, isRecord } from '../../manifest/json';
 import { originAt } from '../../manifest/lines';
 import { describeOrigin, Json, Sourced } from '../../manifest/object';
+import { ObjectSet } from '../../manifest/object-set';
 import { readDocuments } from '../../manifest/read';
 import { VENDORS } from '../../vendors';
 import { Command, ExitCode } from '../command';
@@ -40,14 +42,20 @@ function byImage<T>(
   describe: (found: FoundImage, document: Sourced<Json>) => T,
 ): [image: string, places: T[]][] {
   const find = imageFinder({ vendors: VENDORS });
+  const isStandIn = standInTest([new ObjectSet(documents.filter(isObject))], VENDORS);
   const images = new Map<string, T[]>();
   for (const document of documents) {
     for (const found of find(document.object)) {
+      if (isStandIn(document.object, found.image)) continue;
       if (!images.has(found.image)) images.set(found.image, []);
       images.get(found.image)!.push(describe(found, document));
     }
   }
   return [...images].sort(([left], [right]) => compareText(left, right));
+}
+
+function isObject({ object }: Sourced<Json>): boolean {
+  return typeof object?.apiVersion === 'string' && typeof object.kind === 'string' && isRecord(object.metadata);
 }
 
 function toLocation({ pointer, textLine }: FoundImage, { origin }: Sourced<Json>): object {

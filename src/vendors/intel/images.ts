@@ -8,6 +8,7 @@ import { IMAGE_VARIABLE, isSameImage, isUnbuilt, variableOf, variableReadFor } f
 import { searchInstallations } from './installation';
 import { isServed, Plugin, pluginsIn } from './plugins';
 import { has } from './releases';
+import { standInsIn } from './stand-ins';
 import { writtenImage } from './webhook';
 
 type PolicyCount = (object: KubeObject) => number;
@@ -35,6 +36,7 @@ export const images: VendorImages = {
   ),
   variable: (name) => (name.endsWith('_SHA') && IMAGE_VARIABLE.test(name) ? { digestOnly: true } : undefined),
   isStandIn: isUnbuilt,
+  standInsIn,
   aroundRewrite,
 };
 
