@@ -2,6 +2,7 @@ import { parseReference } from '../../image/reference';
 import { recordsIn } from '../../manifest/json';
 import { Json, KubeObject, Sourced } from '../../manifest/object';
 import { ObjectSet } from '../../manifest/object-set';
+import { CSV_KIND, SUBSCRIPTION_KIND } from '../../manifest/phases';
 import { findRelease, PACKAGE, Release } from './releases';
 
 export const OPERATOR_DEPLOYMENT = `${PACKAGE}-manager`;
@@ -15,7 +16,7 @@ export interface Installation {
 
 /** Undefined when the operator is not among the objects, though it may be on the cluster. */
 export function findInstallation(objects: ObjectSet): Installation | undefined {
-  const csv = objects.ofKind('ClusterServiceVersion.operators.coreos.com').find(({ object }) => isOperators(object));
+  const csv = objects.ofKind(CSV_KIND).find(({ object }) => isOperators(object));
   if (csv) return { by: csv, release: releaseOfCsv(csv.object.metadata.name) };
 
   const deployment = objects.ofKind('Deployment.apps').find(({ object }) => isOperatorDeployment(object));
@@ -30,7 +31,7 @@ export function findInstallation(objects: ObjectSet): Installation | undefined {
 }
 
 export function findSubscription(objects: ObjectSet): Sourced | undefined {
-  return objects.ofKind('Subscription.operators.coreos.com').find(({ object }) => object.spec?.name === PACKAGE);
+  return objects.ofKind(SUBSCRIPTION_KIND).find(({ object }) => object.spec?.name === PACKAGE);
 }
 
 function isOperators({ metadata }: KubeObject): boolean {

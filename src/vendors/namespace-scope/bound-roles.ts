@@ -1,10 +1,10 @@
 import { serviceAccountOf } from '../../check/grants';
 import { oncePer } from '../../check/memo';
-import { CSV_KIND } from '../../check/operator-groups';
 import { groupBy } from '../../manifest/group-by';
 import { recordsIn } from '../../manifest/json';
 import { JsonObject, Sourced } from '../../manifest/object';
 import { ObjectSet } from '../../manifest/object-set';
+import { CSV_KIND } from '../../manifest/phases';
 import { podTemplatesOf } from '../../manifest/pods';
 import { certificateRoles, RBAC_GROUP } from './projection';
 import { namespaceOf, otherMembers, Scope, scopesIn } from './scopes';

@@ -1,8 +1,8 @@
-import { CSV_KIND } from '../../check/operator-groups';
 import { groupBy } from '../../manifest/group-by';
 import { getOwn } from '../../manifest/json';
 import { KubeObject, Sourced } from '../../manifest/object';
 import { ObjectSet } from '../../manifest/object-set';
+import { CSV_KIND } from '../../manifest/phases';
 import { INJECTOR_ANNOTATION } from './names';
 import { namespaceOf, Scope, scopesIn } from './scopes';
 

@@ -4,8 +4,9 @@ import { Access } from '../../manifest/access';
 import { groupBy } from '../../manifest/group-by';
 import { Sourced } from '../../manifest/object';
 import { ObjectSet } from '../../manifest/object-set';
+import { SUBSCRIPTION_KIND } from '../../manifest/phases';
 import { OPERATOR_NAME } from './names';
-import { namespaceOf, SUBSCRIPTION_KIND } from './scopes';
+import { namespaceOf } from './scopes';
 
 /** The Deployment, CSV or Subscription that installs the scope operator, by its namespace. */
 export const installationsIn = oncePer((objects: ObjectSet): Map<string, Sourced> => {

@@ -5,10 +5,9 @@ import { groupBy } from '../../manifest/group-by';
 import { isRecord, recordsIn } from '../../manifest/json';
 import { JsonObject, Labels, Sourced } from '../../manifest/object';
 import { ObjectSet, SourcedPod } from '../../manifest/object-set';
+import { SUBSCRIPTION_KIND } from '../../manifest/phases';
 import { LabelIndex } from './label-index';
 import { SCOPE_KIND } from './names';
-
-export const SUBSCRIPTION_KIND = 'Subscription.operators.coreos.com';
 
 /** A NamespaceScope as its operator reads it, with the objects that it reaches. */
 export interface Scope {
