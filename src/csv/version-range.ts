@@ -6,7 +6,7 @@ type VersionRange = (version: string) => boolean;
 
 export const VERSION_FIX = 'Use three numbers with no leading "v", as in "1.2.0" or "1.2.0-rc.1".';
 export const RANGE_FIX =
-  'Compare whole versions, with spaces for "and" and " || " for "or", as in ">=1.0.0 <1.2.0". OLM has no ^, ~ or *.';
+  'Compare whole versions, with spaces for "and" and " || " for "or", as in ">=1.0.0 <1.2.0". OLM has no ^, ~, * or "v".';
 
 interface Version {
   readonly numbers: readonly bigint[];
