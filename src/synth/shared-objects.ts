@@ -2,9 +2,8 @@ import { ApiObject } from 'cdk8s';
 import { Construct, IConstruct } from 'constructs';
 import { deepEqual, recordsIn } from '../manifest/json';
 import { identityOf, KubeObject, Origin } from '../manifest/object';
+import { claimEntries, clusterEntries } from './cluster-entries';
 import { addObject } from './manifest-object';
-import { clusterOf } from './pass';
-import { ConstructState } from './state';
 
 /** An object that a construct needs, and that another may be the one to write. */
 export interface SharedObject {
@@ -28,66 +27,59 @@ class Need implements SharedObject {
   }
 }
 
-interface Sharing {
-  readonly needs: Need[];
-  readonly providers: IConstruct[];
-}
-
-const sharings = new ConstructState('shared-objects', () => new Map<string, Sharing>());
+const NEEDS = 'needs ';
+const PROVIDES = 'provides ';
 
 /**
  * Adds an object unless its cluster already has an equal one from this function. Namespaces of one name
  * are merged, and so are bindings of one name to one ClusterRole. Other objects that differ are both written, for the checks to report.
  */
 export function addSharedObject(scope: Construct, object: KubeObject, origin?: Origin): SharedObject {
-  const sharing = sharingOf(scope, object);
   const need = new Need(scope, object, origin);
-  sharing.needs.push(need);
-  settle(need, sharing);
+  needsFor(scope, object).push(need);
+  settle(need);
   return need;
 }
 
 /** Says that `provider` stands in for this object in its cluster, so that no construct writes it. */
 export function provideSharedObject(provider: IConstruct, object: KubeObject): void {
-  const sharing = sharingOf(provider, object);
-  sharing.providers.push(provider);
-  for (const need of sharing.needs) settle(need, sharing);
+  clusterEntries(provider, PROVIDES + identityOf(object)).push({ scope: provider });
+  needsFor(provider, object).forEach(settle);
 }
 
 /** Call after marking a cluster, which may part constructs that shared an object. */
-export function reshareObjects(scope: IConstruct): void {
-  for (const sharing of sharings.peek(scope.node.root)?.values() ?? []) {
-    for (const need of sharing.needs.filter(({ written }) => !written)) {
-      settle(need, sharing);
+export function reshareObjects(marked: IConstruct): void {
+  const keys = claimEntries(marked).map((key) => key.replace(PROVIDES, NEEDS));
+  for (const key of new Set(keys.filter((other) => other.startsWith(NEEDS)))) {
+    const needs = [marked, marked.node.scope!].flatMap((scope) => clusterEntries<Need>(scope, key));
+    for (const need of needs.filter(({ written }) => !written)) {
+      settle(need);
       // It is made last, and must still be written before the workload that needs it.
       if (need.written) need.scope.node.defaultChild?.node.addDependency(need.written);
     }
   }
 }
 
-function sharingOf(scope: IConstruct, object: KubeObject): Sharing {
-  const all = sharings.of(scope.node.root);
-  const identity = identityOf(object);
-  if (!all.has(identity)) all.set(identity, { needs: [], providers: [] });
-  return all.get(identity)!;
+function needsFor(scope: IConstruct, object: KubeObject): Need[] {
+  return clusterEntries(scope, NEEDS + identityOf(object));
 }
 
-function settle(need: Need, { needs, providers }: Sharing): void {
-  const cluster = clusterOf(need.scope);
-  if (providers.some((provider) => clusterOf(provider) === cluster)) {
-    if (need.written) need.scope.node.tryRemoveChild(need.written.node.id);
+function settle(need: Need): void {
+  const { scope, object, origin } = need;
+  if (clusterEntries(scope, PROVIDES + identityOf(object)).length > 0) {
+    if (need.written) scope.node.tryRemoveChild(need.written.node.id);
     need.written = need.writer = undefined;
     return;
   }
   if (need.written) return;
-  need.writer = needs.find(
-    (other) => other.written && clusterOf(other.scope) === cluster && canShare(other.object, need.object),
-  );
+  need.writer = needsFor(scope, object).find((other) => other.written && canShare(other.object, object));
   if (need.writer) return;
-  const produce = (): KubeObject =>
-    merged([need, ...needs.filter((other) => other !== need && other.writer === need)].map(({ object }) => object));
+  const produce = (): KubeObject => {
+    const sharers = needsFor(scope, object).filter((other) => other !== need && other.writer === need);
+    return merged([object, ...sharers.map((other) => other.object)]);
+  };
   need.writer = need;
-  need.written = addObject(need.scope, need.object, { origin: need.origin, produce });
+  need.written = addObject(scope, object, { origin, produce });
 }
 
 function canShare(left: KubeObject, right: KubeObject): boolean {
