@@ -31,6 +31,8 @@ export interface OperatorModel {
   /** The bundle that the model was read from, before any change. */
   readonly imported?: BundleContents;
   readonly shipped?: Shipped;
+  /** Neither the manifests nor the user gave a version, so the CSV's only stands in for one. */
+  readonly isUnversioned?: boolean;
   readonly warnings: readonly string[];
 }
 
@@ -117,6 +119,12 @@ export function operatorVersionOf(csv: KubeObject): string {
 /** OLM only annotates the pod with its targets; this hands them to the operator. */
 export function watchVariable(): JsonObject {
   return { name: WATCH_VARIABLE, valueFrom: { fieldRef: { fieldPath: TARGETS_FIELD } } };
+}
+
+/** What a value of WATCH_NAMESPACE stands for. */
+export function namespacesIn(value: unknown): Watched {
+  const names = String(value ?? '').match(/[^\s,]+/g);
+  return names ?? undefined;
 }
 
 export function isCrd(object: KubeObject): boolean {

@@ -37,7 +37,7 @@ export class ClusterServiceVersion extends Construct {
     const where = pathOf(scope, id);
     struct({ definition: definitionValue, namespace: dnsLabel }, ['definition'])(where, '', props);
     const model = props.definition._model;
-    const namespace = namedNamespace(where, scope, props.namespace) ?? defaultNamespaceOf(model);
+    const namespace = namedNamespace(where, scope, props.namespace) ?? defaultNamespaceOf(where, model);
     const { csv, warnings } = applicableCsv(where, model, namespace);
 
     super(scope, id);

@@ -239,7 +239,7 @@ export interface OperatorDefinitionChanges extends OperatorDefinitionOptions {
   /**
    * A semantic version with no leading `v`.
    *
-   * @default - unchanged; for manifests, the tag of the operator's image
+   * @default - unchanged; for manifests, the tag of the operator's image, or 0.0.0 if that is no version
    */
   readonly version?: string;
 

@@ -1,11 +1,12 @@
 import { BundleContents } from '../csv/bundle-contents';
-import { readBundle } from '../csv/bundle-read';
+import { isBundleFolder, readBundle } from '../csv/bundle-read';
 import { applyChanges } from '../csv/definition/apply-changes';
 import { modelFromBundle } from '../csv/definition/from-bundle';
 import { modelFromObjects } from '../csv/definition/from-objects';
 import { modelFromProps } from '../csv/definition/from-props';
 import { isUnchangedImport, toBundleContents } from '../csv/definition/to-bundle';
 import { generated, mainContainerOf, OperatorModel, operatorVersionOf, supportedModesOf } from '../csv/model';
+import { propError } from '../manifest/errors';
 import { deepCopy } from '../manifest/json';
 import { KubeObject } from '../manifest/object';
 import { InstallMode, OperatorDefinitionChanges, OperatorDefinitionProps } from './definition-props';
@@ -43,6 +44,9 @@ export class OperatorDefinition {
    */
   public static fromManifests(path: string, options: OperatorDefinitionChanges = {}): OperatorDefinition {
     const call = 'OperatorDefinition.fromManifests';
+    if (typeof path === 'string' && leadErrors(call, () => isBundleFolder(path))) {
+      throw propError(call, 'path', path, 'It is a bundle. Give it to OperatorDefinition.fromBundle.');
+    }
     const objects = refuseRepeats(call, objectsAt('refuse')(call, 'path', path));
     const where = `${call}: ${path}`;
     return OperatorDefinition._of(modelFromObjects(where, objects, readChanges(where, options)));

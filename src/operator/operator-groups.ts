@@ -1,23 +1,17 @@
 import { Chart } from 'cdk8s';
 import { Construct, IConstruct } from 'constructs';
-import { describeWatched, GLOBAL_OPERATORS_NAMESPACE, Target } from '../csv/install/target';
-import { InputError, propError } from '../manifest/errors';
+import { describeWatched, GLOBAL_OPERATORS_NAMESPACE, Target, watchError } from '../csv/install/target';
+import { InputError } from '../manifest/errors';
 import { deepEqual } from '../manifest/json';
 import { KubeObject } from '../manifest/object';
 import { namespaceWaivers } from '../synth/check-waivers';
-import { clusterOf } from '../synth/pass';
+import { ClusterEntry, clusterEntries } from '../synth/cluster-entries';
 import { addSharedObject, provideSharedObject, SharedObject } from '../synth/shared-objects';
-import { ConstructState } from '../synth/state';
 
-/** A construct with a say in a namespace's one OperatorGroup: a CSV install, or an `OperatorGroup`. */
-interface Party {
-  readonly construct: IConstruct;
-  readonly isGroup: boolean;
-  /** Undefined for an existing group whose targets were not given. */
-  readonly target?: Target;
+/** A CSV install, or an `OperatorGroup` whose targets are known. */
+interface Watcher extends ClusterEntry {
+  readonly target: Target;
 }
-
-const partiesByNamespace = new ConstructState('operator-groups', () => new Map<string, Party[]>());
 
 export function operatorGroupObject({ namespace, watched }: Omit<Target, 'where'>, name = namespace): KubeObject {
   const spec = watched ? { targetNamespaces: watched } : {};
@@ -26,31 +20,31 @@ export function operatorGroupObject({ namespace, watched }: Omit<Target, 'where'
 
 /** All CSVs in a namespace watch what its one group targets. */
 export function refuseOtherWatch(scope: IConstruct, target: Target): void {
-  // The parties agree with each other, so the first speaks for all.
-  const other = findParty(scope, target.namespace, (party) => party.target !== undefined);
-  if (!other || deepEqual(other.target!.watched, target.watched)) return;
+  // The watchers agree with each other, so the first speaks for all.
+  const [other] = watchersOf(scope, target.namespace);
+  if (!other || deepEqual(other.target.watched, target.watched)) return;
   const fix =
-    `${other.construct.node.path} watches ${describeWatched(other.target!.watched)}, and the namespace ${target.namespace} ` +
+    `${other.scope.node.path} watches ${describeWatched(other.target.watched)}, and the namespace ${target.namespace} ` +
     `can have only one OperatorGroup. Give both the same watch, or use two namespaces.${clusterHint(scope, other)}`;
-  throw propError(target.where, 'watch', describeWatched(target.watched), fix);
+  throw watchError(target, fix);
 }
 
 export function refuseSecondGroup(where: string, scope: IConstruct, namespace: string): void {
-  const other = findParty(scope, namespace, ({ isGroup }) => isGroup);
+  const [other] = groupsOf(scope, namespace);
   if (!other) return;
-  const fault = `${other.construct.node.path} is already the OperatorGroup of ${namespace}, and a second stops every install there`;
+  const fault = `${other.scope.node.path} is already the OperatorGroup of ${namespace}, and a second stops every install there`;
   throw new InputError(`${where}: ${fault}. Keep one.${clusterHint(scope, other)}`);
 }
 
 /** Gives a CSV install its namespace's group, which is generated unless one is declared or comes with the cluster. */
 export function joinOperatorGroup(operator: Construct, target: Target): SharedObject {
-  const { namespace, watched, where } = target;
+  const { namespace, watched } = target;
   const isGlobal = namespace === GLOBAL_OPERATORS_NAMESPACE;
-  if (isGlobal && watched && !findParty(operator, namespace, ({ isGroup }) => isGroup)) {
+  if (isGlobal && watched && groupsOf(operator, namespace).length === 0) {
     const fix = `The OperatorGroup that ${namespace} comes with targets all namespaces. Watch all, or use another namespace.`;
-    throw propError(where, 'watch', describeWatched(watched), fix);
+    throw watchError(target, fix);
   }
-  register(namespace, { construct: operator, isGroup: false, target });
+  watchersOf(operator, namespace).push({ scope: operator, target });
   if (!isGlobal) return addSharedObject(operator, operatorGroupObject(target));
   vouchForGroup(operator, namespace);
   return { apiObject: undefined };
@@ -64,23 +58,20 @@ export function vouchForGroup(user: IConstruct, namespace: string): void {
 
 /** Makes `group` its namespace's, in place of a generated one. */
 export function declareOperatorGroup(group: IConstruct, namespace: string, target: Target | undefined): void {
-  register(namespace, { construct: group, isGroup: true, target });
+  groupsOf(group, namespace).push({ scope: group });
+  if (target) watchersOf(group, namespace).push({ scope: group, target });
   provideSharedObject(group, operatorGroupObject({ namespace, watched: undefined }));
 }
 
-function register(namespace: string, party: Party): void {
-  const all = partiesByNamespace.of(party.construct.node.root);
-  if (!all.has(namespace)) all.set(namespace, []);
-  all.get(namespace)!.push(party);
+function watchersOf(scope: IConstruct, namespace: string): Watcher[] {
+  return clusterEntries(scope, `watches from ${namespace}`);
 }
 
-function findParty(scope: IConstruct, namespace: string, matches: (party: Party) => boolean): Party | undefined {
-  const cluster = clusterOf(scope);
-  const parties = partiesByNamespace.peek(scope.node.root)?.get(namespace) ?? [];
-  return parties.find((party) => matches(party) && clusterOf(party.construct) === cluster);
+function groupsOf(scope: IConstruct, namespace: string): ClusterEntry[] {
+  return clusterEntries(scope, `is the group of ${namespace}`);
 }
 
-function clusterHint(scope: IConstruct, other: Party): string {
-  if (Chart.of(scope) === Chart.of(other.construct)) return '';
+function clusterHint(scope: IConstruct, other: ClusterEntry): string {
+  if (Chart.of(scope) === Chart.of(other.scope)) return '';
   return ' If the charts are for different clusters, call Checks.of(chart).markCluster() before filling them.';
 }

@@ -37,7 +37,7 @@ export interface OperatorOptions {
   /**
    * The namespaces that it acts in. Its `permissions` hold there and in its own namespace.
    *
-   * @default - its own namespace if it supports that, else all
+   * @default - its own namespace if it supports that, else all; for a definition read from manifests, what they watch
    */
   readonly watch?: Watch;
 

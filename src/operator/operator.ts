@@ -65,10 +65,10 @@ export class Operator extends Construct {
     const definition = withOptions(where, given, options);
     const model = definition._model;
     const named = namedNamespace(where, scope, options.namespace);
-    const namespace = named ?? targets.defaultNamespaceOf(model);
+    const namespace = named ?? targets.defaultNamespaceOf(where, model);
     const isCsv = options.install === InstallMethod.CSV;
     const watched = options.watch ? options.watch._resolve(namespace) : targets.defaultWatchOf(model, namespace, isCsv);
-    const target = { where, namespace, watched };
+    const target = { where, namespace, watched, isDefaultWatch: !options.watch };
     targets.refuseUnsupportedWatch(model, target);
     if (isCsv) refuseOtherWatch(scope, target);
     const installation = isCsv
@@ -91,9 +91,8 @@ export class Operator extends Construct {
     for (const workload of installation.workloads) this.addWorkload(workload);
     this.addCompanions(installation.after);
     this.placePods(options);
-    for (const warning of [...model.warnings, ...installation.warnings, ...idleOptions(where, options)]) {
-      warn(this, warning);
-    }
+    const doubts = [...targets.fixedWatchWarnings(model, target), ...idleOptions(where, options)];
+    for (const warning of [...model.warnings, ...installation.warnings, ...doubts]) warn(this, warning);
   }
 
   /** Its objects, in the order to apply them. One that it shares with another operator, such as a CRD, is in both lists. */

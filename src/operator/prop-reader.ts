@@ -102,12 +102,13 @@ export const image: PropReader = (where, prop, value) => {
 };
 
 /**
- * A `k8s.*` struct of one of the CSV schema's types. A field that the schema lacks is kept, as it may only be newer.
+ * A `k8s.*` struct of one of the CSV schema's types. A field that the schema lacks is kept, as it may only be newer,
+ * unless it is a known one in another spelling.
  */
 export function kube(type: string): PropReader {
   return (where, prop, value) => {
     const json = structToJson(value);
-    const misfit = conform(json, type).misfits.find(({ kind }) => kind !== 'unknown');
+    const misfit = conform(json, type).misfits.find(({ kind, meant }) => kind !== 'unknown' || meant);
     if (misfit) throw propError(where, formatPath([prop, ...misfit.path]), valueAt(json, misfit.path), misfit.fix);
     return json;
   };

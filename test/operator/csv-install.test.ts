@@ -1,5 +1,6 @@
 import { App, Chart, Testing } from 'cdk8s';
 import { ClusterServiceVersion, InstallMethod, InstallMode, Operator, OperatorGroup, Watch } from '../../src/operator';
+import { Checks } from '../../src/synth/checks';
 import { captureWarnings, newChart, only } from '../support/synth';
 import {
   containerIn,
@@ -112,6 +113,25 @@ describe('the OperatorGroup of a namespace', () => {
     expect(() => addOperator(chart, 'c', Watch.allNamespaces())).toThrow(
       /^test\/c: watch is "all namespaces"\. test\/a watches ops/,
     );
+  });
+
+  test('says so when the watch that clashes is a default', () => {
+    const chart = newChart();
+    new OperatorGroup(chart, 'group', { namespace: 'ops' });
+    expect(() => addOperator(chart, 'a')).toThrow(/^test\/a: watch, by default, is "ops"\. test\/group watches all/);
+  });
+
+  test('goes with a chart that is marked as a cluster once it is filled', () => {
+    const app = new App();
+    const [first, second] = ['a', 'b'].map((id) => new Chart(app, id));
+    new OperatorGroup(first, 'group', { namespace: 'ops', name: 'mine', watch: Watch.ownNamespace() });
+    addOperator(second, 'b');
+    Checks.of(first).markCluster();
+    expect(() => addOperator(first, 'c', Watch.allNamespaces())).toThrow(/a\/group watches ops/);
+    expect([first, second].map((chart) => namesOf(Testing.synth(chart), /Group/))).toEqual([
+      ['OperatorGroup ops/mine'],
+      ['OperatorGroup ops/ops'],
+    ]);
   });
 
   describe.each(['before', 'after'])('declared %s an operator', (when) => {

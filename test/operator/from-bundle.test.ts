@@ -181,6 +181,13 @@ describe('as a CSV', () => {
     ]);
   });
 
+  test("a listed resource's misspelt kind is blank, as OLM would leave it", () => {
+    const definition = imported((csv) => (csv.spec.customresourcedefinitions.owned[0].resources = [{ Kind: 'Job' }]));
+    const [api] = install(definition, CSV).at(-1).spec.customresourcedefinitions.owned;
+    expect(api.resources).toEqual([{ kind: '', name: '', version: '' }]);
+    expect(warnings).toEqual([expect.stringMatching(/resources\[0\]\.Kind is left out/)]);
+  });
+
   test('what the CRD refuses is an error with its file, line and field', () => {
     const definition = imported((csv) => (csv.spec.keywords = 'a, b'));
     expect(() => install(definition, CSV)).toThrow(/^test\/op: .*\.yaml:\d+: spec\.keywords is "a, b", .*Give a list/);
@@ -233,6 +240,18 @@ describe.each(Object.values(InstallMethod))('installed as %s', (method) => {
     for (const namespace of ['a', 'b']) new Operator(chart, namespace, { definition, ...options, namespace });
     const expected = binding([{ name: 'widget', namespace: 'a' }, other, { name: 'widget', namespace: 'b' }]);
     expect(only(Testing.synth(chart), 'ClusterRoleBinding')).toEqual(expected);
+  });
+
+  test("a sample that got in by its kind's name is left out, with a warning", () => {
+    const secrets = ['v1', 'corp.example/v1'].map((apiVersion) => ({
+      apiVersion,
+      kind: 'Secret',
+      metadata: { name: 's' },
+    }));
+    expect(only(install(imported(undefined, secrets), options), 'Secret').apiVersion).toBe('v1');
+    expect(warnings).toEqual([
+      expect.stringMatching(/1\.yaml:1: Secret s is left out: it is a sample of corp\.example/),
+    ]);
   });
 
   test('of an object that is there twice the last counts, with a warning', () => {

@@ -6,6 +6,7 @@ import {
   OperatorDefinitionChanges,
   Watch,
 } from '../../src/operator';
+import { widgetBundle, widgetCsv } from '../support/bundles';
 import { tempFile } from '../support/files';
 import { captureWarnings, only } from '../support/synth';
 import {
@@ -136,16 +137,18 @@ test("a webhook's namespaceSelector, which a CSV cannot hold, warns there", () =
   expect(warnings).toEqual([expect.stringMatching(/no place for the namespaceSelector of the webhook vwidget.kb.io/)]);
 });
 
-test.each([{ value: '' }, { value: 'x,y' }, { valueFrom: { fieldRef: { fieldPath: 'metadata.namespace' } } }])(
-  'WATCH_NAMESPACE %j stands until another watch is given',
-  (variable) => {
-    const definition = read(watching(variable));
-    expect(byName(install(definition))).toEqual(byName(watching(variable)));
-    const objects = install(definition, { watch: Watch.namespaces('z') });
-    expect(containerIn(objects).env).toEqual([{ name: 'WATCH_NAMESPACE', value: 'z' }]);
-    expect(only(objects, 'Role', 'mill.mill-system')).toMatchObject({ metadata: { namespace: 'z' }, rules: [LEASES] });
-  },
-);
+test.each([
+  { value: '' },
+  { value: 'x,y' },
+  { valueFrom: { fieldRef: { fieldPath: 'metadata.namespace' } } },
+  { valueFrom: { fieldRef: { fieldPath: "metadata.annotations['olm.targetNamespaces']" } } },
+])('WATCH_NAMESPACE %j stands until another watch is given', (variable) => {
+  const definition = read(watching(variable));
+  expect(byName(install(definition))).toEqual(byName(watching(variable)));
+  const objects = install(definition, { watch: Watch.namespaces('z') });
+  expect(containerIn(objects).env).toEqual([{ name: 'WATCH_NAMESPACE', value: 'z' }]);
+  expect(only(objects, 'Role', 'mill.mill-system')).toMatchObject({ metadata: { namespace: 'z' }, rules: [LEASES] });
+});
 
 test('without WATCH_NAMESPACE a narrower watch is refused, until installModes says that it works', () => {
   const watch = Watch.ownNamespace();
@@ -178,10 +181,73 @@ test('with its webhooks taken away, nothing waits for their certificate or calls
   expect(JSON.stringify([install(definition), csvOf(definition)])).not.toMatch(/webhook|cert/i);
 });
 
-test('what cannot be worked out is asked for', () => {
+describe('manifests whose tag is no version', () => {
   const latest = edited((objects) => (containerIn(objects).image = 'controller:latest'));
-  expect(() => read(latest)).toThrow(/objects\.yaml: version is missing.*"controller:latest"/);
-  expect(read(latest, { version: '0.1.0', image: 'corp/mill' }).image).toBe('corp/mill:0.1.0');
+
+  test('install as they are, and as a CSV warn of its name', () => {
+    expect(byName(install(read(latest)))).toEqual(byName(latest));
+    expect(warnings).toEqual([]);
+    expect(install(read(latest), { install: InstallMethod.CSV }).at(-1).metadata.name).toBe('mill.v0.0.0');
+    expect(warnings).toEqual([expect.stringMatching(/its CSV is mill\.v0\.0\.0\. Give fromManifests a version/)]);
+  });
+
+  test('have no tag to give to an image, until they are given a version', () => {
+    expect(() => install(read(latest), { image: 'corp/mill' })).toThrow(/image is "corp\/mill"\. Give it a tag/);
+    const changes = { version: '0.1.0', image: 'corp/mill' };
+    for (const definition of [read(latest, changes), read(latest).withChanges(changes)]) {
+      expect(definition.image).toBe('corp/mill:0.1.0');
+      expect(definition._toBundleContents().warnings).toEqual([]);
+    }
+  });
+});
+
+test("a Service's short host and a flag's separate value follow the namespace, and look-alikes stay", () => {
+  const args = (namespace: string) => [
+    `--metrics=https://mill-metrics.${namespace}:8443/`,
+    '--leader-election-namespace',
+    namespace,
+    '--lock',
+    'mill-system',
+    '--domain=other.mill-system',
+    '--group=mill-metrics.mill-system.example',
+  ];
+  const objects = edited((all) => (containerIn(all).args = args('mill-system')));
+  expect(containerIn(install(read(objects), { namespace: 'ops' })).args).toEqual(args('ops'));
+});
+
+describe("kubebuilder's Certificate for metrics", () => {
+  const withMetrics = (isMounted: boolean) =>
+    edited((objects) => {
+      const serving = only(objects, 'Certificate');
+      const spec = { ...serving.spec, dnsNames: ['mill-metrics'], secretName: 'metrics-server-cert' };
+      objects.push({ ...serving, metadata: { ...serving.metadata, name: 'mill-metrics-certs' }, spec });
+      if (isMounted) {
+        templateIn(objects).spec.volumes.push({ name: 'metrics', secret: { secretName: spec.secretName } });
+      }
+    });
+  const others = [{ install: InstallMethod.CSV }, { certificates: Certificates.openShiftServiceCa() }];
+
+  test('goes with the rest of cert-manager while nothing uses it', () => {
+    const objects = withMetrics(false);
+    expect(byName(install(read(objects)))).toEqual(byName(objects));
+    for (const options of others) expect(namesOf(install(read(objects), options), /Issuer|Certificate/)).toEqual([]);
+  });
+
+  test.each(others)('stays, with its Issuer, once a pod mounts it (%#)', (options) => {
+    expect(namesOf(install(read(withMetrics(true)), options), /Issuer|Certificate/)).toEqual([
+      'Issuer mill-system/mill-issuer',
+      'Certificate mill-system/mill-metrics-certs',
+    ]);
+  });
+});
+
+test('a bundle, or a CSV alone, is pointed to fromBundle', () => {
+  for (const path of [widgetBundle(), tempFile([widgetCsv()])]) {
+    expect(() => OperatorDefinition.fromManifests(path)).toThrow(/to OperatorDefinition\.fromBundle/);
+  }
+});
+
+test('what cannot be worked out is asked for', () => {
   expect(() => read(kubebuilderObjects().slice(0, 3))).toThrow(/there is no Deployment/);
   expect(() => OperatorDefinition.fromManifests(tempFile('resources: []', 'kustomization.yaml'))).toThrow(
     /kustomize build/,

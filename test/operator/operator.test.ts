@@ -231,6 +231,8 @@ describe('webhooks', () => {
 
 test.each<[any, RegExp]>([
   [{ definition: undefined }, /^test\/op: definition is missing\. Give an OperatorDefinition/],
+  [{ namespaces: 'ops' }, /no prop namespaces\. Did you mean namespace\?/],
+  [{ definition: define({ name: 'a'.repeat(57) }) }, /namespace is missing\. Give it, since the default, "a+-system"/],
   [{ namespace: 'Ops' }, /^test\/op: namespace is "Ops"/],
   [{ watch: ['x'] }, /watch is \["x"\]\. Use Watch\./],
   [{ nodes: { pool: 'a' } }, /nodes is .*Give a NodeTarget/],
@@ -250,4 +252,22 @@ test('an option that the install has no use for warns', () => {
     expect.stringMatching(/replaces has no effect/),
     expect.stringMatching(/certificates has no effect/),
   ]);
+});
+
+test('a WATCH_NAMESPACE that undoes the given watch warns, and one that agrees does not', () => {
+  const fixed = (value: string) => define({ env: [{ name: 'WATCH_NAMESPACE', value }] });
+  install(fixed('y, x'), { watch: Watch.namespaces('x', 'y') });
+  install(fixed('x'));
+  expect(warnings).toEqual([]);
+  install(fixed(''), { watch: Watch.namespaces('x') });
+  expect(warnings).toEqual([expect.stringMatching(/watch is x, but WATCH_NAMESPACE .* all namespaces/)]);
+});
+
+test("a webhook's Service starts with a letter, which OLM does not see to", () => {
+  const definition = define({ name: '3d', webhooks: [VALIDATING] });
+  const objects = install(definition);
+  expect(only(objects, 'Service').metadata.name).toBe('webhook-3d-service');
+  expect(objects.at(-1).webhooks[0].clientConfig.service.name).toBe('webhook-3d-service');
+  install(definition, { install: InstallMethod.CSV });
+  expect(warnings).toEqual([expect.stringMatching(/starts with a digit\. Set deploymentName/)]);
 });

@@ -29,7 +29,8 @@ export function applyChanges(where: string, model: OperatorModel, changes: Chang
   const draft = draftOf(model);
   chooseMain(where, draft, changes);
   const { version = operatorVersionOf(model.csv) } = changes;
-  let image = changes.image && imageAtVersion(where, changes.image, version);
+  if (changes.version !== undefined) draft.isUnversioned = false;
+  let image = changes.image && imageAtVersion(where, changes.image, draft.isUnversioned ? undefined : version);
   if (version !== operatorVersionOf(model.csv)) {
     image ??= imageFollowing(where, draft, version);
     moveToVersion(draft, version);

@@ -4,9 +4,10 @@ import { mainContainerOf, operatorVersionOf } from '../model';
 import { Draft } from './draft';
 
 /** An image with neither tag nor digest takes the version as its tag. */
-export function imageAtVersion(where: string, image: string, version: string): string {
+export function imageAtVersion(where: string, image: string, version: string | undefined): string {
   const { tag, digest } = parseReference(image)!;
   if (tag !== undefined || digest !== undefined) return image;
+  if (version === undefined) throw propError(where, 'image', image, 'Give it a tag, or give the definition a version.');
   if (parseReference(`${image}:${version}`)) return `${image}:${version}`;
   throw propError(where, 'image', image, `Give it a tag, since the version "${version}" cannot be one.`);
 }

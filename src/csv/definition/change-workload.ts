@@ -2,6 +2,7 @@ import { InputError, propError } from '../../manifest/errors';
 import { deepCopy, getOwn, recordsIn } from '../../manifest/json';
 import { JsonObject, KubeObject } from '../../manifest/object';
 import { containersOf, mergeByName, podTemplatesOf } from '../../manifest/pods';
+import { SERVING_CERTS_VOLUME } from '../install/cert-mounts';
 import {
   deploymentsOf,
   mainContainerOf,
@@ -61,16 +62,31 @@ export function changeWorkload(where: string, draft: Draft, changes: WorkloadCha
   if (changes.securityContext) {
     container.securityContext = { ...container.securityContext, ...deepCopy(changes.securityContext) };
   }
-  changeVolumes(spec.template.spec, container, changes);
+  changeVolumes(where, spec.template.spec, container, changes);
   if (changes.image !== undefined) moveImage(draft.csv, container, changes.image);
   changeOperands(where, draft, container, changes);
   if (changes.env) setVariables(draft.csv, container, changes.env);
   if (changes.serviceAccountName !== undefined) changeServiceAccount(draft, changes.serviceAccountName);
 }
 
-function changeVolumes(podSpec: JsonObject, container: JsonObject, { volumes, volumeMounts }: WorkloadChanges): void {
+function changeVolumes(
+  where: string,
+  podSpec: JsonObject,
+  container: JsonObject,
+  { volumes, volumeMounts }: WorkloadChanges,
+): void {
   if (volumes) podSpec.volumes = mergeByName(recordsIn(podSpec.volumes), volumes);
   if (!volumeMounts) return;
+  const known = [...recordsIn(podSpec.volumes).map(({ name }) => name), SERVING_CERTS_VOLUME];
+  const stray = volumeMounts.findIndex(({ name }) => !known.includes(name));
+  if (stray >= 0) {
+    throw propError(
+      where,
+      `volumeMounts[${stray}].name`,
+      volumeMounts[stray].name,
+      'Add a volume of that name to volumes.',
+    );
+  }
   const paths = new Set(volumeMounts.map(({ mountPath }) => mountPath));
   const kept = recordsIn(container.volumeMounts).filter(({ mountPath }) => !paths.has(mountPath));
   container.volumeMounts = [...kept, ...deepCopy(volumeMounts)];

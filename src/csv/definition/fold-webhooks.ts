@@ -113,17 +113,30 @@ function mountedSecretOf({ spec: { template } }: JsonObject): string | undefined
   return recordsIn(template.spec.volumes).find(({ name }) => name === mount?.name)?.secret?.secretName;
 }
 
-/** The servers' Certificates and Secrets, and the Issuers that nothing else needs. */
+/**
+ * The servers' Certificates and Secrets, and the Issuers that nothing else needs. kubebuilder also ships a Certificate
+ * for metrics that nothing uses until it is mounted, which alone should not make an install depend on cert-manager.
+ */
 function certificatesOf(servers: readonly WebhookServer[], objects: readonly Sourced[]): Sourced[] {
   const secrets = new Set(servers.map(({ secret }) => secret));
   const certificates = objects.map(({ object }) => object).filter(isCertificate);
-  const isServers = ({ spec }: KubeObject): boolean => secrets.has(spec?.secretName);
+  const isSpare = (certificate: KubeObject): boolean =>
+    servers.length > 0 &&
+    /metrics/.test(certificate.metadata.name!) &&
+    !objects.some(({ object }) => object !== certificate && uses(object, certificate));
+  const folded = new Set(certificates.filter((one) => secrets.has(one.spec?.secretName) || isSpare(one)));
   return objects.filter(({ object }) => {
     if (groupKindOf(object) === 'Secret') return secrets.has(object.metadata.name!);
-    if (groupKindOf(object) !== 'Issuer.cert-manager.io') return isCertificate(object) && isServers(object);
+    if (groupKindOf(object) !== 'Issuer.cert-manager.io') return folded.has(object);
     const issued = certificates.filter(({ spec }) => spec?.issuerRef?.name === object.metadata.name);
-    return issued.length > 0 && issued.every(isServers);
+    return issued.length > 0 && issued.every((certificate) => folded.has(certificate));
   });
+}
+
+/** Whether an object mentions a Certificate or its Secret. A CRD's schema cannot, and is large. */
+function uses(object: KubeObject, { metadata, spec }: KubeObject): boolean {
+  const text = JSON.stringify(isCrd(object) ? object.metadata : object);
+  return text.includes(spec?.secretName) || text.includes(`/${metadata.name}"`);
 }
 
 function isCertificate(object: KubeObject): boolean {

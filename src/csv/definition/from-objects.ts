@@ -7,10 +7,13 @@ import { mergeByName } from '../../manifest/pods';
 import {
   isCrd,
   mainContainerOf,
+  mainDeploymentOf,
+  namespacesIn,
   OperatorModel,
   OWN_NAMESPACE,
   serviceAccountOf,
   Shipped,
+  TARGETS_ANNOTATION,
   TARGETS_FIELD,
   WATCH_VARIABLE,
   watchVariable,
@@ -25,9 +28,15 @@ import { foldWebhooks } from './fold-webhooks';
 import { blankModel } from './from-props';
 import { findMainContainer } from './main-container';
 
+/** A plain install needs no version, and most published manifests run `latest` or a branch. */
+const NO_VERSION = '0.0.0';
+
 /** Reads an operator out of the objects that install it, such as the output of kubebuilder's `make build-installer`. */
 export function modelFromObjects(where: string, objects: readonly Sourced[], options: Changes): OperatorModel {
   const deployments = objects.filter(({ object }) => groupKindOf(object) === 'Deployment.apps');
+  if (deployments.length === 0 && objects.some(({ object }) => object.kind === 'ClusterServiceVersion')) {
+    throw new InputError(`${where}: the operator is in a CSV. Give its bundle to OperatorDefinition.fromBundle.`);
+  }
   const draft = identify(where, deployments, options);
   const namespace = homeOf(
     deployments.find(({ object }) => object.metadata.name === draft.main!.deployment)!.object,
@@ -96,10 +105,7 @@ function identify(where: string, deployments: readonly Sourced[], options: Chang
   const image = options.image ?? mainContainerOf({ csv, main })!.image;
   const tagged = [image, mainContainerOf({ csv, main })!.image].map((text) => parseReference(String(text))?.tag);
   const version = options.version ?? tagged.map((tag) => tag?.replace(/^v/, '')).find(isVersion);
-  if (version === undefined) {
-    throw propError(where, 'version', undefined, `Give it, since the tag of the image ${show(image)} is no version.`);
-  }
-  return draftOf({ ...blankModel(name, version, entries), main });
+  return draftOf({ ...blankModel(name, version ?? NO_VERSION, entries), main, isUnversioned: version === undefined });
 }
 
 /** Manifests that are meant for `kubectl apply -n` still name their namespace where they bind the operator's account. */
@@ -133,13 +139,11 @@ function adoptWatch(draft: Draft, home: string | undefined): Pick<Shipped, 'watc
     return { watched: byAccess };
   }
   container.env = mergeByName(recordsIn(container.env), [watchVariable()]);
-  const listed = String(variable.value ?? '')
-    .split(',')
-    .map((name) => name.trim())
-    .filter(Boolean);
-  const names =
-    field === 'metadata.namespace' ? [OWN_NAMESPACE] : listed.map((name) => (name === home ? OWN_NAMESPACE : name));
-  setInstallModes(draft.csv, converts && names.length === 0 ? ['AllNamespaces'] : INSTALL_MODES);
-  if (field === TARGETS_FIELD) return { watched: byAccess };
-  return { watched: names.length > 0 ? names : undefined, watchVariable: variable };
+  const annotations = mainDeploymentOf(draft)!.spec.template.metadata?.annotations;
+  // Outside OLM the annotation is seldom there, and then reads as empty.
+  const listed = namespacesIn(field === TARGETS_FIELD ? annotations?.[TARGETS_ANNOTATION] : variable.value);
+  const watched =
+    field === 'metadata.namespace' ? [OWN_NAMESPACE] : listed?.map((name) => (name === home ? OWN_NAMESPACE : name));
+  setInstallModes(draft.csv, converts && !watched ? ['AllNamespaces'] : INSTALL_MODES);
+  return { watched, watchVariable: variable };
 }

@@ -5,7 +5,7 @@ import { BundleContents } from '../bundle-contents';
 import { withoutCaInjection } from '../install/certificates';
 import { isCrd, OperatorModel } from '../model';
 import { completeRelatedImages } from '../related-images';
-import { lossesInCsv, toCsv } from './to-csv';
+import { csvWarnings, toCsv } from './to-csv';
 
 export function isUnchangedImport({ csv, imported }: OperatorModel): boolean {
   return csv === imported?.csv.object;
@@ -29,7 +29,7 @@ export function toBundleContents(model: OperatorModel): BundleContents {
     annotations,
     metadataFiles: { ...imported?.metadataFiles },
     otherFiles: { ...imported?.otherFiles },
-    warnings: [...model.warnings, ...lossesInCsv(model)],
+    warnings: [...model.warnings, ...csvWarnings(model)],
   };
 }
 

@@ -29,8 +29,13 @@ function nameEveryServiceAccount(csv: KubeObject): void {
   }
 }
 
-/** What upstream's webhook configurations say that a CSV cannot. */
-export function lossesInCsv(model: OperatorModel): string[] {
+/** Where the CSV of imported manifests falls short. */
+export function csvWarnings(model: OperatorModel): string[] {
+  const fault = `the tag of ${model.name}'s image is no version, so its CSV is ${model.csv.metadata.name}`;
+  return [...(model.isUnversioned ? [`${fault}. Give fromManifests a version.`] : []), ...lostWebhookFields(model)];
+}
+
+function lostWebhookFields(model: OperatorModel): string[] {
   return (model.shipped?.webhooks?.objects ?? []).flatMap(({ object, origin }) =>
     recordsIn(object.webhooks).flatMap((webhook) =>
       ['namespaceSelector', 'matchConditions']

@@ -2,7 +2,7 @@ import { InputError, propError } from '../../manifest/errors';
 import { recordsIn } from '../../manifest/json';
 import { DNS_SUBDOMAIN } from '../../manifest/names';
 import { KubeObject } from '../../manifest/object';
-import { lossesInCsv, toCsv } from '../definition/to-csv';
+import { csvWarnings, toCsv } from '../definition/to-csv';
 import { CSV_API_VERSION, OperatorModel, supportedModesOf, webhooksOf } from '../model';
 import { completeRelatedImages } from '../related-images';
 import { conform, conformAsWritten } from '../schema/conform';
@@ -56,7 +56,7 @@ export function applicableCsv(
     const fix = 'OLM takes at most 63 lower-case letters, digits, "-" and ".". Change the name or the version.';
     throw propError(where, "the CSV's name", name, fix);
   }
-  const warnings = lossesInCsv(model).map((loss) => `${where}: ${loss}`);
+  const warnings = csvWarnings(model).map((warning) => `${where}: ${warning}`);
   const fitted = (value: unknown, type: string, ...path: string[]): KubeObject['spec'] => {
     const { value: result, misfits } = conform(value ?? {}, type);
     warnings.push(...reportMisfits(where, model, path, misfits));
@@ -75,6 +75,10 @@ export function applicableCsv(
     csv.spec.install.spec.deployments = new Relocation(model, namespace).mentions(csv.spec.install.spec.deployments);
   }
   refuseWebhooksThatOlmWould(where, csv);
+  for (const { deployment } of webhookServersOf(where, csv).filter((server) => /^\d/.test(server.deployment))) {
+    const fault = `OLM names a Service after the deployment ${deployment}, and most clusters refuse one that starts with a digit`;
+    warnings.push(`${where}: ${fault}. Set deploymentName.`);
+  }
   return { csv, warnings };
 }
 
@@ -85,7 +89,6 @@ export function finishCsv(csv: KubeObject, { operandEnv }: OperatorModel): KubeO
 }
 
 function refuseWebhooksThatOlmWould(where: string, csv: KubeObject): void {
-  webhookServersOf(where, csv);
   const modes = supportedModesOf(csv);
   for (const { type, generateName, rules } of webhooksOf(csv)) {
     if (type === 'ConversionWebhook' && modes.join() !== 'AllNamespaces') {

@@ -97,7 +97,9 @@ function tellWhatIsWatched(model: OperatorModel, template: JsonObject, target: T
   );
   for (const key of model.imported ? [...Object.keys(fromOlm), ...read] : read) {
     const value = getOwn(available, key);
-    if (value !== undefined) mapAt(mapAt(template, 'metadata'), 'annotations')[key] = String(value);
+    // An absent annotation reads as empty too, and adding one would restart the pods of manifests that are adopted.
+    const isImplied = value === '' && model.shipped && getOwn(template.metadata?.annotations, key) === undefined;
+    if (value !== undefined && !isImplied) mapAt(mapAt(template, 'metadata'), 'annotations')[key] = String(value);
   }
 }
 

@@ -4,6 +4,7 @@ import { containersOf } from '../../manifest/pods';
 
 /** Where controller-runtime looks for `tls.crt` and `tls.key`. */
 export const SERVING_CERTS_PATH = '/tmp/k8s-webhook-server/serving-certs';
+export const SERVING_CERTS_VOLUME = 'webhook-cert';
 /** Where OLM puts a second copy, under other names. Some published operators read that one. */
 const API_SERVER_CERTS_PATH = '/apiserver.local.config/certificates';
 
@@ -22,7 +23,7 @@ export function unmount(podSpec: JsonObject, path: string): void {
 }
 
 export function mountServingCerts(podSpec: JsonObject, secretName: string): void {
-  mountSecret(podSpec, 'webhook-cert', SERVING_CERTS_PATH, { secretName });
+  mountSecret(podSpec, SERVING_CERTS_VOLUME, SERVING_CERTS_PATH, { secretName });
 }
 
 export function mountApiServerCerts(podSpec: JsonObject, secretName: string): void {

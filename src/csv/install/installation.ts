@@ -2,9 +2,11 @@ import { InputError, show } from '../../manifest/errors';
 import { groupBy } from '../../manifest/group-by';
 import { deepEqual, JsonPath } from '../../manifest/json';
 import { originAt } from '../../manifest/lines';
-import { describeObject, describeOrigin, identityOf, Sourced } from '../../manifest/object';
+import { describeObject, describeOrigin, groupOf, identityOf, Sourced } from '../../manifest/object';
 import { isCrd, OperatorModel } from '../model';
 import { formatPath, Misfit } from '../schema/conform';
+
+const BUILT_IN_KIND = /^(ConfigMap|NetworkPolicy|Secret|Service(Account)?|(Cluster)?Role(Binding)?)$/;
 
 /** The objects that install an operator, in an order that they can be applied in. */
 export interface Installation {
@@ -18,7 +20,9 @@ export interface Installation {
 
 /** The model's own objects, CRDs first. Of one that a bundle holds twice, the last counts, as it does under OLM. */
 export function companionsOf(where: string, model: OperatorModel): { companions: Sourced[]; warnings: string[] } {
-  const copies = groupBy(model.objects, ({ object }) =>
+  const samples = new Set(model.imported ? samplesIn(model.objects) : []);
+  const kept = model.objects.filter((entry) => !samples.has(entry));
+  const copies = groupBy(kept, ({ object }) =>
     identityOf(model.imported ? { ...object, metadata: { name: object.metadata.name } } : object),
   );
   const objects = Array.from(copies.values(), (same) => same.at(-1)!);
@@ -28,6 +32,10 @@ export function companionsOf(where: string, model: OperatorModel): { companions:
       const places = same.map(({ origin }) => describeOrigin(origin)).join(' and ');
       return `${where}: ${describeObject(same[0].object)} differs between ${places}. The last is installed.`;
     });
+  for (const { object, origin } of samples) {
+    const fault = `${describeObject(object)} is left out: it is a sample of ${groupOf(object)}, which OLM would not make either`;
+    warnings.push(`${where}: ${describeOrigin(origin)}: ${fault}.`);
+  }
   const crds = objects.filter(({ object }) => isCrd(object));
   const retired = crds.find(({ object }) => object.apiVersion.endsWith('/v1beta1'));
   if (retired) {
@@ -35,6 +43,15 @@ export function companionsOf(where: string, model: OperatorModel): { companions:
     throw new InputError(`${where}: ${describeOrigin(retired.origin)}: ${fault}. Give its v1 form in crds.`);
   }
   return { companions: [...crds, ...objects.filter(({ object }) => !isCrd(object))], warnings };
+}
+
+/**
+ * operator-sdk and OLM go by the kind alone, so a sample resource of an operator's own `Secret` or `Role` lands in
+ * its bundle, and is then taken for the built-in kind.
+ */
+function samplesIn(objects: readonly Sourced[]): Sourced[] {
+  const groups = new Set(objects.flatMap(({ object }) => (isCrd(object) ? [object.spec?.group] : [])));
+  return objects.filter(({ object }) => BUILT_IN_KIND.test(object.kind) && groups.has(groupOf(object)));
 }
 
 /**

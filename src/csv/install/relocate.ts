@@ -4,6 +4,8 @@ import { KindScopes } from '../../manifest/scope';
 import { deploymentsOf, isCrd, OperatorModel, permissionsOf, serviceAccountOf } from '../model';
 
 const NAMESPACE_LABEL = 'kubernetes.io/metadata.name';
+/** `<service>.<namespace>`, with no `.svc`. */
+const SHORT_HOST = /(?<![\w.-])([\w-]+)\.([\w-]+)(?![\w.-])/g;
 
 /** Moves an operator's objects into the namespace that it is installed in, and with them what they say of each other. */
 export class Relocation {
@@ -33,7 +35,11 @@ export class Relocation {
   public mentions(value: Json, key?: string, parent?: JsonObject): Json {
     if (this.from === undefined || this.from === this.to) return value;
     if (typeof value === 'string') return this.text(value, key, parent);
-    if (Array.isArray(value)) return value.map((item) => this.mentions(item, key, parent));
+    if (Array.isArray(value)) {
+      return value.map((item, index) =>
+        this.mentions(item, isNamespaceFlag(value[index - 1]) ? 'namespace' : key, parent),
+      );
+    }
     if (!isRecord(value) || !isPlain(value)) return value;
     const copy: JsonObject = {};
     for (const [field, child] of Object.entries(value)) setOwn(copy, field, this.mentions(child, field, value));
@@ -89,12 +95,19 @@ export class Relocation {
     if (key.startsWith('cert-manager.io/inject-ca-from') && text.startsWith(`${from}/`)) {
       return `${to}${text.slice(from!.length)}`;
     }
-    const flag = /^--?[\w-]*namespaces?=/.exec(text)?.[0];
-    if (flag && text === `${flag}${from}`) return `${flag}${to}`;
+    const [flag] = text.split('=', 1);
+    if (isNamespaceFlag(flag) && text === `${flag}=${from}`) return `${flag}=${to}`;
     return text
+      .replace(SHORT_HOST, (host, service, namespace) =>
+        namespace === from && this.services.has(service) ? `${service}.${to}` : host,
+      )
       .replaceAll(`.${from}.svc`, `.${to}.svc`)
       .replaceAll(`system:serviceaccount:${from}:`, `system:serviceaccount:${to}:`);
   }
+}
+
+function isNamespaceFlag(argument: Json): boolean {
+  return typeof argument === 'string' && /^-[\w-]*namespaces?$/.test(argument);
 }
 
 function holdsNamespace(key: string, parent: JsonObject): boolean {

@@ -37,7 +37,9 @@ function shippedWebhooks(
 ): Sourced[] {
   const { companions, relocation, certificates } = setting;
   const objects = [...companions, ...relocation.all(shipped.objects)];
-  const usesCertManager = shipped.certificates.some(({ object }) => object.kind === 'Certificate');
+  const usesCertManager = shipped.certificates.some(({ object }) =>
+    shipped.servers.some(({ secret }) => secret === object.spec?.secretName),
+  );
   if (!certificates || (certificates.type === 'cert-manager' && usesCertManager)) {
     return [...objects, ...relocation.all(shipped.certificates)];
   }

@@ -1,8 +1,16 @@
-import { propError } from '../../manifest/errors';
-import { compareText, deepEqual, isRecord } from '../../manifest/json';
+import { InputError, propError } from '../../manifest/errors';
+import { compareText, deepEqual, isRecord, recordsIn } from '../../manifest/json';
 import { DNS_LABEL } from '../../manifest/names';
 import { KubeObject } from '../../manifest/object';
-import { OperatorModel, OWN_NAMESPACE, supportedModesOf, Watched } from '../model';
+import {
+  mainContainerOf,
+  namespacesIn,
+  OperatorModel,
+  OWN_NAMESPACE,
+  supportedModesOf,
+  Watched,
+  WATCH_VARIABLE,
+} from '../model';
 
 /** OpenShift keeps an OperatorGroup for all namespaces here. */
 export const GLOBAL_OPERATORS_NAMESPACE = 'openshift-operators';
@@ -13,13 +21,17 @@ export interface Target {
   readonly where: string;
   readonly namespace: string;
   readonly watched: Watched;
+  /** The user gave no `watch`. */
+  readonly isDefaultWatch?: boolean;
 }
 
 /** The namespace for an operator whose user names none. */
-export function defaultNamespaceOf(model: OperatorModel): string {
+export function defaultNamespaceOf(where: string, model: OperatorModel): string {
   const suggested = model.csv.metadata.annotations?.['operatorframework.io/suggested-namespace'];
-  const choices = [model.shipped?.namespace, namespaceTemplateOf(model)?.name, suggested];
-  return choices.find(DNS_LABEL.accepts) ?? `${model.name.replaceAll('.', '-')}-system`;
+  const own = `${model.name.replaceAll('.', '-')}-system`;
+  const chosen = [model.shipped?.namespace, namespaceTemplateOf(model)?.name, suggested, own].find(DNS_LABEL.accepts);
+  if (chosen !== undefined) return chosen;
+  throw propError(where, 'namespace', undefined, `Give it, since the default, "${own}", cannot be a namespace's name.`);
 }
 
 /** Namespaces that come with the cluster. Owning one would put all that is in it at the mercy of a prune. */
@@ -68,14 +80,29 @@ export function watchesAsShipped({ shipped }: OperatorModel, { namespace, watche
   return shipped !== undefined && deepEqual(resolveWatched(shipped.watched, namespace), watched);
 }
 
-export function refuseUnsupportedWatch(model: OperatorModel, { where, namespace, watched }: Target): void {
+export function refuseUnsupportedWatch(model: OperatorModel, target: Target): void {
   const supported = supportedModesOf(model.csv);
-  const missing = modesFor(watched, namespace).filter((mode) => !supported.includes(mode));
+  const missing = modesFor(target.watched, target.namespace).filter((mode) => !supported.includes(mode));
   if (missing.length === 0) return;
   const fix =
     `That needs the install mode ${missing.join(' and ')}, and ${model.name} supports ${supported.join(', ') || 'none'}. ` +
     "Change watch, or the definition's installModes.";
-  throw propError(where, 'watch', describeWatched(watched), fix);
+  throw watchError(target, fix);
+}
+
+export function watchError({ where, watched, isDefaultWatch }: Target, fix: string): InputError {
+  return propError(where, isDefaultWatch ? 'watch, by default,' : 'watch', describeWatched(watched), fix);
+}
+
+/** A warning where the operator's own WATCH_NAMESPACE would undo the `watch` that the user gave. */
+export function fixedWatchWarnings(model: OperatorModel, target: Target): string[] {
+  const variable = recordsIn(mainContainerOf(model)?.env).find(({ name }) => name === WATCH_VARIABLE);
+  const isOwn = variable?.valueFrom?.fieldRef?.fieldPath === 'metadata.namespace';
+  if (target.isDefaultWatch || !variable || (variable.valueFrom && !isOwn)) return [];
+  const fixed = resolveWatched(isOwn ? [OWN_NAMESPACE] : namespacesIn(variable.value), target.namespace);
+  if (deepEqual(fixed, target.watched)) return [];
+  const fault = `watch is ${describeWatched(target.watched)}, but ${WATCH_VARIABLE} tells the operator to watch ${describeWatched(fixed)}`;
+  return [`${target.where}: ${fault}. Set that variable in env to match, or change watch.`];
 }
 
 export function describeWatched(watched: Watched): string {

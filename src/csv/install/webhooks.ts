@@ -36,8 +36,10 @@ export function webhookServersOf(where: string, csv: KubeObject): WebhookServer[
   });
 }
 
+/** Unlike a Deployment's, a Service's name holds no dot and starts with a letter. */
 function serviceNameOf(deployment: string): string {
-  return `${deployment.replaceAll('.', '-').slice(0, LONGEST_SERVICE_NAME - '-service'.length)}-service`;
+  const stem = deployment.replaceAll('.', '-').replace(/^(?=\d)/, 'webhook-');
+  return `${stem.slice(0, LONGEST_SERVICE_NAME - '-service'.length)}-service`;
 }
 
 /**

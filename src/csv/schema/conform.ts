@@ -18,6 +18,8 @@ export interface Misfit {
   readonly path: JsonPath;
   readonly value: Json;
   readonly fix: string;
+  /** For an `unknown` field, the known one that differs from it only in case, `-` or `_`. */
+  readonly meant?: string;
 }
 
 export interface Conformed {
@@ -121,7 +123,7 @@ class Walk {
     for (const [name, value] of Object.entries(struct)) {
       if (value == null) continue;
       const field = fields.get(name);
-      if (!field) this.misfits.push({ kind: 'unknown', path: [...path, name], value, fix: 'Remove it.' });
+      if (!field) this.unknown([...path, name], value, fields.keys());
       else if (!this.asWritten || !isLeftOut(value, field)) copy[name] = this.visit(value, field.type, [...path, name]);
     }
     for (const [name, field] of fields) {
@@ -133,6 +135,12 @@ class Walk {
       }
     }
     return copy;
+  }
+
+  private unknown(path: JsonPath, value: Json, known: Iterable<string>): void {
+    const letters = (name: unknown): string => String(name).toLowerCase().replace(/[-_]/g, '');
+    const meant = [...known].find((name) => letters(name) === letters(path.at(-1)));
+    this.misfits.push({ kind: 'unknown', path, value, fix: meant ? `Spell it ${meant}.` : 'Remove it.', meant });
   }
 
   private invalid(path: JsonPath, value: Json, fix: string): Json {

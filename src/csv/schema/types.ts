@@ -21,7 +21,7 @@ export const CSV_TYPES: Readonly<Record<string, string>> = {
   Crd:
     'actionDescriptors:Descriptor[] description displayName kind! name! resources:ApiResource[] ' +
     'specDescriptors:Descriptor[] statusDescriptors:Descriptor[] version!',
-  ApiResource: 'kind! name!+ version!+',
+  ApiResource: 'kind!+ name!+ version!+',
   Descriptor: 'description displayName path! value:bytes x-descriptors[]',
   Cleanup: 'enabled!:bool',
   Icon: 'base64data!+ mediatype!+',
