@@ -1,4 +1,5 @@
 import { ObjectSet } from '../manifest/object-set';
+import { Operand } from '../manifest/operand';
 
 /** A consequence of a change that only the vendor's behaviour explains. */
 export interface Effect {
@@ -13,4 +14,6 @@ export interface Effect {
 export interface UpgradeVendor {
   /** Release notes and the like. Changes to a vendor's operands are found without this. */
   upgradeEffects?(before: ObjectSet, after: ObjectSet): Effect[];
+  /** Takes the place of `operands` for the new objects, where an operator updates only part of what it has made. */
+  operandsAfter?(before: ObjectSet, after: ObjectSet): Operand[];
 }

@@ -2,10 +2,11 @@ import { stringsIn } from '../manifest/access';
 import { isRecord, recordsIn } from '../manifest/json';
 import { describeObject, groupKindOf, identityOf, JsonObject, KubeObject } from '../manifest/object';
 import { ObjectSet } from '../manifest/object-set';
-import { OperandVendor, operandsOf } from '../manifest/operand';
+import { Operand, OperandVendor, operandsOf } from '../manifest/operand';
 import { podTemplatesOf } from '../manifest/pods';
 import { isCsv } from './csv-upgrade';
 import { Pair, Pairing, pairUp, storedAs } from './pairs';
+import { UpgradeVendor } from './vendor';
 
 /** Something that runs pods: in the manifests, or made by OLM or an operator. */
 export interface Workload {
@@ -18,9 +19,10 @@ export interface Workload {
 
 export function pairWorkloads(
   { before, after }: Pair<ObjectSet>,
-  vendors: readonly OperandVendor[],
+  vendors: readonly (OperandVendor & UpgradeVendor)[],
 ): Pairing<Workload> {
-  return pairUp(workloadsOf(before, vendors), workloadsOf(after, vendors), [
+  const operands = vendors.flatMap((vendor) => vendor.operandsAfter?.(before, after) ?? operandsOf(after, [vendor]));
+  return pairUp(workloadsOf(before, operandsOf(before, vendors)), workloadsOf(after, operands), [
     ({ object }) => storedAs(object),
     // An operator keeps the workload that it has made, even if its new release would name it otherwise.
     (each) => (isOperand(each) ? `${identityOf(each.source!)} ${groupKindOf(each.object)}` : undefined),
@@ -38,7 +40,7 @@ function isOperand({ source }: Workload): boolean {
   return source !== undefined && !isCsv(source);
 }
 
-function workloadsOf(objects: ObjectSet, vendors: readonly OperandVendor[]): Workload[] {
+function workloadsOf(objects: ObjectSet, operands: readonly Operand[]): Workload[] {
   const groups = objects.ofKind('OperatorGroup.operators.coreos.com');
   const targets = new Map(
     groups.map(({ object }) => [object.metadata.namespace, stringsIn(object.spec?.targetNamespaces).sort().join()]),
@@ -51,7 +53,7 @@ function workloadsOf(objects: ObjectSet, vendors: readonly OperandVendor[]): Wor
       targets: targets.get(object.metadata.namespace),
     }));
   });
-  const made = operandsOf(objects, vendors).map(({ workload, madeFrom }) => ({
+  const made = operands.map(({ workload, madeFrom }) => ({
     object: workload,
     source: madeFrom.object,
   }));
