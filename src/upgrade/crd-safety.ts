@@ -8,6 +8,7 @@ import { withKey } from './paths';
 import { Effect } from './vendor';
 
 const BLOCKED = 'OLM v1 blocks this.';
+const NOT_KNOWN = 'a change that is not known to be safe';
 
 /** Says what is unsafe in a keyword's change, if anything. */
 type Judge = (from: Json, to: Json, keyword: string) => string | undefined;
@@ -18,12 +19,13 @@ const upperBound: Judge = (from, to, keyword) =>
   to !== undefined && !(to >= from) ? moved(keyword, from, to) : undefined;
 const anyChange: Judge = (from, to, keyword) => moved(keyword, from, to);
 
-/** The keywords that OLM v1's preflight check understands. It blocks a change to any other. */
+/** OLM v1's preflight check blocks any change that it does not know to be safe. */
 const JUDGES: Readonly<Record<string, Judge>> = {
   description: () => undefined,
   type: anyChange,
   default: anyChange,
   enum: judgeEnum,
+  'x-kubernetes-validations': judgeCelRules,
   required: (from, to) => {
     const added = stringsIn(to).filter((name) => !stringsIn(from).includes(name));
     return added.length > 0 ? `now requires ${added.join(', ')}` : undefined;
@@ -143,9 +145,20 @@ function judgeEnum(from: Json, to: Json): string | undefined {
   return lost.length > 0 ? `no longer allows ${lost.map(show).join(', ')}` : undefined;
 }
 
+function judgeCelRules(from: Json, to: Json): string | undefined {
+  if (orderlessKey(from) === orderlessKey(to)) return undefined;
+  const [old, next] = [from, to].map((validations) => recordsIn(validations).map(({ rule }) => rule));
+  const only = (verb: string, rules: Json[], others: Json[]): string[] => {
+    const [first, ...more] = rules.filter((rule) => !others.includes(rule));
+    return first ? [`${verb} the CEL rule ${show(first)}${more.length > 0 ? ` and ${more.length} more` : ''}`] : [];
+  };
+  const changes = [...only('gains', next, old), ...only('loses', old, next)];
+  return `${changes.join(', and ') || 'changes the message or options of a CEL rule'}, ${NOT_KNOWN}`;
+}
+
 function judgeUnknown(from: Json, to: Json, keyword: string): string | undefined {
   if (orderlessKey(from) === orderlessKey(to)) return undefined;
-  return `${moved(keyword, from, to)}, a change that is not known to be safe`;
+  return `${moved(keyword, from, to)}, ${NOT_KNOWN}`;
 }
 
 function moved(keyword: string, from: Json, to: Json): string {

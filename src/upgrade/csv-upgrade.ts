@@ -1,10 +1,10 @@
-import { CSV_KIND } from '../check/operator-groups';
 import { parseRange } from '../csv/version-range';
 import { stringsIn } from '../manifest/access';
 import { show } from '../manifest/errors';
 import { recordsIn } from '../manifest/json';
 import { describeObject, KubeObject } from '../manifest/object';
 import { ObjectSet } from '../manifest/object-set';
+import { CSV_KIND } from '../manifest/phases';
 import { podTemplatesOf } from '../manifest/pods';
 import type { Kinship, Pair } from './pairs';
 import { Effect } from './vendor';

@@ -1,5 +1,6 @@
 import { imageFinder } from '../image/find';
 import { repositoryOf } from '../image/reference';
+import { standInTest } from '../image/stand-ins';
 import { ImageVendor } from '../image/vendor';
 import { groupBy } from '../manifest/group-by';
 import { compareText } from '../manifest/json';
@@ -20,9 +21,10 @@ interface Use {
 /** Which images take the place of which, among the objects that differ. */
 export function imageMoves(sets: Pair<ObjectSet>, differing: Pairing, vendors: readonly ImageVendor[]): ImageMove[] {
   const findImages = imageFinder({ vendors });
+  const isStandIn = standInTest([sets.before, sets.after], vendors);
   const usesIn = (object: KubeObject, subject = describeObject(object)): Use[] =>
     findImages(object)
-      .filter(({ path }) => !isInsideSecret(object, path))
+      .filter(({ path, image }) => !isInsideSecret(object, path) && !isStandIn(object, image))
       .map(({ path, image, reference }) => ({
         subject,
         place: namedPath(object, path),

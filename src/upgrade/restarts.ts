@@ -1,5 +1,6 @@
 import { deepEqual, recordsIn } from '../manifest/json';
 import { describeObject, groupKindOf, JsonObject, KubeObject } from '../manifest/object';
+import { ROLLOUT_KINDS, SUBSCRIPTION_KIND } from '../manifest/phases';
 import { containersOf, podTemplatesOf } from '../manifest/pods';
 import { canonical } from './canonical';
 import { isCsv } from './csv-upgrade';
@@ -9,7 +10,7 @@ import { Pair, Pairing } from './pairs';
 import { Effect } from './vendor';
 import { makerOf, Workload } from './workloads';
 
-const ROLLING_KINDS = ['Deployment.apps', 'DaemonSet.apps', 'StatefulSet.apps', 'DeploymentConfig.apps.openshift.io'];
+const ROLLING_KINDS = [...ROLLOUT_KINDS, 'DeploymentConfig.apps.openshift.io'];
 const MOST_FIELDS_NAMED = 3;
 
 /** Which pods restart, and which do not though one might expect it. */
@@ -120,7 +121,7 @@ function configInEnv(container: JsonObject, { metadata: { namespace } }: KubeObj
 }
 
 function subscriptionEffects({ before, after }: Pair): Effect[] {
-  if (groupKindOf(after) !== 'Subscription.operators.coreos.com') return [];
+  if (groupKindOf(after) !== SUBSCRIPTION_KIND) return [];
   const subject = describeObject(after);
   const differs = (field: string): boolean => fieldChanges(before.spec?.[field], after.spec?.[field]).length > 0;
   const effects: Effect[] = [];

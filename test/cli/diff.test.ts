@@ -1,7 +1,7 @@
 import { toYamlStream } from '../../src/manifest/yaml-write';
 import { cli, startCli } from '../support/cli';
 import { tempFile, tempFolder } from '../support/files';
-import { csv, deployment, object, workloadSpec } from '../upgrade/fixtures';
+import { crd, crdVersion, csv, deployment, object, workloadSpec } from '../upgrade/fixtures';
 
 const diff = (before: any[], after: any[], ...flags: string[]) =>
   cli('diff', tempFile(before), tempFile(after), ...flags);
@@ -82,6 +82,13 @@ test('a file in a ConfigMap shows its changed lines, and a long value its change
   expect((await diff(configMap('old'), configMap('new'))).stdout).toMatch(
     /~ data.file:\n +- +old\n +\+ +new\n +~ data.long: …x+old" -> …x+new"/,
   );
+});
+
+test("a CRD's new field shows its type, and its wording only under --all", async () => {
+  const side = (properties: object) => [crd([crdVersion('v1', { properties: { a: {}, ...properties } })])];
+  const [before, after] = [side({}), side({ size: { description: 'How big.', type: 'integer' } })];
+  expect((await diff(before, after)).stdout).toContain('+ spec.versions[v1].schema.spec.size: {"type":"integer"}');
+  expect((await diff(before, after, '--all')).stdout).toContain('How big.');
 });
 
 test('a long list of fields is cut, unless --all is given', async () => {

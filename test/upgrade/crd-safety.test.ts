@@ -4,6 +4,7 @@ const withSize = (size: object | undefined, spec: object = {}) =>
   crd([crdVersion('v1', { properties: size && { size }, ...spec })]);
 const breaks = (before: any, after: any) =>
   planOf([before].flat(), [after].flat()).breaking.map(({ message }) => message);
+const ruled = (...rules: string[]) => ({ ...text, 'x-kubernetes-validations': rules.map((rule) => ({ rule })) });
 const [text, integer] = [{ type: 'string' }, { type: 'integer' }];
 
 test.each([
@@ -17,6 +18,9 @@ test.each([
   ['gains minimum 0', integer, { ...integer, minimum: 0 }],
   ['changes maxLength from 9 to 8', { ...text, maxLength: 9 }, { ...text, maxLength: 8 }],
   ['gains pattern "^a", a change that is not known to be safe', text, { ...text, pattern: '^a' }],
+  ['gains the CEL rule "b" and 1 more, a change that is not', ruled('a'), ruled('a', 'b', 'c')],
+  ['gains the CEL rule "b", and loses the CEL rule "a"', ruled('a'), ruled('b')],
+  ['changes the message', ruled('a'), { ...text, 'x-kubernetes-validations': [{ rule: 'a', message: 'm' }] }],
   ['changes type', { type: 'array', items: text }, { type: 'array', items: integer }],
   ['changes type', { type: 'object', additionalProperties: text }, { type: 'object', additionalProperties: integer }],
 ])('it breaks when a field %s', (fault, before, after) => {

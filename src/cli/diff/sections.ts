@@ -53,7 +53,7 @@ export function objectItems(plan: Plan, showsAll: boolean): Item[] {
 /** A CRD's rewording, which is most of its change in a typical release, is only counted. */
 function shortFieldLines(fields: readonly FieldChange[]): string[] {
   const substance = fields.filter(({ path }) => !SCHEMA_DESCRIPTION.test(path));
-  const lines = substance.flatMap((field) => fieldLines({ ...field, path: shortPath(field.path) }, LONGEST_VALUE));
+  const lines = substance.flatMap((field) => fieldLines(shortened(field), LONGEST_VALUE));
   const shown = lines.slice(0, MOST_FIELD_LINES);
   const rest = [
     [lines.length - shown.length, 'more line'],
@@ -62,10 +62,17 @@ function shortFieldLines(fields: readonly FieldChange[]): string[] {
   return rest.length > 0 ? [...shown, `… ${rest.join(' and ')}, which --all shows`] : shown;
 }
 
-function shortPath(path: string): string {
-  return path.includes('.openAPIV3Schema')
-    ? path.replace('.openAPIV3Schema', '').replaceAll('.properties.', '.')
-    : path;
+/** In a CRD's schema, the wording of a new field would crowd out its type. */
+function shortened(field: FieldChange): FieldChange {
+  if (!field.path.includes('.openAPIV3Schema')) return field;
+  const [before, after] = [field.before, field.after].map((value) =>
+    value === undefined ? value : JSON.parse(JSON.stringify(value, withoutDescription)),
+  );
+  return { ...field, path: field.path.replace('.openAPIV3Schema', '').replaceAll('.properties.', '.'), before, after };
+}
+
+function withoutDescription(key: string, value: unknown): unknown {
+  return key === 'description' && typeof value === 'string' ? undefined : value;
 }
 
 export function summaryOf(plan: Plan): string {
