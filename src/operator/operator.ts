@@ -18,8 +18,8 @@ import { addSharedObject, SharedObject } from '../synth/shared-objects';
 import { OperatorDefinition } from './operator-definition';
 import { joinOperatorGroup, refuseOtherWatch } from './operator-groups';
 import { InstallMethod, OperatorOptions } from './operator-options';
-import { envList, struct } from './prop-reader';
-import { definitionValue, namedNamespace, OPTION_READERS, readOptions } from './read-options';
+import { envList } from './prop-reader';
+import { namedNamespace, readOperatorProps } from './read-options';
 
 const OPERATOR = Symbol.for('cdk8s-operator-kit.Operator');
 
@@ -58,11 +58,8 @@ export class Operator extends Construct {
 
   constructor(scope: Construct, id: string, props: OperatorProps) {
     const where = pathOf(scope, id);
-    const given = definitionValue(where, 'definition', props?.definition);
-    // A subclass may hand on props of its own.
-    if (new.target === Operator) struct({ definition: definitionValue, ...OPTION_READERS })(where, '', props);
-    const options: OperatorOptions = readOptions(where, props);
-    const definition = withOptions(where, given, options);
+    const options: OperatorProps = readOperatorProps(where, props, new.target !== Operator);
+    const definition = withOptions(where, options);
     const model = definition._model;
     const named = namedNamespace(where, scope, options.namespace);
     const namespace = named ?? targets.defaultNamespaceOf(where, model);
@@ -182,8 +179,10 @@ export class Operator extends Construct {
   }
 }
 
-function withOptions(where: string, definition: OperatorDefinition, options: OperatorOptions): OperatorDefinition {
-  const { image, env, resources, replaces } = options;
+function withOptions(
+  where: string,
+  { definition, image, env, resources, replaces }: OperatorProps,
+): OperatorDefinition {
   if (!(image || env || resources || replaces)) return definition;
   return OperatorDefinition._of(applyChanges(where, definition._model, { image, env, resources, replaces }));
 }

@@ -10,13 +10,7 @@ import { structToJson } from '../synth/structs';
 /** Checks one prop and gives it as plain data. `where` and `prop` lead its errors. */
 export type PropReader = (where: string, prop: string, value: Json) => Json;
 
-/** Reads the props that have a reader, and passes over any other. Null counts as left out. */
-export function readKnown(where: string, props: JsonObject, readers: Record<string, PropReader>): JsonObject {
-  const known = Object.keys(readers).filter((prop) => props[prop] != null);
-  return Object.fromEntries(known.map((prop) => [prop, readers[prop](where, prop, props[prop])]));
-}
-
-/** A map of these fields and no other. Read with an empty `prop`, it is the props themselves. */
+/** A map of these fields and no other; null counts as left out. Read with an empty `prop`, it is the props themselves. */
 export function struct(readers: Record<string, PropReader>, required: readonly string[] = []): PropReader {
   return (where, prop, value) => {
     if (!isRecord(value)) {
@@ -26,7 +20,8 @@ export function struct(readers: Record<string, PropReader>, required: readonly s
     const nameOf = (field: string): string => (prop ? `${prop}.${field}` : field);
     const unknown = Object.keys(value).find((field) => !Object.hasOwn(readers, field) && value[field] !== undefined);
     if (unknown !== undefined) {
-      const hint = nearest(unknown, Object.keys(readers));
+      const longer = Object.keys(readers).filter((field) => field.toLowerCase().endsWith(unknown.toLowerCase()));
+      const hint = nearest(unknown, longer.length > 0 ? longer : Object.keys(readers));
       throw new InputError(`${where}: there is no prop ${nameOf(unknown)}. Did you mean ${nameOf(hint!)}?`);
     }
     const given = Object.keys(readers).filter((field) => value[field] != null || required.includes(field));

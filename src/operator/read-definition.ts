@@ -13,8 +13,6 @@ import * as read from './prop-reader';
 import { objectsAt, refuseRepeats } from './read-objects';
 import { webhookList } from './read-webhook';
 
-export { envList, resources } from './prop-reader';
-
 const ICON_TYPES = {
   '.svg': 'image/svg+xml',
   '.png': 'image/png',

@@ -3,7 +3,7 @@ import { IConstruct } from 'constructs';
 import { isVersion } from '../csv/version-range';
 import { InputError } from '../manifest/errors';
 import { DNS_SUBDOMAIN } from '../manifest/names';
-import { JsonObject } from '../manifest/object';
+import { Json, JsonObject } from '../manifest/object';
 import { InstallMethod, OperatorOptions } from './operator-options';
 import * as read from './prop-reader';
 
@@ -34,9 +34,12 @@ export const OPTION_READERS: Record<keyof OperatorOptions, read.PropReader> = {
   skipCrds: read.flag,
 };
 
-/** Checks `OperatorOptions` and converts their structs. A subclass's own props are passed over. */
-export function readOptions(where: string, props: JsonObject): JsonObject {
-  return read.readKnown(where, props, OPTION_READERS);
+const PROP_READERS = { definition: definitionValue, ...OPTION_READERS };
+
+/** Checks an `Operator`'s props and converts their structs. A subclass may hand on props of its own, which are passed over. */
+export function readOperatorProps(where: string, props: JsonObject | undefined, isSubclass: boolean): Json {
+  const given = Object.entries(props ?? {}).filter(([prop]) => !isSubclass || Object.hasOwn(PROP_READERS, prop));
+  return read.struct(PROP_READERS, ['definition'])(where, '', Object.fromEntries(given));
 }
 
 /** The namespace that the user names: the prop, else the chart's. */

@@ -4,7 +4,7 @@ import { PermissionList } from '../model';
 
 export const RBAC_GROUP = 'rbac.authorization.k8s.io';
 
-export interface FoldedRbac {
+interface FoldedRbac {
   /** The CSV's two lists, where they have entries. */
   readonly entries: Partial<Record<PermissionList, JsonObject[]>>;
   /** The roles and bindings that the entries stand for. */

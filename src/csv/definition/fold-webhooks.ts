@@ -7,7 +7,7 @@ import { SERVICE_CA_SECRET } from '../install/certificates';
 import { ADMISSION_FIELDS, CONFIGURATION_KINDS, SERVICE_PORT } from '../install/webhooks';
 import { isCrd, ShippedWebhooks, WebhookServer } from '../model';
 
-export interface FoldedWebhooks {
+interface FoldedWebhooks {
   /** The CSV's `webhookdefinitions`. */
   readonly definitions: JsonObject[];
   readonly shipped: ShippedWebhooks;

@@ -3,7 +3,7 @@ import { recordsIn } from '../../manifest/json';
 import { JsonObject, KubeObject } from '../../manifest/object';
 import { deploymentsOf, MainContainer } from '../model';
 
-export interface MainHints {
+interface MainHints {
   readonly name?: string;
   readonly deploymentName?: string;
   readonly containerName?: string;

@@ -33,7 +33,7 @@ export function companionsOf(where: string, model: OperatorModel): { companions:
       return `${where}: ${describeObject(same[0].object)} differs between ${places}. The last is installed.`;
     });
   for (const { object, origin } of samples) {
-    const fault = `${describeObject(object)} is left out: it is a sample of ${groupOf(object)}, which OLM would not make either`;
+    const fault = `${describeObject(object)} is left out: it is a sample of ${groupOf(object)}, not the built-in kind that a bundle may hold`;
     warnings.push(`${where}: ${describeOrigin(origin)}: ${fault}.`);
   }
   const crds = objects.filter(({ object }) => isCrd(object));
@@ -45,10 +45,7 @@ export function companionsOf(where: string, model: OperatorModel): { companions:
   return { companions: [...crds, ...objects.filter(({ object }) => !isCrd(object))], warnings };
 }
 
-/**
- * operator-sdk and OLM go by the kind alone, so a sample resource of an operator's own `Secret` or `Role` lands in
- * its bundle, and is then taken for the built-in kind.
- */
+/** Published bundles hold sample resources of the operator's own `Secret` or `Role`, which passed for the built-in kind. */
 function samplesIn(objects: readonly Sourced[]): Sourced[] {
   const groups = new Set(objects.flatMap(({ object }) => (isCrd(object) ? [object.spec?.group] : [])));
   return objects.filter(({ object }) => BUILT_IN_KIND.test(object.kind) && groups.has(groupOf(object)));

@@ -8,7 +8,7 @@ import { Relocation } from './relocate';
 import { Target } from './target';
 import { configurationsOf, serviceOf, webhookServersOf, withConversion } from './webhooks';
 
-export interface WebhookSetting {
+interface WebhookSetting {
   /** The model's own objects, already in their namespace. */
   readonly companions: readonly Sourced[];
   readonly relocation: Relocation;

@@ -22,7 +22,7 @@ export interface Misfit {
   readonly meant?: string;
 }
 
-export interface Conformed {
+interface Conformed {
   readonly value: Json;
   readonly misfits: readonly Misfit[];
 }
