@@ -150,10 +150,12 @@ function judgeCelRules(from: Json, to: Json): string | undefined {
   const [old, next] = [from, to].map((validations) => recordsIn(validations).map(({ rule }) => rule));
   const only = (verb: string, rules: Json[], others: Json[]): string[] => {
     const [first, ...more] = rules.filter((rule) => !others.includes(rule));
-    return first ? [`${verb} the CEL rule ${show(first)}${more.length > 0 ? ` and ${more.length} more` : ''}`] : [];
+    return first
+      ? [`${verb} x-kubernetes-validations rule ${show(first)}${more.length > 0 ? ` and ${more.length} more` : ''}`]
+      : [];
   };
   const changes = [...only('gains', next, old), ...only('loses', old, next)];
-  return `${changes.join(', and ') || 'changes the message or options of a CEL rule'}, ${NOT_KNOWN}`;
+  return `${changes.join(', and ') || 'changes the message or options of an x-kubernetes-validations rule'}, ${NOT_KNOWN}`;
 }
 
 function judgeUnknown(from: Json, to: Json, keyword: string): string | undefined {
