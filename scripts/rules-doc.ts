@@ -37,7 +37,7 @@ export function rulesDoc(): string {
 }
 
 function row({ id, severity, summary, refusedByWrite }: Listed): string {
-  return `| \`${id}\` | ${severity}${refusedByWrite ? '; error in `write`' : ''} | ${summary.replaceAll('|', '\\|')} |`;
+  return `| \`${id}\` | ${severity}${refusedByWrite && severity === 'warning' ? '; error in `write`' : ''} | ${summary.replaceAll('|', '\\|')} |`;
 }
 
 if (require.main === module) writeFileAtomically(RULES_DOC, rulesDoc());

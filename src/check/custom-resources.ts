@@ -1,8 +1,10 @@
-import { Sourced } from '../manifest/object';
+import { JsonPath, recordsIn } from '../manifest/json';
+import { groupKindOf, Sourced, versionOf } from '../manifest/object';
 import { CRD_KIND } from '../manifest/scope';
 import { oncePer } from './memo';
 import { Cluster, Problem } from './rule';
 import { SchemaFault, SchemaFaultKind, validateCustomResource } from './schema';
+import { fieldSchema, itemSchema, Schema } from './schema/structure';
 
 /** Each known CRD by the `Kind.group` that it defines. One among the objects replaces an installed one. */
 export const crdsOf = oncePer(({ objects, installedCrds = [] }: Cluster): ReadonlyMap<string, Sourced> => {
@@ -21,5 +23,14 @@ const faultsOf = oncePer((cluster: Cluster): { at: Sourced; fault: SchemaFault }
 export function schemaProblems(cluster: Cluster, ...wanted: SchemaFaultKind[]): Problem[] {
   return faultsOf(cluster).flatMap(({ at, fault: { kind, ...fault } }) =>
     wanted.includes(kind) ? [{ at, ...fault }] : [],
+  );
+}
+
+/** The schema of a field of a custom resource, where its CRD is known and describes it. */
+export function schemaAt(cluster: Cluster, { object }: Sourced, path: JsonPath): Schema | undefined {
+  const versions = recordsIn(crdsOf(cluster).get(groupKindOf(object))?.object.spec?.versions);
+  return path.reduce<Schema | undefined>(
+    (schema, step) => schema && (typeof step === 'number' ? itemSchema(schema) : fieldSchema(schema, step)),
+    versions.find(({ name }) => name === versionOf(object))?.schema?.openAPIV3Schema,
   );
 }

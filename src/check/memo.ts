@@ -7,8 +7,8 @@ export function oncePer<Subject extends object, T>(compute: (subject: Subject) =
   };
 }
 
-/** Remembers the values that passed a test, since large apps repeat the same few. */
-export function remembering(accepts: (value: unknown) => boolean): (value: unknown) => boolean {
-  const accepted = new Set<unknown>();
-  return (value) => accepted.has(value) || (accepts(value) && Boolean(accepted.add(value)));
+/** Remembers each value's result, since large apps repeat the same few values. */
+export function remembering<T>(compute: (value: unknown) => T): (value: unknown) => T {
+  const results = new Map<unknown, T>();
+  return (value) => results.get(value) ?? results.set(value, compute(value)).get(value)!;
 }

@@ -4,8 +4,6 @@ import { KubeObject, Sourced } from '../manifest/object';
 import { ObjectSet } from '../manifest/object-set';
 import { oncePer } from './memo';
 
-export const CSV_KIND = 'ClusterServiceVersion.operators.coreos.com';
-
 /** The OperatorGroups of each namespace. One that is defined twice counts once. */
 export const operatorGroupsOf = oncePer((objects: ObjectSet): ReadonlyMap<string | undefined, Sourced[]> => {
   const byNamespace = new Map<string | undefined, Sourced[]>();

@@ -2,8 +2,9 @@ import { stringsIn } from '../manifest/access';
 import { getOwn, recordsIn } from '../manifest/json';
 import { JsonObject, Origin, Sourced } from '../manifest/object';
 import { ObjectSet, SourcedPod } from '../manifest/object-set';
+import { CSV_KIND } from '../manifest/phases';
 import { accessThrough, Grant, grantsTo, serviceAccountOf } from './grants';
-import { CSV_KIND, operatorGroupFor, targetsOf } from './operator-groups';
+import { operatorGroupFor, targetsOf } from './operator-groups';
 
 /** An operator that serves some kind of custom resource. */
 export interface Watcher {

@@ -194,6 +194,29 @@ describe('OLM', () => {
       expect(found('csv-requirements', [needing('permissions'), crd, account, ...roles])).toEqual([]);
     });
 
+    describe('a version that the CRD does not serve', () => {
+      const entries = (...versions: string[]) => versions.map((version) => ({ name: crd.metadata.name, version }));
+      const listing = (customresourcedefinitions: object) => csv({ customresourcedefinitions });
+
+      test.each(['owned', 'required'])('is an error among the %s, since the objects tell for sure', (list) => {
+        expect(found('csv-requirements', [listing({ [list]: entries('v9') }), crd])).toMatchObject([
+          { severity: 'error', path: `/spec/customresourcedefinitions/${list}/0/version` },
+        ]);
+      });
+
+      test('counts only in the entry that OLM reads', () => {
+        expect(found('csv-requirements', [listing({ owned: entries('v9', 'v1') }), crd])).toEqual([]);
+        expect(found('csv-requirements', [listing({ owned: entries('v1'), required: entries('v9') }), crd])).toEqual(
+          [],
+        );
+      });
+
+      test('does not count in a CSV that another replaces', () => {
+        const next = { ...csv({ replaces: 'op.v1.0.0' }), metadata: { name: 'op.v2.0.0', namespace: 'ops' } };
+        expect(found('csv-requirements', [listing({ owned: entries('v9') }), next, crd])).toEqual([]);
+      });
+    });
+
     test.each([
       ['widgets.example.com', [needing('permissions'), account, ...grant(rules)]],
       ['The ServiceAccount operator', [needing('permissions'), crd, ...grant(rules)]],

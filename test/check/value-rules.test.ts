@@ -35,6 +35,19 @@ describe('custom resources', () => {
     expect(findingsIn([resource], { installedCrds: [{ object: crd, origin: {} }] })).toMatchObject([{ ruleId }]);
   });
 
+  test.each([
+    ['SearchIndex', ['SearchIndx', 'SearchIndexx', 'SaerchIndex', 'SearchIndax', 'SearchIndexes'], ['SearchIndexer']],
+    ['Policy', ['Policies', 'policy'], ['Police']],
+    ['L2Advertisement', ['L2Advertisment'], ['L3Advertisement']],
+  ])('beside the kind %s, %j are misspelt and %j are other kinds', (known, misspelt, others) => {
+    const named = { ...crd, spec: { ...crd.spec, names: { ...crd.spec.names, kind: known } } };
+    const resources = [...misspelt, ...others].map((kind) => ({ ...widget({}), kind }));
+    const elsewhere = { ...widget({}, {}, 'example.org'), kind: misspelt[0] };
+    expect(findingsIn([named, ...resources, elsewhere]).map(({ text }) => text)).toEqual(
+      misspelt.map((kind) => expect.stringMatching(`misspelt-kind.* is "${kind}".*Write "${known}"`)),
+    );
+  });
+
   test('a CRD among the objects counts before an installed one', () => {
     const installedCrds = [{ object: widgetCrd({ type: 'object' }), origin: {} }];
     expect(findingsIn([crd, widget({ size: 1 })], { installedCrds })).toEqual([]);
@@ -117,6 +130,17 @@ describe('label-syntax', () => {
     ],
   ])('a bad label in %s is an error', (_title, subject, path) => {
     expect(findingsIn([subject])).toMatchObject([{ ruleId: 'label-syntax', severity: 'error', path }]);
+  });
+
+  test('a nodeSelector that is a struct, by its shape or by its CRD, holds no labels', () => {
+    const crdWith = (nodeSelector: object) => widgetCrd({ type: 'object', properties: { nodeSelector } });
+    const text = { type: 'string' };
+    const resource = widget({ nodeSelector: { label: 'example.com/pool=a' } });
+    expect(findingsIn([widget({ nodeSelector: { key: 'example.com/pool', value: '' } })])).toEqual([]);
+    expect(findingsIn([crdWith({ type: 'object', properties: { label: text } }), resource])).toEqual([]);
+    expect(severities('label-syntax', [crdWith({ type: 'object', additionalProperties: text }), resource])).toEqual([
+      'error',
+    ]);
   });
 
   test('matchLabels in a custom resource only warns', () => {
@@ -222,6 +246,17 @@ describe('quantity', () => {
 
   test('a negative amount is an error in a pod', () => {
     expect(severities('quantity', [deployment(container({ resources: { limits: { cpu: -1 } } }))])).toEqual(['error']);
+  });
+
+  test.each([
+    ['1500m', 1, ['error']],
+    ['1Gi', '1G', ['error']],
+    ['1000m', 1, []],
+    ['1G', '1Gi', []],
+    ['1', undefined, []],
+  ])('a request of %j under a limit of %j gives %j', (request, limit, expected) => {
+    const resources = { requests: { memory: request }, limits: limit ? { memory: limit } : {} };
+    expect(severities('quantity', [deployment(container({ resources }))])).toEqual(expected);
   });
 
   test('limits of other things are left alone', () => {

@@ -114,10 +114,12 @@ describe('waive', () => {
     Checks.of(legacy).waive('toleration', 'a webhook rewrites it');
     raw(legacy, 'a', deployment({ ...badToleration, nodeSelector: { a: '-' } }));
     raw(chart, 'b', deployment(badToleration, { name: 'b' }));
-    expect(chart.node.root.node.validate().map((error) => error.split(':')[0])).toEqual([
-      '[toleration] test/b',
-      '[label-syntax] test/legacy/a',
-    ]);
+    expect(
+      chart.node.root.node
+        .validate()
+        .join()
+        .match(/\[[a-z-]+\] [^:]+/g),
+    ).toEqual(['[toleration] test/b', '[label-syntax] test/legacy/a']);
   });
 
   test.each(['toleration', '*'])(

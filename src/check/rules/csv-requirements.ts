@@ -2,36 +2,68 @@ import { accessIn, describeRule, rulesFor } from '../../manifest/access';
 import { recordsIn } from '../../manifest/json';
 import { JsonObject, Sourced } from '../../manifest/object';
 import { ObjectSet } from '../../manifest/object-set';
+import { CSV_KIND } from '../../manifest/phases';
 import { podTemplatesOf } from '../../manifest/pods';
 import { crdsOf } from '../custom-resources';
+import { describeSourced } from '../finding';
 import { accessThrough, grantsTo, serviceAccountOf } from '../grants';
-import { CSV_KIND } from '../operator-groups';
 import { Problem, Rule } from '../rule';
+
+type CrdsByName = ReadonlyMap<string | undefined, Sourced>;
 
 const INSTALL = ['spec', 'install', 'spec'];
 const PENDING = 'OLM makes none for a CSV that is applied directly, and the operator would not start.';
 
 export const csvRequirements: Rule = {
   id: 'csv-requirements',
-  severity: 'warning',
+  severity: 'error',
   summary:
-    'A CSV that is applied directly lacks an owned CRD, a ServiceAccount, or the roles that its permissions ask for.',
+    'A CSV needs a version that its CRD does not serve. An owned CRD, a ServiceAccount or a role that is only absent warns.',
   check(cluster): Problem[] {
     const csvs = cluster.objects.ofKind(CSV_KIND);
-    const crdNames = new Set(Array.from(crdsOf(cluster).values(), ({ object }) => object.metadata.name));
-    return csvs.flatMap((at) => [
-      ...missingCrds(at, crdNames),
-      ...missingServiceAccounts(at, cluster.objects),
-      ...['permissions', 'clusterPermissions'].flatMap((field) => missingGrants(at, field, cluster.objects)),
-    ]);
+    const crds = new Map(Array.from(crdsOf(cluster).values(), (crd) => [crd.object.metadata.name, crd]));
+    // OLM deletes a CSV that another replaces, so it need not fit the new CRDs.
+    const replaced = new Set(csvs.map(({ object }) => `${object.metadata.namespace}/${object.spec?.replaces}`));
+    return csvs.flatMap((at) => {
+      const { namespace, name } = at.object.metadata;
+      const absent = [
+        ...missingCrds(at, crds),
+        ...missingServiceAccounts(at, cluster.objects),
+        ...['permissions', 'clusterPermissions'].flatMap((field) => missingGrants(at, field, cluster.objects)),
+      ];
+      return [
+        ...(replaced.has(`${namespace}/${name}`) ? [] : unservedVersions(at, crds)),
+        ...absent.map((problem): Problem => ({ ...problem, severity: 'warning' })),
+      ];
+    });
   },
 };
 
+/** Of the entries for one CRD, OLM looks only at the last, and at an owned one before a required one. */
+function unservedVersions(at: Sourced, crds: CrdsByName): Problem[] {
+  const entries = ['required', 'owned'].flatMap((list) =>
+    recordsIn(at.object.spec?.customresourcedefinitions?.[list]).map(({ name, version }, index) => ({
+      name,
+      version,
+      path: ['spec', 'customresourcedefinitions', list, index, 'version'],
+    })),
+  );
+  return [...new Map(entries.map((entry) => [entry.name, entry])).values()].flatMap(({ name, version, path }) => {
+    const crd = crds.get(name);
+    const versions = recordsIn(crd?.object.spec?.versions);
+    const served = versions.filter((each) => each.served !== false).map((each) => each.name);
+    if (!crd || versions.length === 0 || version === undefined || served.includes(version)) return [];
+    const message = `${describeSourced(crd)} does not serve this version, so the CSV would stay Pending.`;
+    const fix = served.length > 0 ? `Use ${served.join(' or ')}, or serve this version.` : 'Serve this version.';
+    return [{ at, related: [crd], path, value: version, message, fix }];
+  });
+}
+
 /** Required CRDs are left out, as those are another operator's to bring. */
-function missingCrds(at: Sourced, crdNames: ReadonlySet<unknown>): Problem[] {
+function missingCrds(at: Sourced, crds: CrdsByName): Problem[] {
   const owned = recordsIn(at.object.spec?.customresourcedefinitions?.owned).map(({ name }) => name);
   return [...new Set(owned)]
-    .filter((name) => !crdNames.has(name))
+    .filter((name) => !crds.has(name))
     .map((name) => ({
       at,
       path: ['spec', 'customresourcedefinitions', 'owned', owned.indexOf(name), 'name'],

@@ -1,6 +1,7 @@
 import { recordsIn } from '../../manifest/json';
+import { CSV_KIND } from '../../manifest/phases';
 import { describeSourced } from '../finding';
-import { CSV_KIND, operatorGroupFor, targetsOf } from '../operator-groups';
+import { operatorGroupFor, targetsOf } from '../operator-groups';
 import { Problem, Rule } from '../rule';
 
 export const installMode: Rule = {

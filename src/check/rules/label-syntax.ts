@@ -1,9 +1,10 @@
 import { isRecord, JsonPath } from '../../manifest/json';
 import { LABEL_KEY, LABEL_VALUE } from '../../manifest/names';
 import { Json, Sourced } from '../../manifest/object';
+import { schemaAt } from '../custom-resources';
 import { remembering } from '../memo';
 import { isFlatMap, isLiteral, OpenField, openFields } from '../open-fields';
-import { Problem, Rule } from '../rule';
+import { Cluster, Problem, Rule } from '../rule';
 
 const ROOT: JsonPath = [];
 const LABEL_FIELD = /^(labels|matchLabels|podLabels|\w*[nN]odeSelector)$/;
@@ -34,9 +35,16 @@ export const labelSyntax: Rule = {
       if (path.length > 0) checkMap(owner, template.metadata?.labels, path, 'metadata', 'labels');
       checkMap(owner, template.spec.nodeSelector, path, 'spec', 'nodeSelector');
     }
-    return [...problems, ...openFields(cluster, LABEL_FIELD).flatMap(problemsInField)];
+    const fields = openFields(cluster, LABEL_FIELD).filter((field) => !isStruct(cluster, field));
+    return [...problems, ...fields.flatMap(problemsInField)];
   },
 };
+
+/** Some CRDs give these names to a struct, such as `nodeSelector: { key, value }`. */
+function isStruct(cluster: Cluster, { at, path, value }: OpenField): boolean {
+  if (isRecord(value) && 'key' in value && ('value' in value || 'operator' in value)) return true;
+  return schemaAt(cluster, at, path)?.properties !== undefined;
+}
 
 /** A bare `labels` is often a metric's, and some network and policy engines extend what `matchLabels` takes. */
 function problemsInField({ at, path, key: field, value: labels }: OpenField): Problem[] {

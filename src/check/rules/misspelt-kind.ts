@@ -1,27 +1,48 @@
-import { groupKindOf } from '../../manifest/object';
+import { groupBy } from '../../manifest/group-by';
+import { groupKindOf, groupOf } from '../../manifest/object';
 import { crdsOf } from '../custom-resources';
 import { Problem, Rule } from '../rule';
+
+/** Shorter kinds of one group often differ by a letter on purpose. */
+const SHORTEST_WITH_SLIP = 8;
 
 export const misspeltKind: Rule = {
   id: 'misspelt-kind',
   severity: 'warning',
-  summary: "An object's kind differs from that of a known CRD only in its case or a plural ending.",
+  summary: "An object's kind differs from that of a known CRD only in its case, a plural ending or one slip.",
   *check(cluster): Iterable<Problem> {
     const crds = crdsOf(cluster);
     if (crds.size === 0) return;
-    const bySpelling = new Map(Array.from(crds.keys(), (groupKind) => [looseSpelling(groupKind), groupKind]));
+    const byGroup = groupBy([...crds.values()], ({ object }) => object.spec?.group);
     const meantKinds = new Map<string, string | undefined>();
     for (const at of cluster.objects.all) {
+      const { kind } = at.object;
       const groupKind = groupKindOf(at.object);
       if (crds.has(groupKind)) continue;
-      if (!meantKinds.has(groupKind)) meantKinds.set(groupKind, bySpelling.get(looseSpelling(groupKind)));
-      const meant = meantKinds.get(groupKind)?.split('.')[0];
-      if (!meant) continue;
-      yield { at, path: ['kind'], value: at.object.kind, message: 'No CRD here defines it.', fix: `Write "${meant}".` };
+      if (!meantKinds.has(groupKind)) {
+        const kinds = (byGroup.get(groupOf(at.object)) ?? []).map(({ object }) => String(object.spec.names?.kind));
+        meantKinds.set(
+          groupKind,
+          kinds.find((known) => isMisspelling(kind.toLowerCase(), known.toLowerCase())),
+        );
+      }
+      const meant = meantKinds.get(groupKind);
+      if (meant) {
+        yield { at, path: ['kind'], value: kind, message: 'No CRD here defines it.', fix: `Write "${meant}".` };
+      }
     }
   },
 };
 
-function looseSpelling(groupKind: string): string {
-  return groupKind.toLowerCase().replace(/^([^.]+?)s?\./, '$1.');
+function isMisspelling(written: string, known: string): boolean {
+  if ([known, `${known}s`, `${known}es`, known.replace(/y$/, 'ies'), known.replace(/s$/, '')].includes(written)) {
+    return true;
+  }
+  let same = 0;
+  while (written[same] === known[same]) same++;
+  const [ours, theirs] = [written.slice(same), known.slice(same)];
+  // A digit tells real kinds apart, as in L2Advertisement and L3Advertisement.
+  if (known.length < SHORTEST_WITH_SLIP || /^\d/.test(theirs)) return false;
+  const swapped = `${theirs.charAt(1)}${theirs.charAt(0)}${theirs.slice(2)}`;
+  return [theirs.slice(1), swapped].includes(ours) || [theirs, theirs.slice(1)].includes(ours.slice(1));
 }

@@ -1,4 +1,5 @@
-import { CSV_KIND, operatorGroupsOf } from '../operator-groups';
+import { CSV_KIND, SUBSCRIPTION_KIND } from '../../manifest/phases';
+import { operatorGroupsOf } from '../operator-groups';
 import { Problem, Rule } from '../rule';
 
 /** OLM and OpenShift come with a group in each of these. */
@@ -10,7 +11,7 @@ export const operatorGroupMissing: Rule = {
   summary: 'A CSV, or a Subscription in a namespace that the app creates, has no OperatorGroup beside it.',
   check({ objects }): Problem[] {
     const subscriptions = objects
-      .ofKind('Subscription.operators.coreos.com')
+      .ofKind(SUBSCRIPTION_KIND)
       .filter(({ object }) => objects.find('Namespace', undefined, object.metadata.namespace ?? ''));
     return [...objects.ofKind(CSV_KIND), ...subscriptions]
       .filter(({ object: { metadata } }) => !STOCK_NAMESPACES.includes(metadata.namespace))

@@ -1,3 +1,4 @@
+import { show } from '../../manifest/errors';
 import { isRecord, JsonPath } from '../../manifest/json';
 import { Json, JsonObject, Sourced } from '../../manifest/object';
 import { parseQuantity } from '../../manifest/quantity';
@@ -13,9 +14,11 @@ const RESOURCE_NAME = /^(cpu|memory|storage|ephemeral-storage|hugepages-.+|.+\..
 export const quantity: Rule = {
   id: 'quantity',
   severity: 'error',
-  summary: 'A resource request or limit, in a pod or a custom resource, is not a quantity, or is negative.',
+  summary:
+    'A resource request or limit, in a pod or a custom resource, is not a quantity or is negative, or a pod requests more than its limit.',
   check(cluster): Problem[] {
     const isValid = remembering(isAmount);
+    const nanosOf = remembering((amount) => parseQuantity(amount)?.nanos);
     const problems: Problem[] = [];
     for (const { owner, path, template } of cluster.objects.pods) {
       forEachContainer(template.spec, ({ resources }: JsonObject, containers, index) => {
@@ -27,6 +30,19 @@ export const quantity: Rule = {
             if (isValid(amounts[name])) continue;
             problems.push(problem(owner, [...path, 'spec', containers, index, 'resources', list, name], amounts[name]));
           }
+        }
+        const { requests, limits } = resources;
+        if (!isRecord(requests) || !isRecord(limits)) return;
+        for (const name in requests) {
+          const [request, limit] = [nanosOf(requests[name]), nanosOf(limits[name])];
+          if (request === undefined || limit === undefined || limit < 0n || request <= limit) continue;
+          problems.push({
+            at: owner,
+            path: [...path, 'spec', containers, index, 'resources', 'requests', name],
+            value: requests[name],
+            message: `It is more than the limit, ${show(limits[name])}.`,
+            fix: 'Lower the request, or raise the limit.',
+          });
         }
       });
     }

@@ -3,6 +3,7 @@ import { show } from '../../manifest/errors';
 import { deepEqual, formatPointer, getOwn, isRecord, JsonPath, recordsIn } from '../../manifest/json';
 import { Json, JsonObject } from '../../manifest/object';
 import { invalid, SchemaFault } from './fault';
+import { stringFormat } from './formats';
 import { validateNumber, validateSize, validateString } from './scalars';
 import {
   EMBEDDED_RESOURCE,
@@ -44,7 +45,7 @@ const RESOURCE: Schema = {
 export function validateValue(schema: Schema, value: Json, path: JsonPath, faults: SchemaFault[]): void {
   const type = TYPES.get(schema[INT_OR_STRING] ? INT_OR_STRING : schema.type);
   const shown = schema.format === 'password' ? undefined : value;
-  if (type && !type.accepts(value) && !(value === null && schema.nullable)) {
+  if (type && !type.accepts(value) && !(value === null && schema.nullable) && !isListForText(schema, value)) {
     faults.push({
       ...invalid(path, shown, `The CRD wants ${type.noun} here.`, typeFix(schema, value, type.noun)),
       kind: 'type',
@@ -60,6 +61,11 @@ export function validateValue(schema: Schema, value: Json, path: JsonPath, fault
   else if (Array.isArray(value)) validateList(schema, value, path, faults);
   else if (isRecord(value)) validateMap(schema, value, path, faults);
   if (schema.allOf || schema.anyOf || schema.oneOf || schema.not) validateAlternatives(schema, value, path, faults);
+}
+
+/** The server takes a list for any string with a format that it knows. Go reads `[1, 2]` as bytes, and users rely on it. */
+function isListForText({ type, format }: Schema, value: Json): boolean {
+  return Array.isArray(value) && type === 'string' && (format === 'password' || stringFormat(format) !== undefined);
 }
 
 function typeFix(schema: Schema, value: Json, noun: string): string {
