@@ -28,7 +28,9 @@ const project = new cdk8s.ConstructLibraryCdk8s({
   cdk8sVersion: '2.70.106',
   constructsVersion: '10.3.0',
   peerDeps: ['cdk8s-plus-27@^2.9.5'],
-  bundledDeps: ['@bufbuild/cel@^0.6.2', 'fastest-levenshtein@^1.0.16', 'js-yaml@^5.6.0', 're2js@^2.10.0', 'semver@^7'],
+  bundledDeps: ['@bufbuild/cel@^0.6.2',
+    // A peer of the above, which npm would leave out of the tarball.
+    '@bufbuild/protobuf@^2.17.0', 'fastest-levenshtein@^1.0.16', 'js-yaml@^5.6.0', 're2js@^2.10.0', 'semver@^7'],
   devDeps: ['@types/semver@^7', 'cdk8s-plus-33@^2', 'fast-check@^4.11.0', 'tsx@^4'],
   bin: { 'cdk8s-operator-kit': 'lib/cli/main.js' },
   publishToPypi: { distName: 'cdk8s-operator-kit', module: 'cdk8s_operator_kit' },

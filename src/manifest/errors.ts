@@ -1,3 +1,5 @@
+import { isPlain, isRecord } from './json';
+
 /** A fault in what the user gave us. Its message is complete: the place, the value and the fix. */
 export class InputError extends Error {}
 
@@ -12,11 +14,16 @@ export function show(value: unknown): string {
 function spell(value: unknown): string {
   if (typeof value === 'number' || typeof value === 'bigint') return String(value);
   try {
-    return JSON.stringify(value) ?? String(value);
+    return JSON.stringify(value, nameInstance) ?? String(value);
   } catch {
-    // A construct given for a plain value is circular; its `toString` is its path.
-    return `the ${Object(value).constructor?.name} ${String(value)}`;
+    return 'a value that JSON cannot hold';
   }
+}
+
+/** A construct or one of our values, given in the wrong place, is shown by its class and not its insides. */
+function nameInstance(_key: string, value: unknown): unknown {
+  if (!isRecord(value) || isPlain(value)) return value;
+  return `<${[value.constructor.name, value.node?.path].filter(Boolean).join(' ')}>`;
 }
 
 /** `prod/gpu: sharedDevNum is 0. Use a whole number of 1 or more.` */

@@ -1,6 +1,7 @@
 import { Event, parseEvents, YAMLException } from 'js-yaml';
 import { InputError } from './errors';
 import { MAX_NESTING } from './limits';
+import { parseWithQuotedLinesIndented } from './yaml-continuations';
 import { Chunk } from './yaml-split';
 
 export const TEMPLATE_FAULT = 'this is an unrendered template ({{ … }}). Render it first, as `helm template` does.';
@@ -46,6 +47,8 @@ export function parseChunk(written: Chunk, file: string): { chunk: Chunk; events
       // If a line that looks like an entry was taken for a continuation, what is wrong is above it.
       if (!canRetry || BLOCK_ENTRY.test(lines[stop])) cause ??= error;
       padding ??= ' '.repeat(deepestIndentation(lines) + 2);
+      const atOnce = canRetry && retried === 0 && parseWithQuotedLinesIndented(lines, padding);
+      if (atOnce) return { chunk: { ...written, text: atOnce.text }, events: atOnce.events };
       if (!canRetry || lines[stop].startsWith(padding)) throw syntaxError(written, file, cause ?? error);
       lines[stop] = padding + lines[stop];
       text = lines.join('\n');

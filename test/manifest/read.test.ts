@@ -59,6 +59,17 @@ test('scalars follow kubectl', () => {
   ]);
 });
 
+test('thousands of quoted strings may continue at the indentation of their keys, beside text that only looks so', () => {
+  const entry = (index: number) =>
+    `k${index}:\n  a: 'it''s\n  long'\n  b: |\n    c: "open\n    d\n  e: "x\\"\n\n  y"\n`;
+  const [parsed] = parse(Array.from({ length: 3000 }, (_, index) => entry(index)).join(''));
+  expect(Object.values(parsed)).toEqual(Array(3000).fill({ a: "it's long", b: 'c: "open\nd\n', e: 'x"\ny' }));
+});
+
+test('a wrong guess at which lines are quoted changes no value', () => {
+  expect(parse(`a: 'one\ntwo'\nb:\n- |\n  c: "open\n  d"\n`)).toEqual([{ a: 'one two', b: ['c: "open\nd"\n'] }]);
+});
+
 test('constructor and __proto__ are only data', () => {
   const [object] = parse('a: &a {__proto__: {polluted: 1}, constructor: 2}\nb: {<<: *a}');
   expect(JSON.stringify(object.b)).toBe('{"__proto__":{"polluted":1},"constructor":2}');

@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { readObjects } from '../../src/manifest/read';
 import { start } from '../support/cli';
 import { EXAMPLES, synthExample } from '../support/examples';
-import { ROOT, tempFolder } from '../support/files';
+import { ROOT, tempFile, tempFolder } from '../support/files';
 
 const INSTALL_TIMEOUT_MS = 900_000;
 const { version } = require('../../package.json');
@@ -52,6 +52,42 @@ describe('from the tarball', () => {
   }, INSTALL_TIMEOUT_MS);
 
   test('the library synthesises from an ES module, and its command runs', () => expectToWork(folder));
+
+  test('every module loads, so no dependency is missing from the package', async () => {
+    const count = await evaluate(`
+      const lib = path.dirname(require.resolve('cdk8s-operator-kit'));
+      const files = fs.readdirSync(lib, { recursive: true }).filter((file) => /(?<!main)\\.js$/.test(file));
+      files.map((file) => require(path.join(lib, file))).length`);
+    expect(Number(count)).toBeGreaterThan(100);
+  });
+
+  test('check runs CEL rules and Go patterns, whose libraries load late', async () => {
+    const spec = {
+      type: 'object',
+      properties: { size: { type: 'string', pattern: '(?i)^large$' } },
+      'x-kubernetes-validations': [{ rule: "self.size.lowerAscii() == 'large'", message: 'only large ones' }],
+    };
+    const versions = [
+      {
+        name: 'v1',
+        served: true,
+        storage: true,
+        schema: { openAPIV3Schema: { type: 'object', properties: { spec } } },
+      },
+    ];
+    const file = tempFile([
+      {
+        apiVersion: 'apiextensions.k8s.io/v1',
+        kind: 'CustomResourceDefinition',
+        metadata: { name: 'boxes.example.com' },
+        spec: { group: 'example.com', scope: 'Cluster', names: { kind: 'Box', plural: 'boxes' }, versions },
+      },
+      { apiVersion: 'example.com/v1', kind: 'Box', metadata: { name: 'a' }, spec: { size: 'small' } },
+    ]);
+    const { code, stdout } = await start(path.join(folder, 'node_modules/.bin/cdk8s-operator-kit'), ['check', file])
+      .done;
+    expect({ code, stdout }).toEqual({ code: 1, stdout: expect.stringContaining('only large ones') });
+  });
 
   test('the package holds the library and its manual alone', () => {
     const names = fs.readdirSync(path.join(folder, 'node_modules/cdk8s-operator-kit')).sort();
