@@ -1,5 +1,6 @@
 import { isRecord, JsonPath } from '../manifest/json';
-import { groupOf, Json, JsonObject, Sourced } from '../manifest/object';
+import { Json, JsonObject, Sourced } from '../manifest/object';
+import { isBuiltIn } from '../manifest/phases';
 import { oncePer } from './memo';
 import { Cluster } from './rule';
 
@@ -15,7 +16,6 @@ export interface OpenField {
 const TELLING_NAME = /(tolerations|selector|labels|namespaces?|image|limits|requests|overhead)$/i;
 /** Syntax that some operator expands or matches with, so that the text is not the final value. */
 const PLACEHOLDER = /\{\{|[$%*?|]|^[!<>]/;
-const BUILT_IN_GROUP = /^[^.]*$|^[^.]+\.k8s\.io$|^rbac\.authorization\.k8s\.io$/;
 /** Their pods are checked as pods, and the rest of a CSV is descriptions and examples. */
 const WORKLOAD_KINDS = new Set(['ClusterServiceVersion', 'DeploymentConfig']);
 
@@ -24,7 +24,7 @@ const openFieldsOf = oncePer(({ objects }: Cluster): OpenField[] => {
   const isCustom = new Map<string, boolean>();
   for (const at of objects.all) {
     const { apiVersion, kind, spec } = at.object;
-    if (!isCustom.has(apiVersion)) isCustom.set(apiVersion, !BUILT_IN_GROUP.test(groupOf(at.object)));
+    if (!isCustom.has(apiVersion)) isCustom.set(apiVersion, !isBuiltIn(at.object));
     if (isCustom.get(apiVersion) && !WORKLOAD_KINDS.has(kind)) collect(at, spec, ['spec'], fields);
   }
   return fields;

@@ -1,4 +1,4 @@
-import { stringsIn } from '../manifest/access';
+import { operatorGroupFor, targetsOf } from '../check/operator-groups';
 import { isRecord, recordsIn } from '../manifest/json';
 import { describeObject, groupKindOf, identityOf, JsonObject, KubeObject } from '../manifest/object';
 import { ObjectSet } from '../manifest/object-set';
@@ -41,16 +41,13 @@ function isOperand({ source }: Workload): boolean {
 }
 
 function workloadsOf(objects: ObjectSet, operands: readonly Operand[]): Workload[] {
-  const groups = objects.ofKind('OperatorGroup.operators.coreos.com');
-  const targets = new Map(
-    groups.map(({ object }) => [object.metadata.namespace, stringsIn(object.spec?.targetNamespaces).sort().join()]),
-  );
   const written = objects.all.flatMap(({ object }): Workload[] => {
     if (!isCsv(object)) return podTemplatesOf(object).length > 0 ? [{ object }] : [];
+    const group = operatorGroupFor(objects, object);
     return recordsIn(object.spec?.install?.spec?.deployments).map((entry) => ({
       object: deploymentOf(object, entry),
       source: object,
-      targets: targets.get(object.metadata.namespace),
+      targets: group && targetsOf(group.object)?.sort().join(),
     }));
   });
   const made = operands.map(({ workload, madeFrom }) => ({
