@@ -15,6 +15,8 @@ export enum Phase {
 export const CSV_KIND = 'ClusterServiceVersion.operators.coreos.com';
 export const SUBSCRIPTION_KIND = 'Subscription.operators.coreos.com';
 export const EXTENSION_KIND = 'ClusterExtension.olm.operatorframework.io';
+/** Each has OLM install an operator. */
+export const OLM_INSTALL_KINDS: readonly string[] = [SUBSCRIPTION_KIND, EXTENSION_KIND, CSV_KIND];
 export const ROLLOUT_KINDS: readonly string[] = ['Deployment.apps', 'DaemonSet.apps', 'StatefulSet.apps'];
 export const WEBHOOK_KINDS: readonly string[] = [
   'MutatingWebhookConfiguration.admissionregistration.k8s.io',
@@ -78,7 +80,7 @@ const STEPS: readonly Step[] = [
   // A webhook that came before its own backend could refuse it.
   { phase: Phase.WORKLOADS, kinds: [...WEBHOOK_KINDS, 'APIService.apiregistration.k8s.io'] },
   // OLM is slow to notice what a CSV requires when it comes after the CSV.
-  { phase: Phase.WORKLOADS, kinds: [SUBSCRIPTION_KIND, EXTENSION_KIND, CSV_KIND] },
+  { phase: Phase.WORKLOADS, kinds: OLM_INSTALL_KINDS },
   OTHER_CUSTOM_RESOURCES,
 ];
 

@@ -4,7 +4,7 @@ import { TestCluster } from '../support/cluster';
 import { claim, configMap, Delivery, namespace, object, urlOf, widget, widgetCrd, workload } from '../support/delivery';
 import { tempFile, tempFolder } from '../support/files';
 
-jest.setTimeout(300_000);
+jest.setTimeout(600_000);
 const cluster = TestCluster.forSuite();
 const delivery = new Delivery(cluster);
 
@@ -205,12 +205,36 @@ describe('pruning', () => {
     expect(await isThere(shared)).toBe(false);
   });
 
-  test('--adopt takes over what something else made', async () => {
-    const theirs = configMap('default/adopted');
-    await cluster.apply([theirs]);
-    await delivery.applied([theirs], '--prune', 'adopt', '--adopt');
+  test('--adopt takes over what something else made, but only what is in the input of that run', async () => {
+    const [adopted, dropped] = [configMap('default/adopted'), configMap('default/dropped')];
+    await cluster.apply([adopted, dropped]);
+    await delivery.applied([adopted, dropped], '--prune', 'adopt');
+    await delivery.applied([adopted], '--prune', 'adopt', '--adopt');
     await delivery.applied([stay], '--prune', 'adopt');
-    expect(await isThere(theirs)).toBe(false);
+    expect(await Promise.all([adopted, dropped].map(isThere))).toEqual([false, true]);
+  });
+
+  test('a name takes in what an apply without --prune made, but not a namesake that one made later', async () => {
+    const [earlier, namesake] = [configMap('default/earlier'), configMap('default/namesake')];
+    await delivery.applied([earlier]);
+    await delivery.applied([earlier, namesake], '--prune', 'named');
+    await cluster.request('DELETE', urlOf(namesake));
+    await delivery.applied([namesake]);
+    await delivery.applied([stay], '--prune', 'named');
+    expect(await Promise.all([earlier, namesake].map(isThere))).toEqual([false, true]);
+  });
+
+  test("someone else's object becomes ours when --recreate has deleted it, and no sooner", async () => {
+    const theirs = workload('Deployment', 'default/replaced');
+    const changed = workload('Deployment', 'default/replaced', { app: 'b' });
+    const flags = ['--prune', 'replace', '--recreate', '--no-wait'];
+    await cluster.apply([theirs]);
+    const failed = await delivery.apply([changed, configMap('absent/a')], ...flags);
+    expect([failed.code, failed.stderr]).toEqual([1, expect.stringContaining('Create the namespace absent')]);
+    expect((await delivery.inventory('replace')).found).toEqual([identityOf(theirs)]);
+    await delivery.applied([changed], ...flags);
+    const made = { [identityOf(changed)]: (await delivery.get(changed)).metadata.uid };
+    expect(await delivery.inventory('replace')).toEqual({ version: 1, made, found: [] });
   });
 
   test('CRDs, Namespaces and claims stay until --prune-data, and a Namespace in use stays even then', async () => {

@@ -33,9 +33,13 @@ export async function dryRun(session: Session, plan: Plan): Promise<Issue[]> {
 
   const unchecked: Issue[] = [];
   // The preflight has judged those to replace.
-  for (const batch of inSteps(input.objects.filter((object) => !replaced.has(object)))) {
-    session.phase = phaseOf(batch[0]);
-    session.progress(`trying ${count(batch)}`);
+  const toTry = input.objects.filter((object) => !replaced.has(object));
+  for (const batch of inSteps(toTry)) {
+    const phase = phaseOf(batch[0]);
+    if (phase !== session.phase) {
+      session.phase = phase;
+      session.progress(`trying ${count(toTry.filter((object) => phaseOf(object) === phase))}`);
+    }
     const due: KubeObject[] = [];
     for (const object of batch) {
       const reason = obstacleTo(object);

@@ -1,13 +1,12 @@
 import { groupKindOf, KubeObject } from '../../manifest/object';
 import {
   CSV_KIND,
-  EXTENSION_KIND,
   inSteps,
   isBuiltIn,
+  OLM_INSTALL_KINDS,
   Phase,
   phaseOf,
   ROLLOUT_KINDS,
-  SUBSCRIPTION_KIND,
   WEBHOOK_KINDS,
 } from '../../manifest/phases';
 import { CRD_KIND } from '../../manifest/scope';
@@ -17,8 +16,6 @@ import { startRemoving, waitUntilGone } from './remove';
 import { APPLY, isTransient, isUnknownKind, sendOrFail } from './send';
 import { count, Issue, Session } from './session';
 import { Waits } from './waits';
-
-const OLM_KINDS = [CSV_KIND, SUBSCRIPTION_KIND, EXTENSION_KIND];
 
 /** Carries out a plan. Each step may be repeated, so a second run finishes what a killed one began. */
 export class Execution {
@@ -46,7 +43,7 @@ export class Execution {
     await this.closeInventory();
 
     session.phase = 'readiness';
-    if (session.options.wait) await waits.untilReady(input.ofKind(...ROLLOUT_KINDS, ...OLM_KINDS));
+    if (session.options.wait) await waits.untilReady(input.ofKind(...ROLLOUT_KINDS, ...OLM_INSTALL_KINDS));
     else await waits.approveBriefly();
   }
 
@@ -132,6 +129,7 @@ export class Execution {
     this.session.progress(`deleting ${count(objects)} to make again`);
     await startRemoving(this.session, objects);
     await waitUntilGone(this.session, objects);
+    await this.plan.inventory?.enterAfresh(objects);
   }
 
   private async prune(): Promise<void> {

@@ -1,7 +1,15 @@
 import { groupBy } from '../../manifest/group-by';
 import { recordsIn } from '../../manifest/json';
 import { groupKindOf, KubeObject, Sourced, versionOf } from '../../manifest/object';
-import { CSV_KIND, EXTENSION_KIND, isBuiltIn, Phase, phaseOf, SUBSCRIPTION_KIND } from '../../manifest/phases';
+import {
+  CSV_KIND,
+  EXTENSION_KIND,
+  isBuiltIn,
+  OLM_INSTALL_KINDS,
+  Phase,
+  phaseOf,
+  SUBSCRIPTION_KIND,
+} from '../../manifest/phases';
 import { kindDefinedBy, placeObjects } from '../../manifest/placement';
 import { podTemplatesOf } from '../../manifest/pods';
 import { CRD_KIND, KindScopes } from '../../manifest/scope';
@@ -47,7 +55,7 @@ export class Input {
     if (isBuiltIn(object) || this.crdOf(object)) return false;
     // A pod may make the CRD of its own resources, but hardly that of cert-manager or OLM.
     if (phaseOf(object) === Phase.CUSTOM_RESOURCES && (this.hasPods || this.byKind.has(CSV_KIND))) return true;
-    const isOlm = [CSV_KIND, SUBSCRIPTION_KIND, EXTENSION_KIND].includes(groupKindOf(object));
+    const isOlm = OLM_INSTALL_KINDS.includes(groupKindOf(object));
     return !isOlm && (this.byKind.has(SUBSCRIPTION_KIND) || this.byKind.has(EXTENSION_KIND));
   }
 }

@@ -1,6 +1,6 @@
 import { InputError } from '../../manifest/errors';
 import { deepEqual, recordsIn } from '../../manifest/json';
-import { describeObject, identityOf, KubeObject } from '../../manifest/object';
+import { describeObject, identityOf, JsonObject, KubeObject } from '../../manifest/object';
 import { FIELD_MANAGER } from '../../manifest/phases';
 import { ourEntry } from './changes';
 import {
@@ -47,18 +47,12 @@ export class Inventory {
     return [...this.contents.made.keys(), ...this.contents.found];
   }
 
-  /** Whether this very object was made by an apply, and is not a namesake that someone else made. */
+  /** Whether this very object was entered as made, and is not a namesake that someone has made since. */
   public isOurs(live: KubeObject): boolean {
-    if (this.contents.found.has(identityOf(live))) return false;
     const uid = this.contents.made.get(identityOf(live));
-    if (uid === live.metadata.uid) return true;
-    const entries = recordsIn(live.metadata.managedFields).filter(({ subresource }) => !subresource);
+    if (uid !== NOT_MADE_YET) return uid === live.metadata.uid;
     // The server records no manager for an object that is only a name.
-    if (uid === NOT_MADE_YET) return entries.length === 0 || ourEntry(live) !== undefined;
-    // An apply without --prune, or under another name, may have made it.
-    const isMaker = ({ manager, time }: Record<string, string>): boolean =>
-      manager !== FIELD_MANAGER && time <= live.metadata.creationTimestamp;
-    return ourEntry(live) !== undefined && !entries.some(isMaker);
+    return writersOf(live).length === 0 || ourEntry(live) !== undefined;
   }
 
   /** Enters the objects of this run, in memory. `replaced` ones will be deleted and made again. */
@@ -71,13 +65,15 @@ export class Inventory {
       if (identity === own) {
         throw new InputError(`${describeObject(object)} is the inventory. Take it out of the input.`);
       }
-      if (live.isUnreadable(object) && (made.has(identity) || found.has(identity))) continue;
-      const current = replaced.has(object) ? undefined : live.get(object);
-      if (!current || this.options.adopt || this.isOurs(current)) {
-        made.set(identity, current?.metadata.uid ?? NOT_MADE_YET);
-        found.delete(identity);
+      if (live.isUnreadable(object) && made.has(identity)) continue;
+      const current = live.get(object);
+      const mayBeTheirs = current
+        ? !this.isOurs(current) && (found.has(identity) || !wasMadeByApply(current))
+        : live.isUnreadable(object);
+      if (this.options.adopt || !mayBeTheirs) {
+        this.enterAsMade(identity, current?.metadata.uid ?? NOT_MADE_YET);
       } else {
-        if (!found.has(identity)) newlyFound.push(object);
+        if (!found.has(identity) && !replaced.has(object)) newlyFound.push(object);
         found.add(identity);
         made.delete(identity);
       }
@@ -88,6 +84,12 @@ export class Inventory {
       `${count(newlyFound)} existed before, such as ${describeObject(newlyFound[0])}. What apply did not make is ` +
         'never pruned; pass --adopt to take it over.',
     );
+  }
+
+  /** For objects that were deleted to be made again. Until then, one that was found is still someone else's. */
+  public async enterAfresh(objects: readonly KubeObject[]): Promise<void> {
+    for (const object of objects) this.enterAsMade(identityOf(object), NOT_MADE_YET);
+    await this.save();
   }
 
   /** Notes the uids of what this run has made. */
@@ -130,6 +132,11 @@ export class Inventory {
     });
   }
 
+  private enterAsMade(identity: string, uid: string): void {
+    this.contents.made.set(identity, uid);
+    this.contents.found.delete(identity);
+  }
+
   /** The scope of a kind is a guess until its CRD is there. */
   private correctScopes(): void {
     const { made } = this.contents;
@@ -150,6 +157,17 @@ export class Inventory {
         'its own name for --prune.',
     );
   }
+}
+
+function writersOf(live: KubeObject): JsonObject[] {
+  return recordsIn(live.metadata.managedFields).filter(({ subresource }) => !subresource);
+}
+
+/** By any apply: also one without --prune, or under another name. */
+function wasMadeByApply(live: KubeObject): boolean {
+  const isOtherMaker = ({ manager, time }: JsonObject): boolean =>
+    manager !== FIELD_MANAGER && time <= live.metadata.creationTimestamp;
+  return ourEntry(live) !== undefined && !writersOf(live).some(isOtherMaker);
 }
 
 function explainFailedSave(configMap: KubeObject, error: string): string {

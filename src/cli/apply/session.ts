@@ -3,6 +3,7 @@ import { InputError } from '../../manifest/errors';
 import { describeObject, describeOrigin, KubeObject, Origin } from '../../manifest/object';
 import { ExitCode } from '../command';
 import { isUnreachable, Kubectl, KubectlError } from './kubectl';
+import { fixesFor, shorten } from './reasons';
 import { ServedKinds } from './served-kinds';
 
 export interface ApplyOptions {
@@ -38,7 +39,6 @@ export class ApplyFailure extends InputError {
 }
 
 const MOST_LISTED = 20;
-const LONGEST_REASON = 1200;
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 2000;
 
@@ -72,7 +72,8 @@ export class Session {
   }
 
   public failure(headline: string, issues: readonly Issue[], exitCode = ExitCode.FOUND): ApplyFailure {
-    return new ApplyFailure(`${this.phase}: ${headline}\n${this.list(issues)}`, exitCode);
+    const fixes = fixesFor(issues.map(({ reason }) => reason));
+    return new ApplyFailure([`${this.phase}: ${headline}`, this.list(issues), ...fixes].join('\n'), exitCode);
   }
 
   public list(issues: readonly Issue[]): string {
@@ -113,10 +114,4 @@ export class Session {
       await sleep(Math.max(0, Math.min(pause, deadline - performance.now())));
     }
   }
-}
-
-/** The server quotes the whole of a refused value, and gives the cause after it. */
-function shorten(reason: string): string {
-  const half = LONGEST_REASON / 2;
-  return reason.length > LONGEST_REASON ? `${reason.slice(0, half)} … ${reason.slice(-half)}` : reason;
 }

@@ -27,7 +27,7 @@ export function whyUnready(live: KubeObject): Unready | undefined {
   return READERS.get(groupKindOf(live))?.(live, live.status ?? {});
 }
 
-export function conditionOf(live: KubeObject, type: string): JsonObject | undefined {
+function conditionOf(live: KubeObject, type: string): JsonObject | undefined {
   return recordsIn(live.status?.conditions).find((condition) => condition.type === type);
 }
 
