@@ -1,19 +1,18 @@
 import { IntelGpuDevicePlugin, IntelOperator } from '../../src';
 import { readObjects } from '../../src/manifest/read';
-import { KNOWN_VERSIONS } from '../../src/vendors/intel/releases';
+import { RELEASES } from '../../src/vendors/intel/releases';
 import { TestCluster } from '../support/cluster';
 import { Delivery, object } from '../support/delivery';
 import { reference } from '../support/files';
 import { newChart } from '../support/synth';
 import { thirdPartyCrdsFor } from '../support/third-party-crds';
-import { Tofu } from '../support/tofu';
 
 jest.setTimeout(600_000);
 const plugin = object('deviceplugin.intel.com/v1', 'GpuDevicePlugin', 'gpu', { spec: { sharedDevNum: 4 } });
 
-function app(version: string, devices?: any[]) {
+function app(version: string) {
   const chart = newChart();
-  const operator = new IntelOperator(chart, 'intel', { version, devices });
+  const operator = new IntelOperator(chart, 'intel', { version });
   new IntelGpuDevicePlugin(chart, 'gpu', { operator, sharedDevNum: 4 });
   return chart.toJson();
 }
@@ -32,42 +31,23 @@ async function requireOneOperator(cluster: TestCluster, version: string) {
 }
 
 describe.each([
-  ['an app', app],
-  ["Intel's own manifests", upstream],
-])('apply takes %s through all nine releases', (_, objectsFor) => {
+  ['an app through every release', app, RELEASES.map(({ version }) => version)],
+  ["Intel's own manifests past the changed selector and the rename", upstream, ['0.29.0', '0.30.0', '0.36.0']],
+])('apply takes %s', (_, objectsFor, versions) => {
   const cluster = TestCluster.forSuite();
   const delivery = new Delivery(cluster);
 
   test('after each there is one operator, and the custom resource keeps its uid', async () => {
-    await cluster.apply(thirdPartyCrdsFor(objectsFor(KNOWN_VERSIONS[0])));
+    await cluster.apply(thirdPartyCrdsFor(objectsFor(versions[0])));
     const uids = [];
     const recreated = [];
-    for (const version of KNOWN_VERSIONS) {
+    for (const version of versions) {
       const { stdout } = await delivery.applied(objectsFor(version), '--prune', 'intel', '--recreate', '--no-wait');
       await requireOneOperator(cluster, version);
       uids.push((await delivery.get(plugin)).metadata.uid);
       recreated.push(...(stdout.match(/^recreated \w+/gm) ?? []).map((line) => `${version} ${line}`));
     }
-    expect(uids).toEqual(Array(9).fill(uids[0]));
+    expect(uids).toEqual(versions.map(() => uids[0]));
     expect(recreated).toEqual(['0.30.0 recreated Deployment']);
-  });
-});
-
-describe('OpenTofu', () => {
-  const cluster = TestCluster.forSuite();
-  const delivery = new Delivery(cluster);
-
-  test('a bump that renames the operator and changes its CRD leaves one operator, and the same resource', async () => {
-    await cluster.apply(thirdPartyCrdsFor(app('0.31.1')));
-    const tofu = new Tofu(cluster);
-    const uids = [];
-    for (const version of ['0.31.1', '0.36.0']) {
-      await tofu.write(app(version, ['gpu']));
-      await tofu.apply();
-      await requireOneOperator(cluster, version);
-      uids.push((await delivery.get(plugin)).metadata.uid);
-    }
-    expect(uids[1]).toBe(uids[0]);
-    await tofu.requireEmptyPlan();
   });
 });

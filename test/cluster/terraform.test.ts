@@ -48,6 +48,7 @@ function daemonSet(image: string) {
 
 function awkwardObjects(image: string) {
   const crd = widgetCrd('tf.test', { size: { nullable: false, default: 0, minimum: 0, description: '' } });
+  crd.spec.versions[0].schema.openAPIV3Schema.description = image;
   Object.assign(crd.spec, { preserveUnknownFields: false });
   Object.assign(crd, { status: { storedVersions: [] } });
   crd.spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.map = {
@@ -75,6 +76,7 @@ function awkwardObjects(image: string) {
       spec: { podSelector: {}, ingress: [{}], egress: [] },
     }),
     daemonSet(image),
+    { ...widget('tf.test', 'tf/bumped'), spec: { note: image } },
     { ...widget('tf.test', 'tf/w'), spec: { size: 0, note: '', map: { '${key}': '%{value}', '//': 'kept' } } },
   ];
 }
@@ -99,8 +101,12 @@ test('what breaks the provider applies, plans empty, takes a bump in place and i
   const edit = ['set', 'image', '-n', 'tf', 'daemonset/agent', 'main=example.com/edited:1'];
   expect((await cluster.kubectl(edit)).code).toBe(0);
   await tofu.write(awkwardObjects('example.com/app:2').slice(0, -1));
-  const changed = tofu.modules.slice(2);
-  expect(await tofu.apply(changed)).toEqual(['0 added, 1 changed, 0 destroyed', '0 added, 0 changed, 1 destroyed']);
+  const changed = ['10-definitions', '30-workloads', '40-custom-resources'];
+  expect(await tofu.apply(changed)).toEqual([
+    '0 added, 1 changed, 0 destroyed',
+    '0 added, 1 changed, 0 destroyed',
+    '0 added, 1 changed, 1 destroyed',
+  ]);
   await tofu.requireEmptyPlan(changed);
   const after = await delivery.get(daemonSet(''));
   expect([after.metadata.uid, after.spec.template.spec.containers[0].image]).toEqual([

@@ -36,13 +36,13 @@ export class Tofu {
 
   /** Throws the plan unless it is empty. */
   async requireEmptyPlan(modules = this.modules) {
-    for (const module of modules) await this.run(module, 'plan', '-detailed-exitcode');
+    await Promise.all(modules.map((module) => this.run(module, 'plan', '-detailed-exitcode')));
   }
 
   async destroy() {
     const finalising = setInterval(() => this.finaliseNamespaces().catch(() => {}), 300);
     try {
-      for (const module of this.modules.reverse()) await this.run(module, 'destroy', '-auto-approve');
+      for (const module of this.modules.reverse()) await this.run(module, 'destroy', '-auto-approve', '-refresh=false');
     } finally {
       clearInterval(finalising);
     }
@@ -59,7 +59,13 @@ export class Tofu {
 
   private async run(module: string, ...argv: string[]) {
     const { kubeconfig } = this.cluster;
-    const env = { TF_CLI_CONFIG_FILE: this.settings, KUBE_CONFIG_PATH: kubeconfig, KUBECONFIG: kubeconfig };
+    // At Go's default, collecting garbage is a third of the provider's time.
+    const env = {
+      TF_CLI_CONFIG_FILE: this.settings,
+      KUBE_CONFIG_PATH: kubeconfig,
+      KUBECONFIG: kubeconfig,
+      GOGC: '800',
+    };
     const cwd = path.join(this.out, module);
     const { code, stdout, stderr } = await start(tool('tofu'), [...argv, '-no-color', '-input=false'], { cwd, env })
       .done;
