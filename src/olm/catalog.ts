@@ -3,11 +3,11 @@ import { catalogDocuments, catalogFiles, CatalogMember, DeprecationEntry } from 
 import { InputError, propError } from '../manifest/errors';
 import { groupBy } from '../manifest/group-by';
 import { JsonObject, Sourced } from '../manifest/object';
-import * as read from '../operator/prop-reader';
 import { reportFindings } from '../synth/check-pass';
 import { pathOf, warn } from '../synth/diagnostics';
 import { isCollecting, rewriteSideOutput } from '../synth/image-pass';
 import { sideOutputs } from '../synth/pass';
+import * as read from '../synth/prop-reader';
 import { installRootHook } from '../synth/root-hook';
 import { Bundle } from './bundle';
 import { writeOutput } from './output';
@@ -118,16 +118,12 @@ const DEFAULT_BASE_IMAGE = 'quay.io/operator-framework/opm:v1.73.0';
 
 const bundleValue = read.valueWith('_finalContents', 'Give a Bundle.');
 
-function orEmpty(reader: read.PropReader): read.PropReader {
-  return (where, prop, value) => (value === '' ? value : reader(where, prop, value));
-}
-
 const UPGRADE_READERS: Record<keyof CatalogUpgrade, read.PropReader> = {
   bundle: bundleValue,
   channel: read.word,
-  replaces: orEmpty(read.objectName),
+  replaces: read.orEmpty(read.objectName),
   skips: read.listOf(read.objectName),
-  skipRange: orEmpty(range),
+  skipRange: read.orEmpty(range),
 };
 
 const DEPRECATION_READERS: Record<keyof Deprecation, read.PropReader> = {

@@ -2,9 +2,9 @@ import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { hasRegistryHost, parseReference } from '../image/reference';
 import { propError } from '../manifest/errors';
-import * as read from '../operator/prop-reader';
 import { pathOf } from '../synth/diagnostics';
 import { ManifestObject } from '../synth/manifest-object';
+import * as read from '../synth/prop-reader';
 import { minutes, NAME_FROM_ID, priority } from './props';
 
 export interface ClusterCatalogProps {

@@ -1,9 +1,9 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { JsonObject } from '../manifest/object';
-import * as read from '../operator/prop-reader';
 import { pathOf } from '../synth/diagnostics';
 import { ManifestObject } from '../synth/manifest-object';
+import * as read from '../synth/prop-reader';
 import { SharedObject } from '../synth/shared-objects';
 import { ClusterCatalog } from './cluster-catalog';
 import { addNamespace, operatorNamespace } from './namespace';

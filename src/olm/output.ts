@@ -1,7 +1,7 @@
 import { IConstruct } from 'constructs';
 import { OwnedFiles, writeOwnedFiles } from '../manifest/owned-files';
-import { leadErrors } from '../operator/prop-reader';
 import { warn } from '../synth/diagnostics';
+import { leadErrors } from '../synth/prop-reader';
 
 export function writeOutput(construct: IConstruct, dir: string, kind: 'bundle' | 'catalog', files: OwnedFiles): void {
   const where = construct.node.path;

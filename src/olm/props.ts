@@ -1,5 +1,5 @@
 import { parseRange, RANGE_FIX } from '../csv/version-range';
-import * as read from '../operator/prop-reader';
+import * as read from '../synth/prop-reader';
 
 // The readers that several of these constructs share.
 

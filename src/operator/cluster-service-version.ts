@@ -4,8 +4,8 @@ import { applicableCsv, finishCsv } from '../csv/install/as-csv';
 import { defaultNamespaceOf } from '../csv/install/target';
 import { pathOf, warn } from '../synth/diagnostics';
 import { addObject } from '../synth/manifest-object';
+import { dnsLabel, struct } from '../synth/prop-reader';
 import { OperatorDefinition } from './operator-definition';
-import { dnsLabel, struct } from './prop-reader';
 import { definitionValue, namedNamespace } from './read-options';
 
 /** A definition, and the namespace of its CSV. */

@@ -1,8 +1,8 @@
 import { LABEL_KEY, LABEL_VALUE } from '../manifest/names';
 import { JsonObject } from '../manifest/object';
 import { TAINT_EFFECTS } from '../manifest/taints';
+import * as read from '../synth/prop-reader';
 import { DevicePluginProps } from './device-plugin-props';
-import * as read from './prop-reader';
 
 const HOST_PATH_TYPES = [
   'DirectoryOrCreate',
@@ -14,16 +14,12 @@ const HOST_PATH_TYPES = [
   'BlockDevice',
 ];
 
-function orEmpty(reader: read.PropReader): read.PropReader {
-  return (where, prop, value) => (value === '' ? value : reader(where, prop, value));
-}
-
 export const tolerations = read.listOf(
   read.struct({
-    key: orEmpty(read.formatted(LABEL_KEY)),
-    operator: orEmpty(read.oneOf(['Equal', 'Exists'])),
+    key: read.orEmpty(read.formatted(LABEL_KEY)),
+    operator: read.orEmpty(read.oneOf(['Equal', 'Exists'])),
     value: read.formatted(LABEL_VALUE),
-    effect: orEmpty(read.oneOf(TAINT_EFFECTS)),
+    effect: read.orEmpty(read.oneOf(TAINT_EFFECTS)),
     tolerationSeconds: read.satisfying(Number.isSafeInteger, 'Use a whole number.'),
   }),
 );

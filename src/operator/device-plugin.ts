@@ -6,11 +6,11 @@ import { addNodePool } from '../manifest/pods';
 import { privilegedNamespace } from '../manifest/privileged-namespace';
 import { pathOf } from '../synth/diagnostics';
 import { addObject } from '../synth/manifest-object';
+import * as read from '../synth/prop-reader';
 import { addSharedObject, SharedObject } from '../synth/shared-objects';
 import { asLabel, devicePluginPod } from './device-plugin-pod';
 import { DevicePluginProps } from './device-plugin-props';
 import { readDevicePluginProps } from './device-plugin-readers';
-import * as read from './prop-reader';
 import { namedNamespace } from './read-options';
 
 export * from './device-plugin-props';

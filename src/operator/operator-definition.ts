@@ -9,8 +9,8 @@ import { generated, mainContainerOf, OperatorModel, operatorVersionOf, supported
 import { propError } from '../manifest/errors';
 import { deepCopy } from '../manifest/json';
 import { KubeObject } from '../manifest/object';
+import { leadErrors, word } from '../synth/prop-reader';
 import { InstallMode, OperatorDefinitionChanges, OperatorDefinitionProps } from './definition-props';
-import { leadErrors, word } from './prop-reader';
 import { readChanges } from './read-definition';
 import { objectsAt, refuseRepeats } from './read-objects';
 

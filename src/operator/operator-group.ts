@@ -3,6 +3,7 @@ import { Construct } from 'constructs';
 import { propError } from '../manifest/errors';
 import { pathOf } from '../synth/diagnostics';
 import { addObject } from '../synth/manifest-object';
+import { dnsLabel, objectName, struct } from '../synth/prop-reader';
 import {
   declareOperatorGroup,
   operatorGroupObject,
@@ -10,7 +11,6 @@ import {
   refuseSecondGroup,
   vouchForGroup,
 } from './operator-groups';
-import { dnsLabel, objectName, struct } from './prop-reader';
 import { namedNamespace, watchValue } from './read-options';
 import { Watch } from './watch';
 

@@ -14,11 +14,11 @@ import { JsonObject, KubeObject, Sourced } from '../manifest/object';
 import { addNodePool, mergeByName, podTemplatesOf } from '../manifest/pods';
 import { pathOf, warn } from '../synth/diagnostics';
 import { addObject } from '../synth/manifest-object';
+import { envList } from '../synth/prop-reader';
 import { addSharedObject, SharedObject } from '../synth/shared-objects';
 import { OperatorDefinition } from './operator-definition';
 import { joinOperatorGroup, refuseOtherWatch } from './operator-groups';
 import { InstallMethod, OperatorOptions } from './operator-options';
-import { envList } from './prop-reader';
 import { namedNamespace, readOperatorProps } from './read-options';
 
 const OPERATOR = Symbol.for('cdk8s-operator-kit.Operator');

@@ -7,9 +7,9 @@ import { InputError, propError, withFileErrors } from '../manifest/errors';
 import { deepCopy, getOwn, isRecord } from '../manifest/json';
 import { DNS_SUBDOMAIN } from '../manifest/names';
 import { describeObject, describeOrigin, Sourced } from '../manifest/object';
+import * as read from '../synth/prop-reader';
 import { InstallMode } from './definition-props';
 import { CapabilityLevel } from './listing';
-import * as read from './prop-reader';
 import { objectsAt, refuseRepeats } from './read-objects';
 import { webhookList } from './read-webhook';
 

@@ -2,7 +2,7 @@ import { InputError, propError } from '../manifest/errors';
 import { manifestFiles, STDIN } from '../manifest/files';
 import { describeObject, describeOrigin, identityOf, Sourced } from '../manifest/object';
 import { readObjects } from '../manifest/read';
-import { leadErrors, PropReader } from './prop-reader';
+import { leadErrors, PropReader } from '../synth/prop-reader';
 
 const KUSTOMIZE_FILE = /(^|[\\/])(kustomization|kustomizeconfig)\.ya?ml$/;
 

@@ -4,8 +4,8 @@ import { isVersion } from '../csv/version-range';
 import { InputError } from '../manifest/errors';
 import { DNS_SUBDOMAIN } from '../manifest/names';
 import { Json, JsonObject } from '../manifest/object';
+import * as read from '../synth/prop-reader';
 import { InstallMethod, OperatorOptions } from './operator-options';
-import * as read from './prop-reader';
 
 export const watchValue = read.valueWith(
   '_resolve',

@@ -15,7 +15,7 @@ import {
   text,
   wholeNumber,
   word,
-} from './prop-reader';
+} from '../synth/prop-reader';
 import { FailurePolicy, WebhookType } from './webhook';
 
 const DEFAULT_PORT = 9443;

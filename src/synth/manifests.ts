@@ -6,6 +6,7 @@ import { describeOrigin, Sourced } from '../manifest/object';
 import { readObjects } from '../manifest/read';
 import { pathOf } from './diagnostics';
 import { addObject } from './manifest-object';
+import * as read from './prop-reader';
 
 export interface ManifestsProps {
   /** A YAML or JSON file, or a folder of them at any depth. Relative to the working directory. */
@@ -18,22 +19,18 @@ export class Manifests extends Construct {
   public readonly apiObjects: ApiObject[];
 
   constructor(scope: Construct, id: string, props: ManifestsProps) {
-    const objects = load(pathOf(scope, id), props?.path);
+    const objects = load(pathOf(scope, id), props);
     super(scope, id);
     this.apiObjects = objects.map(({ object, origin }) => addObject(this, object, { origin }));
   }
 }
 
-function load(where: string, path: string): Sourced[] {
-  if (typeof path !== 'string' || path === '' || path === STDIN) {
-    throw propError(where, 'path', path, 'Give a file or a folder.');
-  }
-  let objects: Sourced[];
-  try {
-    objects = readObjects(path);
-  } catch (error) {
-    throw error instanceof InputError ? new InputError(`${where}: ${error.message}`) : error;
-  }
+const isPath = (path: unknown): boolean => typeof path === 'string' && path !== '' && path !== STDIN;
+const readProps = read.struct({ path: read.satisfying(isPath, 'Give a file or a folder.') }, ['path']);
+
+function load(where: string, props: ManifestsProps): Sourced[] {
+  const { path } = readProps(where, '', props);
+  const objects = read.leadErrors(where, () => readObjects(path));
   if (objects.length === 0) {
     throw propError(where, 'path', path, 'It holds no objects. Give a .yaml, .yml or .json file, or a folder of them.');
   }

@@ -17,7 +17,8 @@ test.each<[any, string]>([
   [{ taints: ['a=b'] }, 'NoSchedule, PreferNoSchedule, NoExecute'],
   [{ taints: 'a:NoSchedule' }, 'taints is "a:NoSchedule". Give a list'],
   [{ labels: { 'two words': 'a' } }, 'a key of labels is "two words"'],
-  [{ labels: { gpu: true } }, 'labels["gpu"] is true. Use a string'],
+  [{ labels: { gpu: true } }, 'labels.gpu is true. Use a string'],
+  [{ label: { pool: 'accel' } }, 'there is no prop label. Did you mean labels?'],
 ])('%j is refused at the call', (props, message) => {
   expect(() => new NodeTarget(props)).toThrow(message);
 });

@@ -1,7 +1,7 @@
 import { propError } from '../../manifest/errors';
 import { getOwn } from '../../manifest/json';
 import { JsonObject } from '../../manifest/object';
-import * as read from '../../operator/prop-reader';
+import * as read from '../../synth/prop-reader';
 import { readImagesFile } from '../../vendors/cloud-controller/images-file';
 import { variables } from '../../vendors/cloud-controller/parts';
 import { ImageRole, Platform, Settings } from '../../vendors/cloud-controller/platform';

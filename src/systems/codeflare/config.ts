@@ -2,7 +2,7 @@ import { propError } from '../../manifest/errors';
 import { Json, JsonObject, KubeObject, Labels } from '../../manifest/object';
 import { parseTaint, Taint, TAINT_EFFECTS } from '../../manifest/taints';
 import { toYaml } from '../../manifest/yaml-write';
-import * as read from '../../operator/prop-reader';
+import * as read from '../../synth/prop-reader';
 import {
   APP_WRAPPER_OPTIONS,
   CONFIG_FILE,

@@ -4,7 +4,7 @@ import { JsonObject } from '../../manifest/object';
 import { addNodePool } from '../../manifest/pods';
 import { NodePool } from '../../manifest/taints';
 import { tolerations } from '../../operator/device-plugin-readers';
-import * as read from '../../operator/prop-reader';
+import * as read from '../../synth/prop-reader';
 import { allFieldsOf, DEFAULT_NODE_SELECTOR, Device, ImageSlot, imageSlotsOf } from '../../vendors/intel/devices';
 import { TOLERATIONS_FIELD } from '../../vendors/intel/fields';
 import { covers, describeSpan, has, Release } from '../../vendors/intel/releases';

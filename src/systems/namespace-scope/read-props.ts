@@ -14,7 +14,7 @@ import {
   satisfying,
   struct,
   text,
-} from '../../operator/prop-reader';
+} from '../../synth/prop-reader';
 import { NamespaceScopeProps } from './props';
 
 /** The operator uses a scope's names as label values too. */

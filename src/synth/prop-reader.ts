@@ -5,7 +5,7 @@ import { isRecord, setOwn, valueAt } from '../manifest/json';
 import { DNS_LABEL, DNS_SUBDOMAIN, LABEL_KEY, LABEL_VALUE, NameFormat } from '../manifest/names';
 import { nearest } from '../manifest/nearest';
 import { Json, JsonObject } from '../manifest/object';
-import { structToJson } from '../synth/structs';
+import { structToJson } from './structs';
 
 /** Checks one prop and gives it as plain data. `where` and `prop` lead its errors. */
 export type PropReader = (where: string, prop: string, value: Json) => Json;
@@ -20,8 +20,7 @@ export function struct(readers: Record<string, PropReader>, required: readonly s
     const nameOf = (field: string): string => (prop ? `${prop}.${field}` : field);
     const unknown = Object.keys(value).find((field) => !Object.hasOwn(readers, field) && value[field] !== undefined);
     if (unknown !== undefined) {
-      const longer = Object.keys(readers).filter((field) => field.toLowerCase().endsWith(unknown.toLowerCase()));
-      const hint = nearest(unknown, longer.length > 0 ? longer : Object.keys(readers));
+      const hint = nearest(unknown, Object.keys(readers));
       throw new InputError(`${where}: there is no prop ${nameOf(unknown)}. Did you mean ${nameOf(hint!)}?`);
     }
     const given = Object.keys(readers).filter((field) => value[field] != null || required.includes(field));
@@ -47,6 +46,11 @@ export function mapOf(key: PropReader, item: PropReader): PropReader {
     }
     return map;
   };
+}
+
+/** For a prop that the empty string turns off. */
+export function orEmpty(reader: PropReader): PropReader {
+  return (where, prop, value) => (value === '' ? value : reader(where, prop, value));
 }
 
 export function satisfying(accepts: (value: Json) => boolean, fix: string): PropReader {
