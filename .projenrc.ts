@@ -28,10 +28,16 @@ const project = new cdk8s.ConstructLibraryCdk8s({
   cdk8sVersion: '2.70.106',
   constructsVersion: '10.3.0',
   peerDeps: ['cdk8s-plus-27@^2.9.5'],
-  bundledDeps: ['@bufbuild/cel@^0.6.2',
+  bundledDeps: [
+    '@bufbuild/cel@^0.6.2',
     // A peer of the above, which npm would leave out of the tarball.
-    '@bufbuild/protobuf@^2.17.0', 'fastest-levenshtein@^1.0.16', 'js-yaml@^5.6.0', 're2js@^2.10.0', 'semver@^7'],
-  devDeps: ['@types/semver@^7', 'cdk8s-plus-33@^2', 'fast-check@^4.11.0', 'tsx@^4'],
+    '@bufbuild/protobuf@^2.17.0',
+    'fastest-levenshtein@^1.0.16',
+    'js-yaml@^5.6.0',
+    're2js@^2.10.0',
+    'semver@^7',
+  ],
+  devDeps: ['@types/semver@^7', 'cdk8s-plus-33@^2', 'esbuild@^0.28', 'fast-check@^4.11.0', 'tsx@^4'],
   bin: { 'cdk8s-operator-kit': 'lib/cli/main.js' },
   publishToPypi: { distName: 'cdk8s-operator-kit', module: 'cdk8s_operator_kit' },
 
@@ -59,7 +65,7 @@ project.gitignore.exclude('/examples/*/dist/', '/examples/*/out/', '/.tools/', '
 // The Python package needs pip and PyPI, so it is built only on request.
 project.packageTask.reset();
 project.packageTask.spawn(project.tasks.tryFind('package:js')!);
-project.compileTask.exec('tsx scripts/lazy-exports.ts');
+project.compileTask.exec('tsx scripts/link-library.ts');
 project.postCompileTask.exec('tsx scripts/rules-doc.ts');
 // lib/ is not in git, so an install from a git URL has to compile it.
 project.setScript('prepare', 'projen compile');

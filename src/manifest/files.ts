@@ -80,8 +80,11 @@ function filesBelow(folder: string, ancestors: readonly string[]): string[] {
   return names.flatMap((name) => {
     if (name.startsWith('.') || name === 'node_modules' || name === CDK8S_METADATA_FILE) return [];
     const entry = path.join(folder, name);
+    const isManifest = MANIFEST_FILE.test(name);
+    // A link to nowhere matters only if it is named as a manifest.
+    if (!isManifest && !withFileErrors(entry, () => fs.statSync(entry, { throwIfNoEntry: false }))) return [];
     if (isFolder(entry)) return filesBelow(entry, [...ancestors, real]);
-    return MANIFEST_FILE.test(name) ? [entry] : [];
+    return isManifest ? [entry] : [];
   });
 }
 

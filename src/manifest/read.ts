@@ -6,6 +6,7 @@ import { describeOrigin, Json, JsonObject, Sourced } from './object';
 import type { ParseOptions } from './yaml-parse';
 
 const SERVER_METADATA = ['uid', 'resourceVersion', 'generation', 'creationTimestamp', 'managedFields', 'selfLink'];
+const JOB_LABELS = ['controller-uid', 'job-name'].flatMap((label) => [label, `batch.kubernetes.io/${label}`]);
 const SERVER_ANNOTATIONS = [
   'kubectl.kubernetes.io/last-applied-configuration',
   'deployment.kubernetes.io/revision',
@@ -89,7 +90,19 @@ function dropServerFields(object: JsonObject): void {
   if (!isRecord(metadata) || !(metadata.uid || metadata.resourceVersion || metadata.managedFields)) return;
   delete object.status;
   for (const field of SERVER_METADATA) delete metadata[field];
+  if (object.apiVersion === 'batch/v1' && object.kind === 'Job') dropJobSelector(object);
   if (!isRecord(metadata.annotations)) return;
   for (const annotation of SERVER_ANNOTATIONS) delete metadata.annotations[annotation];
   if (Object.keys(metadata.annotations).length === 0) delete metadata.annotations;
+}
+
+/** The server ties a Job to its uid by a selector and labels, and refuses them in a new Job. */
+function dropJobSelector({ metadata, spec }: JsonObject): void {
+  if (!isRecord(spec) || spec.manualSelector) return;
+  delete spec.selector;
+  for (const holder of [metadata, spec.template?.metadata]) {
+    if (!isRecord(holder?.labels)) continue;
+    for (const label of JOB_LABELS) delete holder.labels[label];
+    if (Object.keys(holder.labels).length === 0) delete holder.labels;
+  }
 }

@@ -133,7 +133,7 @@ export class Composer {
       // The name is not shown, since it may be a password that lacks its quotes.
       this.fail(
         event,
-        'a value that starts with * is an alias, and no anchor above defines it. Define it, or quote it.',
+        'a value that starts with * is an alias, and no finished anchor above defines it. Define it, or quote it.',
       );
     }
     return this.expand(event, this.anchors.get(name), depth);

@@ -14,7 +14,9 @@ export interface ParseOptions {
 /** The documents of a YAML or JSON stream, without the empty ones. `file` names the text in errors and origins. */
 export function parseDocuments(text: string, file: string, options: ParseOptions = {}): Sourced<Json>[] {
   const context: FileContext = { file, onRepeatedKey: options.onRepeatedKey, aliasValues: 0, aliasCharacters: 0 };
-  return splitDocuments(text).flatMap((written) => {
+  // Files that Windows saved keep their byte-order marks when they are joined.
+  const joined = text.replace(/(^|\n)(---[ \t\r]*\n)?\ufeff/g, '$1$2');
+  return splitDocuments(joined).flatMap((written) => {
     const { chunk, events } = parseChunk(written, file);
     return new Composer(events, chunk, context)
       .documents()

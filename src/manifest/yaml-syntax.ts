@@ -19,6 +19,7 @@ const LONGEST_DIAGNOSED_LINE = 10_000;
 
 /** What a file picks up on its way through a web page, a chat or a merge. */
 const STRAY_TEXT: readonly [pattern: RegExp, fault: string][] = [
+  [/\0/, 'this holds NUL bytes, as UTF-16 without a byte-order mark does. Save the file as UTF-8.'],
   [/^ *\t/, 'this line is indented with a tab. Use spaces.'],
   [/^\s*```/, 'this is a Markdown code fence. Remove it.'],
   [/^\s*\/[/*]/, 'neither YAML nor JSON has this kind of comment. Remove it, or start it with "#".'],

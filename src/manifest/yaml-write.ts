@@ -23,6 +23,7 @@ export function toYamlStream(documents: readonly Json[]): string {
 function emit(value: Json, lineStart: string): string {
   if (typeof value === 'string') return emitText(value, lineStart);
   if (typeof value !== 'object' || value === null) return emitScalar(value);
+  if (value instanceof Date) return quoted(value.toISOString());
   return Array.isArray(value) ? emitList(value, lineStart) : emitMap(value, lineStart);
 }
 

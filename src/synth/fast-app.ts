@@ -3,8 +3,10 @@ import * as path from 'node:path';
 import { ApiObject, App, AppProps, Chart, Names, YamlOutputType } from 'cdk8s';
 import { Json } from '../manifest/object';
 import { toYaml } from '../manifest/yaml-write';
+import { warn } from './diagnostics';
 import { SynthOrder } from './fast/order';
 import { withQuickRendering } from './fast/render';
+import { rootHooks } from './marks';
 
 const SEPARATOR = '---\n';
 const CHARACTERS_PER_PIECE = 64 * 1024;
@@ -56,7 +58,8 @@ export class FastApp extends App {
   private renderFiles(order: SynthOrder): Files {
     const files: Files = new Map();
     const add = (name: string, documents: Iterable<Json>): void => {
-      files.set(name + this.outputFileExtension, encode(documents));
+      const file = name + this.outputFileExtension;
+      files.set(file, [...this.keptOf(file, files.get(file)), ...encode(documents)]);
     };
     const { charts } = order;
     const nameOf = (chart: Chart, index: number): string =>
@@ -83,6 +86,17 @@ export class FastApp extends App {
       files.set('construct-metadata.json', [constructMetadata(charts.flatMap((chart) => order.objectsOf(chart)))]);
     }
     return files;
+  }
+
+  /** Where file names collide, a stock `App` keeps the last object alone, unless our root hook mends that. */
+  private keptOf(file: string, earlier: Buffer[] | undefined): Buffer[] {
+    if (!earlier) return [];
+    if (rootHooks.peek(this)) return [...earlier, Buffer.from(SEPARATOR)];
+    warn(
+      this,
+      `${file}: objects of one kind and name overwrite each other here. Call Checks.of(app) to keep them all.`,
+    );
+    return [];
   }
 }
 

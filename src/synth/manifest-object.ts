@@ -5,6 +5,7 @@ import { Json, JsonObject, KubeObject, ObjectMeta, Origin } from '../manifest/ob
 import { KindScopes } from '../manifest/scope';
 import { VENDORS_CLUSTER_SCOPED_KINDS } from '../vendors';
 import { BUILT_IN_RESOLVERS } from './fast/render';
+import { ownObjects } from './marks';
 import { installRootHook } from './root-hook';
 
 export interface ManifestObjectOptions {
@@ -21,7 +22,6 @@ const KNOWN_SCOPES = new KindScopes([], VENDORS_CLUSTER_SCOPED_KINDS);
  * names an object that has `generateName`, and puts the chart's namespace on cluster-scoped kinds.
  */
 export class ManifestObject extends ApiObject {
-  public readonly origin?: Origin;
   private readonly produce: () => KubeObject;
   private readonly ownPatches: JsonPatch[] = [];
   private readonly sortsKeys = !process.env.CDK8S_DISABLE_SORT;
@@ -30,7 +30,7 @@ export class ManifestObject extends ApiObject {
     const { name, namespace } = object.metadata;
     super(scope, id, { apiVersion: object.apiVersion, kind: object.kind, metadata: { name, namespace } });
     this.produce = options.produce ?? (() => object);
-    this.origin = options.origin;
+    ownObjects.of(this).origin = options.origin;
     installRootHook(this);
   }
 

@@ -2,24 +2,22 @@ import { ApiObject } from 'cdk8s';
 import { IConstruct } from 'constructs';
 import { groupBy } from '../manifest/group-by';
 import { originInConstruct } from '../manifest/lines';
-import { Json, KubeObject, Origin } from '../manifest/object';
+import { Json, KubeObject } from '../manifest/object';
 import { KindScopes } from '../manifest/scope';
 import { VENDORS_CLUSTER_SCOPED_KINDS } from '../vendors';
 import { checkObjects } from './check-pass';
 import { rewriteImages } from './image-pass';
+import { ownObjects, rootHooks } from './marks';
 import { ClusterObjects, clusterOf, Rendered, SynthPass } from './pass';
-import { ConstructState } from './state';
-import { withFaithfulYaml } from './stock-writer';
+import { withFaithfulOutput } from './stock-writer';
 
 /** What happens to an app's objects, in order. Each stage returns its errors. */
 const STAGES: readonly ((pass: SynthPass) => string[])[] = [dropChartNamespaces, rewriteImages, checkObjects];
 
-const hooks = new ConstructState<{ hook?: RootHook }>('root-hook', () => ({}));
-
 /** Makes the app that holds `scope` rewrite and check every object as it synthesises. */
 export function installRootHook(scope: IConstruct): void {
   const { root } = scope.node;
-  hooks.of(root).hook ??= new RootHook(root);
+  rootHooks.of(root).hook ??= new RootHook(root);
 }
 
 interface Tracked {
@@ -35,6 +33,7 @@ interface Tracked {
  */
 class RootHook {
   private readonly tracked = new Map<ApiObject, Tracked>();
+  private readonly ownDocuments = new WeakSet<KubeObject>();
   private isRendering = false;
   /** Set during `app.synth()`, which validates once more for each chart though nothing can change in between. */
   private appSynth?: { errors?: string[] };
@@ -52,7 +51,7 @@ class RootHook {
     app[name] = () => {
       this.appSynth = {};
       try {
-        return withFaithfulYaml(original);
+        return withFaithfulOutput((document) => this.ownDocuments.has(document), original);
       } finally {
         this.appSynth = undefined;
       }
@@ -84,7 +83,9 @@ class RootHook {
     tracked.madeFrom = this.appSynth ? undefined : JSON.stringify(object);
     tracked.final = object;
     object.metadata ??= {};
-    const file = (construct as { origin?: Origin }).origin;
+    const own = ownObjects.peek(construct);
+    if (own) this.ownDocuments.add(object);
+    const file = own?.origin;
     const constructPath = construct.node.path;
     return { construct, object, origin: file?.file ? originInConstruct(file, constructPath) : { constructPath } };
   }

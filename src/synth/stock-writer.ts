@@ -9,17 +9,26 @@ const MISWRITTEN_TEXT = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]|^\s.*\n|^
 const UNUSUAL_NUMBER = /^[-+.\d].*[_oOxXbB]/;
 
 /**
- * A stock `App` writes a few strings so that kubectl reads a number, or fails. While `synthesise` runs,
- * a document that holds one is written by our writer; every other keeps the bytes that cdk8s gives it.
+ * Mends a stock `App`'s writer while `synthesise` runs.
+ *
+ * - Our writer takes our own objects, since it is far quicker, and any other that holds a string which kubectl
+ *   would misread. The rest keep the bytes that cdk8s gives them.
+ * - Objects whose file names collide share the file. A file for each resource is named by kind and name alone, so
+ *   cdk8s would keep only one of an operator's Roles in the namespaces that it watches.
  */
-export function withFaithfulYaml<T>(synthesise: () => T): T {
-  const stock = Yaml.stringify;
+export function withFaithfulOutput<T>(isOwn: (document: Json) => boolean, synthesise: () => T): T {
+  const { stringify, save } = Yaml;
+  const saved = new Map<string, Json[]>();
   Yaml.stringify = (...documents: Json[]): string =>
-    documents.map((document) => (isMiswritten(document) ? toYaml(document) : stock(document))).join('---\n');
+    documents.map((one) => (isOwn(one) || isMiswritten(one) ? toYaml(one) : stringify(one))).join('---\n');
+  Yaml.save = (file: string, documents: Json[]): void => {
+    saved.set(file, [...(saved.get(file) ?? []), ...documents]);
+    save.call(Yaml, file, saved.get(file)!);
+  };
   try {
     return synthesise();
   } finally {
-    Yaml.stringify = stock;
+    Object.assign(Yaml, { stringify, save });
   }
 }
 

@@ -1,10 +1,10 @@
-import { App, Chart } from 'cdk8s';
+import { ApiObject, App, Chart } from 'cdk8s';
 import * as fc from 'fast-check';
 import { formatQuantity, parseQuantity } from '../../src/manifest/quantity';
 import { documentsIn } from '../../src/manifest/read';
 import { toYaml, toYamlStream } from '../../src/manifest/yaml-write';
 import { FastApp } from '../../src/synth/fast-app';
-import { addObject } from '../../src/synth/manifest-object';
+import { installRootHook } from '../../src/synth/root-hook';
 import { TestCluster } from '../support/cluster';
 
 const cluster = TestCluster.forSuite();
@@ -88,9 +88,21 @@ describe('generated strings read back the same in kubectl', () => {
   test.each([App, FastApp])('from a synth by %p', async (AppClass) => {
     const app = new AppClass();
     const chart = new Chart(app, 'c');
-    for (const object of objects) addObject(chart, object);
+    installRootHook(app);
+    for (const object of objects) new ApiObject(chart, object.metadata.name, object);
     expect(await readByKubectl(app.synthYaml())).toEqual(specs);
   });
+});
+
+test('a Job dumped by kubectl can be created again', async () => {
+  const template = { spec: { restartPolicy: 'Never', containers: [{ name: 'a', image: 'a:1' }] } };
+  await cluster.apply([
+    { apiVersion: 'batch/v1', kind: 'Job', metadata: { name: 'j', namespace: 'default' }, spec: { template } },
+  ]);
+  const { stdout } = await cluster.kubectl(['get', 'jobs', '-o', 'yaml', '--show-managed-fields']);
+  const [{ object }] = documentsIn(stdout, 'dump');
+  expect(object.metadata).toEqual({ name: 'j', namespace: 'default' });
+  await cluster.apply([{ ...object, metadata: { name: 'again', namespace: 'default' } }]);
 });
 
 test('quantities take the spelling that the server stores', async () => {

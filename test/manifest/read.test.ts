@@ -29,6 +29,7 @@ test.each<[string, string | Buffer]>([
   ['CRLF', YAML.replaceAll('\n', '\r\n')],
   ['a byte-order mark', `\ufeff${YAML}`],
   ['two files with byte-order marks, joined', `\ufeff${toYaml(A)}\ufeff---\n${toYaml(B)}`],
+  ['the same with a marker between', `\ufeff${toYaml(A)}---\r\n\ufeff${toYaml(B)}`],
   ['UTF-16 from PowerShell', utf16(YAML.replaceAll('\n', '\r\n'))],
   ['big-endian UTF-16', utf16(YAML).swap16()],
   ['a JSON stream', `${JSON.stringify(A, null, '\t')}\n${JSON.stringify(B)}`],
@@ -50,6 +51,7 @@ test.each<[string, string | Buffer]>([
 
 test('a folder is read at any depth in name order, without hidden and unrelated files', () => {
   const folder = tempFolder({ 'b/x.yml': [B], 'a.JSON': JSON.stringify(A), '.git/c.yaml': '{', 'README.md': '{' });
+  fs.symlinkSync('nowhere', path.join(folder, 'NOTES'));
   expect(read(folder)).toEqual([A, B]);
 });
 
@@ -93,6 +95,7 @@ test.each([
   ['an open quote', 'a: 1\nb: "open\nc: "next"\nd: 1', /^f.yaml:2: a quote opens/],
   ['an open quote on the last line', "a: 1\nb: 'open\n", /^f.yaml:2: a quote opens/],
   ['an open bracket', 'a: [1, 2\nb: 3\nc: 4', /^f.yaml:1: a bracket opens/],
+  ['UTF-16 with no byte-order mark', 'a\0:\0 \x001\0', /^f.yaml:1: .*UTF-16/],
   ['a code fence', '```yaml\na: 1\n```', /^f.yaml:1: .*Markdown code fence/],
   ['a no-break space', 'a:\u00a01\nb: 2', /^f.yaml:1: .*no-break space/],
   ['a comment in JSON', '// note\n{\n"a": 1\n}', /^f.yaml:1: .*kind of comment/],
@@ -112,8 +115,8 @@ test.each([
   ],
   ['an integer that would be rounded', 'a: 1\nb: 9007199254740993', /^f.yaml:2: .*9007199254740993 is too large/],
   ['infinity', 'a: .inf', /^f.yaml:1: .inf is not a number/],
-  ['an unknown alias', 'a: 1\nb: *x', /^f.yaml:2: .*no anchor above/],
-  ['an alias inside its own anchor', 'a: &a [*a]', /^f.yaml:1: .*no anchor above/],
+  ['an unknown alias', 'a: 1\nb: *x', /^f.yaml:2: .*no finished anchor above/],
+  ['an alias inside its own anchor', 'a: &a [*a]', /^f.yaml:1: .*no finished anchor above/],
 ])('%s is reported with its file, line and cause', (_, text, message) => {
   expect(() => parse(text)).toThrow(message);
 });

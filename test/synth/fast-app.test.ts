@@ -5,6 +5,9 @@ import * as fc from 'fast-check';
 import { parseDocuments } from '../../src/manifest/yaml-parse';
 import { FastApp } from '../../src/synth/fast-app';
 import { readTree, tempFolder } from '../support/files';
+import { captureWarnings } from '../support/synth';
+
+const warnings = captureWarnings();
 
 type Build = (app: App) => void;
 
@@ -156,6 +159,16 @@ test.each(OUTPUT_TYPES)(
     expectSameAsStock(build, { yamlOutputType, outputFileExtension: '.yml' });
   },
 );
+
+test('objects that share a file name overwrite each other as under a stock App, with a warning', () => {
+  const build: Build = (app) => {
+    for (const namespace of ['x', 'y']) {
+      configMap(new Chart(app, namespace), 'o', { metadata: { name: 'a', namespace } });
+    }
+  };
+  expectSameAsStock(build, { yamlOutputType: YamlOutputType.FILE_PER_RESOURCE });
+  expect(warnings).toEqual([expect.stringContaining('ConfigMap.a.k8s.yaml: objects of one kind and name')]);
+});
 
 test('synthYaml gives the same stream', () => {
   const [stock, fast] = [new App(), new FastApp()].map((app) => {

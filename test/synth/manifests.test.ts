@@ -1,9 +1,10 @@
 import { ApiObject, App, Chart, JsonPatch, Lazy, Testing, YamlOutputType } from 'cdk8s';
 import { documentsIn, readObjects } from '../../src/manifest/read';
+import { FastApp } from '../../src/synth/fast-app';
 import { addObject } from '../../src/synth/manifest-object';
 import { Manifests } from '../../src/synth/manifests';
 import { installRootHook } from '../../src/synth/root-hook';
-import { tempFile, tempFolder } from '../support/files';
+import { readTree, tempFile, tempFolder } from '../support/files';
 import { newChart, only } from '../support/synth';
 
 const object = (apiVersion: string, kind: string, fields = {}) => ({
@@ -124,6 +125,22 @@ describe('the root hook', () => {
     expect(only(objects, 'ConfigMap').metadata.labels).toEqual({ late: 'yes' });
     expect(only(objects, 'Namespace').metadata).toEqual({ name: 'a' });
   });
+
+  test.each([YamlOutputType.FILE_PER_RESOURCE, YamlOutputType.FOLDER_PER_CHART_FILE_PER_RESOURCE])(
+    'objects that differ only in namespace are all written, in the same bytes by either app (output type %d)',
+    (yamlOutputType) => {
+      const objects = ['x', 'y', 'z'].map((namespace) =>
+        object('v1', 'ConfigMap', { metadata: { name: 'a', namespace } }),
+      );
+      const [stock, fast] = [App, FastApp].map((AppClass) => {
+        const app = new AppClass({ outdir: tempFolder(), yamlOutputType });
+        new Manifests(new Chart(app, 'c'), 'm', { path: tempFile(objects) });
+        expect(written(app)).toEqual(objects);
+        return readTree(app.outdir);
+      });
+      expect(fast).toEqual(stock);
+    },
+  );
 
   test('a lazy value may read another object', () => {
     const chart = newChart();
