@@ -2,6 +2,7 @@ import { accessIn, AccessSet } from '../manifest/access';
 import { recordsIn } from '../manifest/json';
 import { JsonObject } from '../manifest/object';
 import { ObjectSet } from '../manifest/object-set';
+import { bindingsIn } from '../manifest/rbac';
 import { oncePer } from './memo';
 
 /** What one binding gives. */
@@ -12,16 +13,11 @@ export interface Grant {
   readonly rules?: readonly JsonObject[];
 }
 
-const RBAC = 'rbac.authorization.k8s.io';
-
 const grantsBySubject = oncePer((objects: ObjectSet): Map<string, Grant[]> => {
   const grants = new Map<string, Grant[]>();
-  const bindings = [...objects.ofKind(`RoleBinding.${RBAC}`), ...objects.ofKind(`ClusterRoleBinding.${RBAC}`)];
-  for (const { object } of bindings) {
+  for (const { object, bound } of bindingsIn(objects)) {
     const namespace = object.kind === 'RoleBinding' ? (object.metadata.namespace ?? '') : undefined;
-    const { kind, name } = object.roleRef ?? {};
-    const role = objects.find(`${kind}.${RBAC}`, kind === 'Role' ? namespace : undefined, name)?.object;
-    const grant = { namespace, rules: role && !role.aggregationRule ? recordsIn(role.rules) : undefined };
+    const grant = { namespace, rules: bound && !bound.aggregationRule ? recordsIn(bound.rules) : undefined };
     for (const subject of recordsIn(object.subjects)) {
       const key =
         subject.kind === 'ServiceAccount' ? userName(subject.namespace ?? namespace, subject.name) : subject.name;

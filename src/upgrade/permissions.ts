@@ -1,13 +1,13 @@
 import { Access, accessIn, AccessSet, describeRule, rulesFor } from '../manifest/access';
 import { groupBy } from '../manifest/group-by';
 import { compareText, recordsIn } from '../manifest/json';
-import { describeObject, JsonObject, KubeObject, Sourced } from '../manifest/object';
+import { describeObject, JsonObject, KubeObject } from '../manifest/object';
 import { ObjectSet } from '../manifest/object-set';
+import { bindingsIn, CLUSTER_ROLE_KIND, ROLE_KIND } from '../manifest/rbac';
 import { isCsv } from './csv-upgrade';
 import { Pair } from './pairs';
 import { NewPermissions } from './plan';
 
-const RBAC = 'rbac.authorization.k8s.io';
 const CLUSTER_WIDE = 'cluster-wide';
 const UNBOUND = 'wherever it is bound';
 
@@ -51,23 +51,20 @@ function accessOf(grants: readonly Grant[]): Access[] {
 }
 
 function grantsIn(objects: ObjectSet): Grant[] {
-  const bound = new Set<Sourced | undefined>();
-  const bindings = [...objects.ofKind(`RoleBinding.${RBAC}`), ...objects.ofKind(`ClusterRoleBinding.${RBAC}`)];
-  const fromBindings = bindings.flatMap(({ object }) => {
+  const bindings = bindingsIn(objects);
+  const fromBindings = bindings.flatMap(({ object, bound }) => {
     const { kind, name } = object.roleRef ?? {};
-    const role = objects.find(`${kind}.${RBAC}`, kind === 'Role' ? object.metadata.namespace : undefined, name);
-    bound.add(role);
-    const content =
-      role && !role.object.aggregationRule ? { rules: role.object.rules } : { unknownRole: `${kind} ${name}` };
+    const content = bound && !bound.aggregationRule ? { rules: bound.rules } : { unknownRole: `${kind} ${name}` };
     return recordsIn(object.subjects).map((subject) => ({
       subject: subjectName(subject, object),
       scope: scopeOf(object),
       ...content,
     }));
   });
+  const boundRoles = new Set(bindings.map(({ bound }) => bound));
   // A role with no binding here may be bound elsewhere, or aggregated into one that is.
-  const unbound = [...objects.ofKind(`Role.${RBAC}`), ...objects.ofKind(`ClusterRole.${RBAC}`)]
-    .filter((role) => !bound.has(role))
+  const unbound = [...objects.ofKind(ROLE_KIND), ...objects.ofKind(CLUSTER_ROLE_KIND)]
+    .filter(({ object }) => !boundRoles.has(object))
     .map(({ object }) => ({ subject: describeObject(object), scope: UNBOUND, rules: object.rules }));
   return [
     ...fromBindings,

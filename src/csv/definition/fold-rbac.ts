@@ -1,8 +1,7 @@
 import { deepCopy, recordsIn } from '../../manifest/json';
 import { groupOf, JsonObject, KubeObject, Sourced } from '../../manifest/object';
+import { RBAC_GROUP } from '../../manifest/rbac';
 import { PermissionList } from '../model';
-
-export const RBAC_GROUP = 'rbac.authorization.k8s.io';
 
 interface FoldedRbac {
   /** The CSV's two lists, where they have entries. */

@@ -1,6 +1,6 @@
 import { recordsIn } from '../../manifest/json';
 import { JsonObject, KubeObject, Sourced } from '../../manifest/object';
-import { RBAC_GROUP } from '../definition/fold-rbac';
+import { grant, role, serviceAccount } from '../../manifest/rbac';
 import { generated, mainDeploymentOf, OperatorModel, PermissionList, permissionsOf, serviceAccountOf } from '../model';
 import { Relocation, serviceAccountsOf } from './relocate';
 import { Target, watchesAsShipped } from './target';
@@ -19,7 +19,7 @@ export function accessObjects(model: OperatorModel, target: Target, relocation: 
   );
   const accounts = serviceAccountsOf(model.csv)
     .filter((name) => name !== 'default' && !present.has(`ServiceAccount/${name}`))
-    .map((name) => ({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name, namespace: target.namespace } }));
+    .map((name) => serviceAccount(target.namespace, name));
   const grants = [...namespacedGrants(model, target, present), ...clusterGrants(model, target)];
   return [
     ...accounts.map(generated),
@@ -33,24 +33,24 @@ function namespacedGrants(model: OperatorModel, target: Target, present: Readonl
   const isShipped = model.shipped?.permissions !== undefined;
   const spreads = !watchesAsShipped(model, target) || !isShipped;
   return rulesByAccount(model, 'permissions').flatMap(({ account, name, rules }) => {
-    const subject = { kind: 'ServiceAccount', name: account, namespace };
+    const subject = serviceAccount(namespace, account);
     const qualified = `${name}.${namespace}`;
     const isTaken = present.has(`Role/${name}`) || present.has(`RoleBinding/${name}`);
-    const atHome = isShipped ? [] : grant({ name: isTaken ? qualified : name, namespace }, rules, subject);
+    const atHome = isShipped ? [] : grant(role(namespace, isTaken ? qualified : name, rules), subject);
     if (!spreads) return atHome;
     if (!watched) {
       const clusterRules = model.imported ? [...rules, READ_NAMESPACES] : rules;
-      return [...atHome, ...grant({ name: `${qualified}.all-namespaces` }, clusterRules, subject)];
+      return [...atHome, ...grant(role(undefined, `${qualified}.all-namespaces`, clusterRules), subject)];
     }
     const others = watched.filter((other) => other !== namespace);
-    return [...atHome, ...others.flatMap((other) => grant({ name: qualified, namespace: other }, rules, subject))];
+    return [...atHome, ...others.flatMap((other) => grant(role(other, qualified, rules), subject))];
   });
 }
 
 function clusterGrants(model: OperatorModel, { namespace }: Target): KubeObject[] {
   if (model.shipped?.clusterPermissions) return [];
   return rulesByAccount(model, 'clusterPermissions').flatMap(({ account, name, rules }) =>
-    grant({ name: `${name}.${namespace}` }, rules, { kind: 'ServiceAccount', name: account, namespace }),
+    grant(role(undefined, `${name}.${namespace}`, rules), serviceAccount(namespace, account)),
   );
 }
 
@@ -70,17 +70,6 @@ function rulesByAccount(
     name: account === main ? model.name : `${model.name}-${account}`,
     rules: own,
   })).filter((entry) => entry.rules.length > 0);
-}
-
-/** A role and its binding: a Role where `metadata` has a namespace, else a ClusterRole. */
-function grant(metadata: KubeObject['metadata'], rules: readonly JsonObject[], subject: JsonObject): KubeObject[] {
-  const apiVersion = `${RBAC_GROUP}/v1`;
-  const kind = metadata.namespace ? 'Role' : 'ClusterRole';
-  const roleRef = { apiGroup: RBAC_GROUP, kind, name: metadata.name };
-  return [
-    { apiVersion, kind, metadata, rules },
-    { apiVersion, kind: `${kind}Binding`, metadata, roleRef, subjects: [subject] },
-  ];
 }
 
 /** The rules of the Roles in `namespace` that `objects` bind to any of these accounts there. */

@@ -3,13 +3,14 @@ import { setInstallModes } from '../../csv/definition/apply-changes';
 import { isVersion, VERSION_FIX } from '../../csv/version-range';
 import { propError } from '../../manifest/errors';
 import { deepCopy } from '../../manifest/json';
+import { role } from '../../manifest/rbac';
 import { InstallMode, Operator, OperatorDefinition, OperatorOptions } from '../../operator';
 import { OPTION_READERS } from '../../operator/read-options';
 import { pathOf } from '../../synth/diagnostics';
 import { addObject } from '../../synth/manifest-object';
 import { struct, text } from '../../synth/prop-reader';
 import { OPERATOR_NAME, SCOPE_GROUP } from '../../vendors/namespace-scope/names';
-import { operatorBinding, role, WORKLOAD_WATCH_RULES } from '../../vendors/namespace-scope/projection';
+import { operatorBinding, WORKLOAD_WATCH_RULES } from '../../vendors/namespace-scope/projection';
 import { CLUSTER_PERMISSIONS, operatorObjects, RELEASES } from '../../vendors/namespace-scope/releases';
 import { Roster } from './roster';
 
@@ -46,7 +47,7 @@ export class NamespaceScopeOperator extends Operator {
     this.version = version;
     this._roster = new Roster(this, this.namespace);
 
-    const watchRole = role('nss-workload-watch', this.namespace, WORKLOAD_WATCH_RULES);
+    const watchRole = role(this.namespace, 'nss-workload-watch', WORKLOAD_WATCH_RULES);
     addObject(this, watchRole);
     addObject(this, operatorBinding(watchRole, this.namespace));
   }

@@ -1,7 +1,7 @@
 import { identityOf, JsonObject, KubeObject } from '../../manifest/object';
+import { binding, grant, role, serviceAccount } from '../../manifest/rbac';
 import { CONTROLLER, NODE_MANAGER, SYSTEM_NAMESPACE } from './parts';
 
-const RBAC = 'rbac.authorization.k8s.io';
 export const READ = ['get', 'list', 'watch'];
 
 export function allow(verbs: string[], resources: string[], apiGroup = ''): JsonObject {
@@ -14,33 +14,9 @@ export function holdLease(name: string): JsonObject[] {
   return [{ ...onLeases('get', 'list', 'update'), resourceNames: [name] }, onLeases('create')];
 }
 
-export function account(namespace: string, name: string): KubeObject {
-  return { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name, namespace } };
-}
-
-/** A Role, or without a namespace a ClusterRole. */
-export function role(namespace: string | undefined, name: string, rules: JsonObject[] = []): KubeObject {
-  return { apiVersion: `${RBAC}/v1`, kind: namespace ? 'Role' : 'ClusterRole', metadata: { name, namespace }, rules };
-}
-
-export function binding(name: string, granted: KubeObject, grantee: KubeObject): KubeObject {
-  return {
-    apiVersion: `${RBAC}/v1`,
-    kind: `${granted.kind}Binding`,
-    metadata: { name, namespace: granted.metadata.namespace },
-    roleRef: { apiGroup: RBAC, kind: granted.kind, name: granted.metadata.name },
-    subjects: [{ kind: 'ServiceAccount', ...grantee.metadata }],
-  };
-}
-
-/** A role and its binding. */
-export function grant(granted: KubeObject, grantee: KubeObject, bindingName = granted.metadata.name!): KubeObject[] {
-  return [granted, binding(bindingName, granted, grantee)];
-}
-
 /** The account of every platform's controller, and what it may do. */
 export function controllerAccess(namespace: string): KubeObject[] {
-  const controller = account(namespace, CONTROLLER);
+  const controller = serviceAccount(namespace, CONTROLLER);
   const clusterRules = [
     allow(READ, ['nodes', 'services']),
     allow(['create', 'patch'], ['events']),
@@ -58,12 +34,12 @@ export function controllerAccess(namespace: string): KubeObject[] {
     ...grant(role(namespace, CONTROLLER, holdLease(CONTROLLER)), controller),
     ...grant(role(SYSTEM_NAMESPACE, CONTROLLER, loopAccountRules), controller),
     ...grant(role(undefined, CONTROLLER, clusterRules), controller),
-    binding(`${CONTROLLER}:apiserver-authentication-reader`, authenticationReader, controller),
+    binding(authenticationReader, controller, `${CONTROLLER}:apiserver-authentication-reader`),
   ];
 }
 
 export function nodeManagerAccess(namespace: string): KubeObject[] {
-  const nodeManager = account(namespace, NODE_MANAGER);
+  const nodeManager = serviceAccount(namespace, NODE_MANAGER);
   const rules = [allow(['watch', 'list', 'get', 'update', 'patch'], ['nodes']), allow(['patch'], ['nodes/status'])];
   return [nodeManager, ...grant(role(undefined, NODE_MANAGER, rules), nodeManager)];
 }

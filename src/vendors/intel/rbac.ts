@@ -1,4 +1,5 @@
 import { JsonObject, KubeObject } from '../../manifest/object';
+import { grant, RBAC_GROUP, role, serviceAccount } from '../../manifest/rbac';
 import { FPGA_GROUP } from './crds';
 import { API_GROUP, devicesOf, pluralOf } from './devices';
 import { GPU_MANAGER_ACCOUNT, prefixed, UPSTREAM_NAMESPACE } from './names';
@@ -6,7 +7,6 @@ import { has, RBAC_PROXY_IMAGES, Release } from './releases';
 
 /** The operator binds this name even in the release whose manifests give the role another. */
 const BOUND_GPU_MANAGER_ROLE = 'inteldeviceplugins-gpu-manager-role';
-const RBAC_GROUP = 'rbac.authorization.k8s.io';
 const MANAGE = 'create delete get list patch update watch';
 const CREATE_AND_DELETE = 'create delete get list watch';
 
@@ -14,29 +14,10 @@ function allow(group: string, resources: string | string[], verbs: string, resou
   return { apiGroups: [group], resourceNames, resources: [resources].flat(), verbs: verbs.split(' ') };
 }
 
-function role(name: string, rules: JsonObject[], namespace?: string): KubeObject {
-  return {
-    apiVersion: `${RBAC_GROUP}/v1`,
-    kind: namespace ? 'Role' : 'ClusterRole',
-    metadata: { name, namespace },
-    rules,
-  };
-}
-
-function binding(name: string, { apiVersion, kind, metadata }: KubeObject, subject: JsonObject): KubeObject {
-  return {
-    apiVersion,
-    kind: `${kind}Binding`,
-    metadata: { name, namespace: metadata.namespace },
-    roleRef: { apiGroup: RBAC_GROUP, kind, name: metadata.name },
-    subjects: [{ kind: 'ServiceAccount', ...subject }],
-  };
-}
-
 export function operatorRbacOf(release: Release): KubeObject[] {
   const granted = (name: string, rules: JsonObject[], namespace?: string): KubeObject[] => {
-    const made = role(prefixed(release, `${name}-role`), rules, namespace);
-    return [made, binding(`${made.metadata.name}binding`, made, { name: 'default', namespace: UPSTREAM_NAMESPACE })];
+    const made = role(namespace, prefixed(release, `${name}-role`), rules);
+    return grant(made, serviceAccount(UPSTREAM_NAMESPACE, 'default'), `${made.metadata.name}binding`);
   };
   const lock = 'get list watch create update patch delete';
   const leaderElection = [
@@ -52,7 +33,7 @@ export function operatorRbacOf(release: Release): KubeObject[] {
     ...granted('leader-election', leaderElection, UPSTREAM_NAMESPACE),
     ...granted('manager', managerRules(release)),
     ...granted(RBAC_PROXY_IMAGES[release.basedOn] ? 'proxy' : 'metrics-auth', reviews),
-    role(prefixed(release, 'metrics-reader'), [{ nonResourceURLs: ['/metrics'], verbs: ['get'] }]),
+    role(undefined, prefixed(release, 'metrics-reader'), [{ nonResourceURLs: ['/metrics'], verbs: ['get'] }]),
     ...(has(release, 'gpuResourceManager') ? [gpuManagerRole(prefixed(release, 'gpu-manager-role'))] : []),
   ];
 }
@@ -86,18 +67,13 @@ function managerRules(release: Release): JsonObject[] {
 }
 
 function gpuManagerRole(name: string): KubeObject {
-  return role(name, [allow('', 'nodes/proxy', 'get list'), allow('', 'pods', 'list')]);
+  return role(undefined, name, [allow('', 'nodes/proxy', 'get list'), allow('', 'pods', 'list')]);
 }
 
 /** What a GPU plugin with `resourceManager` needs where no operator runs. */
 export function gpuManagerRbac(namespace: string): KubeObject[] {
-  const account = { name: GPU_MANAGER_ACCOUNT, namespace };
-  const managerRole = gpuManagerRole(BOUND_GPU_MANAGER_ROLE);
-  return [
-    { apiVersion: 'v1', kind: 'ServiceAccount', metadata: account },
-    managerRole,
-    binding('gpu-manager-rolebinding', managerRole, account),
-  ];
+  const account = serviceAccount(namespace, GPU_MANAGER_ACCOUNT);
+  return [account, ...grant(gpuManagerRole(BOUND_GPU_MANAGER_ROLE), account, 'gpu-manager-rolebinding')];
 }
 
 /** What such a plugin needs beside the operator: the role that it binds, if its own manifests lack that. */

@@ -6,7 +6,8 @@ import { JsonObject, Sourced } from '../../manifest/object';
 import { ObjectSet } from '../../manifest/object-set';
 import { CSV_KIND } from '../../manifest/phases';
 import { podTemplatesOf } from '../../manifest/pods';
-import { certificateRoles, RBAC_GROUP } from './projection';
+import { ROLE_BINDING_KIND, ROLE_KIND } from '../../manifest/rbac';
+import { certificateRoles } from './projection';
 import { namespaceOf, otherMembers, Scope, scopesIn } from './scopes';
 
 /** A RoleBinding in a scope's home, seen from one ServiceAccount of that home. */
@@ -28,7 +29,7 @@ export interface ProjectedRole {
 }
 
 const bindingsByAccount = oncePer((objects: ObjectSet) => {
-  const all = objects.ofKind(`RoleBinding.${RBAC_GROUP}`).flatMap((binding) =>
+  const all = objects.ofKind(ROLE_BINDING_KIND).flatMap((binding) =>
     recordsIn(binding.object.subjects).flatMap(({ kind, name, namespace }, subjectIndex): AccountBinding[] => {
       const isLocal = kind === 'ServiceAccount' && (!namespace || namespace === namespaceOf(binding));
       return isLocal ? [{ binding, account: name, subjectIndex, isSeen: Boolean(namespace) }] : [];
@@ -62,7 +63,7 @@ export function projectedRoles(objects: ObjectSet, scope: Scope): ProjectedRole[
     .filter(({ binding, isSeen }) => isSeen && binding.object.roleRef?.kind === 'Role')
     .map(({ binding, account }) => {
       const name = String(binding.object.roleRef.name);
-      const source = objects.find(`Role.${RBAC_GROUP}`, scope.home, name);
+      const source = objects.find(ROLE_KIND, scope.home, name);
       return { name, account, source, rules: recordsIn(source?.object.rules) };
     });
   return [

@@ -1,9 +1,8 @@
 import { Access, accessIn, rulesFor } from '../../manifest/access';
 import { recordsIn } from '../../manifest/json';
 import { JsonObject, KubeObject } from '../../manifest/object';
+import { binding, RBAC_GROUP, role, serviceAccount } from '../../manifest/rbac';
 import { grantName, OPERATOR_NAME } from './names';
-
-export const RBAC_GROUP = 'rbac.authorization.k8s.io';
 
 /** The only verbs that the operator copies. */
 export const STANDARD_VERBS = ['create', 'delete', 'get', 'list', 'patch', 'update', 'watch', 'deletecollection'];
@@ -57,20 +56,10 @@ export function certificateRoles(csv: KubeObject): { deployment: string; name: s
 }
 
 export function grantRole(home: string, member: string, rules: readonly JsonObject[]): KubeObject {
-  return role(grantName(home), member, rules);
-}
-
-export function role(name: string, namespace: string, rules: readonly JsonObject[]): KubeObject {
-  return { apiVersion: `${RBAC_GROUP}/v1`, kind: 'Role', metadata: { name, namespace }, rules };
+  return role(member, grantName(home), rules);
 }
 
 /** Binds a Role to the operator that runs in `home`. */
-export function operatorBinding({ apiVersion, metadata }: KubeObject, home: string): KubeObject {
-  return {
-    apiVersion,
-    kind: 'RoleBinding',
-    metadata,
-    roleRef: { apiGroup: RBAC_GROUP, kind: 'Role', name: metadata.name },
-    subjects: [{ kind: 'ServiceAccount', name: OPERATOR_NAME, namespace: home }],
-  };
+export function operatorBinding(granted: KubeObject, home: string): KubeObject {
+  return binding(granted, serviceAccount(home, OPERATOR_NAME));
 }

@@ -1,6 +1,7 @@
 import { JsonObject, KubeObject } from '../../manifest/object';
+import { grant, RBAC_GROUP, role, serviceAccount } from '../../manifest/rbac';
 import { OPERATOR_NAME, SCOPE_CRD, SCOPE_GROUP } from './names';
-import { operatorBinding, RBAC_GROUP, role, STANDARD_VERBS } from './projection';
+import { STANDARD_VERBS } from './projection';
 
 export const RELEASES: readonly string[] = ['4.3.6'];
 
@@ -56,9 +57,9 @@ export const CLUSTER_PERMISSIONS = [
 
 /** The operator as IBM publishes it, bar its cluster role, whose name has to differ between installs. */
 export function operatorObjects(version: string, namespace: string): KubeObject[] {
-  const ownRole = role(OPERATOR_NAME, namespace, PERMISSIONS);
-  const account = { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: OPERATOR_NAME, namespace } };
-  return [crd(), account, ownRole, operatorBinding(ownRole, namespace), deployment(version, namespace)];
+  const ownRole = role(namespace, OPERATOR_NAME, PERMISSIONS);
+  const account = serviceAccount(namespace, OPERATOR_NAME);
+  return [crd(), account, ...grant(ownRole, account), deployment(version, namespace)];
 }
 
 function crd(): KubeObject {

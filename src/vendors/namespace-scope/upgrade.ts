@@ -2,12 +2,12 @@ import { groupBy } from '../../manifest/group-by';
 import { getOwn } from '../../manifest/json';
 import { describeObject } from '../../manifest/object';
 import { ObjectSet, SourcedPod } from '../../manifest/object-set';
+import { ROLE_KIND } from '../../manifest/rbac';
 import { shellLine } from '../../manifest/shell';
 import { Effect } from '../../upgrade/vendor';
 import { ProjectedRole, projectedRoles } from './bound-roles';
 import { installationsIn } from './installations';
 import { COPY_LABEL, copyLabelValue, copyName, grantName, NO_FINALIZER_LABEL } from './names';
-import { RBAC_GROUP } from './projection';
 import { longRunningReaders, restartObstacle } from './restarts';
 import { configMapKeyOf, otherMembers, Scope, scopesIn } from './scopes';
 
@@ -94,7 +94,7 @@ function whyNotCleaned({ before, after, scope, isRenamed, heirs }: ScopeChange, 
     return `will keep access there, as the label ${NO_FINALIZER_LABEL} turns off the clean-up.`;
   }
   const grant = grantName(scope.home);
-  const [hadGrant, hasGrant] = [before, after].map((objects) => objects.find(`Role.${RBAC_GROUP}`, member, grant));
+  const [hadGrant, hasGrant] = [before, after].map((objects) => objects.find(ROLE_KIND, member, grant));
   return hadGrant && !hasGrant
     ? `will keep access there if the grant ${grant} is deleted before the operator's next pass.`
     : undefined;

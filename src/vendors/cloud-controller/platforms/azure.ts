@@ -1,5 +1,6 @@
 import { JsonObject, KubeObject } from '../../../manifest/object';
-import { account, allow, grant, holdLease, READ, role } from '../access';
+import { grant, role, serviceAccount } from '../../../manifest/rbac';
+import { allow, holdLease, READ } from '../access';
 import { azureIdleTimeoutPolicy, azureOwnNodePolicy } from '../admission';
 import {
   BOOTSTRAP_KUBECONFIG_FLAG,
@@ -108,7 +109,7 @@ export const AZURE: Platform = {
     ...resourceLockAccess(),
     ...grant(
       role(undefined, `azure-${CONTROLLER}`, [allow(READ, ['endpointslices'], 'discovery.k8s.io')]),
-      account(namespace, CONTROLLER),
+      serviceAccount(namespace, CONTROLLER),
       `${CONTROLLER}:azure-${CONTROLLER}`,
     ),
     ...azureOwnNodePolicy(namespace),
@@ -206,5 +207,5 @@ function resourceLockAccess(): KubeObject[] {
     'include.release.openshift.io/self-managed-high-availability': 'true',
     'include.release.openshift.io/single-node-developer': 'true',
   };
-  return grant(lockHolder, account(SYSTEM_NAMESPACE, name), `${name}:${name}`);
+  return grant(lockHolder, serviceAccount(SYSTEM_NAMESPACE, name), `${name}:${name}`);
 }

@@ -1,4 +1,5 @@
-import { account, allow, grant, role } from '../access';
+import { grant, role, serviceAccount } from '../../../manifest/rbac';
+import { allow } from '../access';
 import { gcpNetworkTierPolicy } from '../admission';
 import {
   CA_MOUNT,
@@ -61,7 +62,11 @@ export const GCP: Platform = {
   extras: () => {
     const rules = [allow(['create', 'patch', 'update'], ['events']), allow(['patch', 'update'], ['services/status'])];
     return [
-      ...grant(role(undefined, NAME, rules), account(SYSTEM_NAMESPACE, 'cloud-provider'), `${NAME}:cloud-provider`),
+      ...grant(
+        role(undefined, NAME, rules),
+        serviceAccount(SYSTEM_NAMESPACE, 'cloud-provider'),
+        `${NAME}:cloud-provider`,
+      ),
       ...gcpNetworkTierPolicy(),
     ];
   },

@@ -1,4 +1,5 @@
-import { account, allow, grant, READ, role } from '../access';
+import { grant, role, serviceAccount } from '../../../manifest/rbac';
+import { allow, READ } from '../access';
 import {
   CA_MOUNT,
   CA_VOLUME,
@@ -51,5 +52,7 @@ export const NUTANIX: Platform = {
     [
       role(namespace, NAME, [allow(READ, ['secrets', 'configmaps'])]),
       role(undefined, NAME, [allow([...READ, 'patch'], ['nodes'])]),
-    ].flatMap((granted) => grant(granted, account(SYSTEM_NAMESPACE, 'cloud-provider-nutanix'), `${NAME}:${NAME}`)),
+    ].flatMap((granted) =>
+      grant(granted, serviceAccount(SYSTEM_NAMESPACE, 'cloud-provider-nutanix'), `${NAME}:${NAME}`),
+    ),
 };

@@ -1,4 +1,5 @@
-import { account, allow, grant, role } from '../access';
+import { grant, role, serviceAccount } from '../../../manifest/rbac';
+import { allow } from '../access';
 import {
   BEFORE_INITIALISATION,
   CA_MOUNT,
@@ -72,7 +73,7 @@ export const OPEN_STACK: Platform = {
     },
   }),
   extras: () => {
-    const provider = account(SYSTEM_NAMESPACE, CONTROLLER);
+    const provider = serviceAccount(SYSTEM_NAMESPACE, CONTROLLER);
     const rules = [allow(['patch'], ['services']), allow(['create', 'patch'], ['events'])];
     return [provider, ...grant(role(undefined, NAME, rules), provider)];
   },

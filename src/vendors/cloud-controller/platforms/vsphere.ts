@@ -1,4 +1,5 @@
-import { account, allow, binding, grant, READ, role } from '../access';
+import { binding, grant, role, serviceAccount } from '../../../manifest/rbac';
+import { allow, READ } from '../access';
 import {
   CA_MOUNT,
   CA_VOLUME,
@@ -64,13 +65,13 @@ export const VSPHERE: Platform = {
     };
   },
   extras: ({ namespace }) => {
-    const provider = account(SYSTEM_NAMESPACE, NAME);
+    const provider = serviceAccount(SYSTEM_NAMESPACE, NAME);
     return [
       role(namespace, NAME, [allow(READ, ['secrets'])]),
       role(undefined, NAME, [allow(['update'], ['nodes']), allow(['patch'], ['nodes/status'])]),
     ].flatMap((granted) => [
       ...grant(granted, provider, `${NAME}:${NAME}`),
-      binding(`${NAME}:${CONTROLLER}`, role(granted.metadata.namespace, CONTROLLER), provider),
+      binding(role(granted.metadata.namespace, CONTROLLER), provider, `${NAME}:${CONTROLLER}`),
     ]);
   },
 };

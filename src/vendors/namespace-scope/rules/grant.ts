@@ -2,10 +2,11 @@ import { describeSourced } from '../../../check/finding';
 import { Problem, Rule } from '../../../check/rule';
 import { describeRule, rulesFor } from '../../../manifest/access';
 import { DNS_LABEL } from '../../../manifest/names';
+import { ROLE_KIND } from '../../../manifest/rbac';
 import { projectedRoles, projectingScopes } from '../bound-roles';
 import { accessLacking } from '../installations';
 import { grantName, OPERATOR_NAME } from '../names';
-import { COPYING_ACCESS, isWildcard, projectedAccess, RBAC_GROUP } from '../projection';
+import { COPYING_ACCESS, isWildcard, projectedAccess } from '../projection';
 import { otherMembers } from '../scopes';
 
 export const memberGrant: Rule = {
@@ -20,7 +21,7 @@ export const memberGrant: Rule = {
       ].filter((access) => !isWildcard(access));
       const name = grantName(scope.home);
       for (const member of otherMembers(scope).filter(DNS_LABEL.accepts)) {
-        const grant = objects.find(`Role.${RBAC_GROUP}`, member, name);
+        const grant = objects.find(ROLE_KIND, member, name);
         if (!grant) {
           yield {
             at: scope.at,
