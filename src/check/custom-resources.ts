@@ -1,7 +1,7 @@
 import { JsonPath, recordsIn } from '../manifest/json';
+import { oncePer } from '../manifest/memo';
 import { groupKindOf, Sourced, versionOf } from '../manifest/object';
-import { CRD_KIND } from '../manifest/scope';
-import { oncePer } from './memo';
+import { CRD_KIND, kindDefinedBy } from '../manifest/scope';
 import { Cluster, Problem } from './rule';
 import { SchemaFault, SchemaFaultKind, validateCustomResource } from './schema';
 import { fieldSchema, itemSchema, Schema } from './schema/structure';
@@ -9,7 +9,7 @@ import { fieldSchema, itemSchema, Schema } from './schema/structure';
 /** Each known CRD by the `Kind.group` that it defines. One among the objects replaces an installed one. */
 export const crdsOf = oncePer(({ objects, installedCrds = [] }: Cluster): ReadonlyMap<string, Sourced> => {
   const crds = [...installedCrds, ...objects.ofKind(CRD_KIND)];
-  return new Map(crds.map((crd) => [`${crd.object.spec?.names?.kind}.${crd.object.spec?.group}`, crd]));
+  return new Map(crds.map((crd) => [kindDefinedBy(crd.object), crd]));
 });
 
 const faultsOf = oncePer((cluster: Cluster): { at: Sourced; fault: SchemaFault }[] =>

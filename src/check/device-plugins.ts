@@ -1,6 +1,6 @@
 import { recordsIn } from '../manifest/json';
+import { oncePer } from '../manifest/memo';
 import { JsonObject, KubeObject } from '../manifest/object';
-import { oncePer } from './memo';
 import { Cluster } from './rule';
 import { Workload, workloadsWhere } from './workloads';
 

@@ -1,9 +1,9 @@
 import { accessIn, AccessSet } from '../manifest/access';
 import { recordsIn } from '../manifest/json';
+import { oncePer } from '../manifest/memo';
 import { JsonObject } from '../manifest/object';
 import { ObjectSet } from '../manifest/object-set';
 import { bindingsIn } from '../manifest/rbac';
-import { oncePer } from './memo';
 
 /** What one binding gives. */
 export interface Grant {
@@ -35,10 +35,6 @@ function userName(namespace: string | undefined, serviceAccount: string): string
 export function grantsTo(objects: ObjectSet, namespace: string | undefined, serviceAccount: string): Grant[] {
   const groups = [`system:serviceaccounts:${namespace}`, 'system:serviceaccounts', 'system:authenticated'];
   return [userName(namespace, serviceAccount), ...groups].flatMap((key) => grantsBySubject(objects).get(key) ?? []);
-}
-
-export function serviceAccountOf(podSpec: JsonObject): string {
-  return podSpec.serviceAccountName || podSpec.serviceAccount || 'default';
 }
 
 /** All that a grant's role allows, as far as that is known. */

@@ -1,13 +1,13 @@
-import { stringsIn } from '../manifest/access';
-import { isRecord } from '../manifest/json';
+import { isRecord, stringsIn } from '../manifest/json';
+import { oncePer } from '../manifest/memo';
 import { KubeObject, Sourced } from '../manifest/object';
 import { ObjectSet } from '../manifest/object-set';
-import { oncePer } from './memo';
+import { OPERATOR_GROUP_KIND } from '../manifest/olm';
 
 /** The OperatorGroups of each namespace. One that is defined twice counts once. */
 export const operatorGroupsOf = oncePer((objects: ObjectSet): ReadonlyMap<string | undefined, Sourced[]> => {
   const byNamespace = new Map<string | undefined, Sourced[]>();
-  for (const group of objects.ofKind('OperatorGroup.operators.coreos.com')) {
+  for (const group of objects.ofKind(OPERATOR_GROUP_KIND)) {
     const { namespace, name } = group.object.metadata;
     const others = byNamespace.get(namespace) ?? [];
     if (name === undefined || !others.some(({ object }) => object.metadata.name === name)) others.push(group);

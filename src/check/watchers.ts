@@ -1,9 +1,10 @@
-import { stringsIn } from '../manifest/access';
-import { getOwn, recordsIn } from '../manifest/json';
+import { deploymentsOf, permissionsOf, TARGETS_ANNOTATION } from '../csv/model';
+import { getOwn, recordsIn, stringsIn } from '../manifest/json';
 import { JsonObject, Origin, Sourced } from '../manifest/object';
 import { ObjectSet, SourcedPod } from '../manifest/object-set';
-import { CSV_KIND } from '../manifest/phases';
-import { accessThrough, Grant, grantsTo, serviceAccountOf } from './grants';
+import { CSV_KIND } from '../manifest/olm';
+import { serviceAccountOf } from '../manifest/pods';
+import { accessThrough, Grant, grantsTo } from './grants';
 import { operatorGroupFor, targetsOf } from './operator-groups';
 
 /** An operator that serves some kind of custom resource. */
@@ -13,7 +14,8 @@ export interface Watcher {
   readonly namespaces?: readonly string[];
 }
 
-const WATCH_VARIABLE = /^WATCH_NAMESPACES?$/;
+/** Some operators spell it in the plural. */
+const WATCH_VARIABLE_NAMES = /^WATCH_NAMESPACES?$/;
 const ANNOTATION_FIELD = /^metadata\.annotations\['(.+)'\]$/;
 
 /** Finds the operators of a CRD, which no field of the CRD names. */
@@ -46,12 +48,12 @@ export class Watchers {
   private addCsv(csv: Sourced): void {
     const group = operatorGroupFor(this.objects, csv.object);
     const targets = group && targetsOf(group.object);
-    const pods = recordsIn(csv.object.spec?.install?.spec?.deployments).map(({ spec }) => spec?.template?.spec ?? {});
+    const pods = deploymentsOf(csv.object).map(({ spec }) => spec?.template?.spec ?? {});
     const variables = pods.map(watchVariableOf).filter((variable) => variable !== undefined);
     const followsGroup =
       variables.length > 0
-        ? variables.every(({ valueFrom }) => String(valueFrom?.fieldRef?.fieldPath).includes('olm.targetNamespaces'))
-        : recordsIn(csv.object.spec?.install?.spec?.clusterPermissions).length === 0;
+        ? variables.every(({ valueFrom }) => String(valueFrom?.fieldRef?.fieldPath).includes(TARGETS_ANNOTATION))
+        : permissionsOf(csv.object, 'clusterPermissions').length === 0;
     const own = variables.length === 1 ? namespacesIn(variables[0], csv, {}) : undefined;
     const watcher = { owner: csv, namespaces: followsGroup ? (targets?.length ? targets : undefined) : own };
     for (const { name } of recordsIn(csv.object.spec?.customresourcedefinitions?.owned)) {
@@ -85,7 +87,7 @@ export class Watchers {
 function watchVariableOf(podSpec: JsonObject): JsonObject | undefined {
   return recordsIn(podSpec.containers)
     .flatMap(({ env }) => recordsIn(env))
-    .find(({ name }) => WATCH_VARIABLE.test(name));
+    .find(({ name }) => WATCH_VARIABLE_NAMES.test(name));
 }
 
 /** A value from a ConfigMap is unknown, since a controller may keep that up to date. */

@@ -1,7 +1,7 @@
 import { isRecord, JsonPath } from '../manifest/json';
+import { oncePer } from '../manifest/memo';
 import { describeObject, JsonObject, KubeObject, Sourced } from '../manifest/object';
 import { CONTAINER_LISTS, podTemplatesOf } from '../manifest/pods';
-import { oncePer } from './memo';
 import { Cluster, Problem } from './rule';
 
 /** A pod template, written in a manifest or made by an operator. */

@@ -5,12 +5,11 @@ import { isFolder, readText } from '../manifest/files';
 import { isRecord, setOwn } from '../manifest/json';
 import { MAX_FILE_BYTES } from '../manifest/limits';
 import { describeObject, describeOrigin, Json, JsonObject, Sourced } from '../manifest/object';
+import { isCsv, OLM_API_VERSION } from '../manifest/olm';
 import { asObject, documentsIn, hasKind } from '../manifest/read';
 import { toYaml } from '../manifest/yaml-write';
 import { BundleContents } from './bundle-contents';
-import { CSV_API_VERSION } from './model';
 
-const CSV_KIND = 'ClusterServiceVersion';
 const YAML_FILE = /\.(ya?ml|json)$/i;
 const ANNOTATIONS_FILES = ['annotations.yaml', 'annotations.yml', 'annotations.json'];
 const CSV_FILE = /(clusterserviceversion|(^|[.-])csv)\b.*\.(ya?ml|json)$/i;
@@ -101,15 +100,17 @@ class BundleReader {
   /** OLM finds a CSV by its kind alone. */
   private withApiVersion(document: Sourced<Json>): Sourced<Json> {
     if (document.object.apiVersion) return document;
-    document.object.apiVersion = CSV_API_VERSION;
+    document.object.apiVersion = OLM_API_VERSION;
     this.warnings.push(`${describeOrigin(document.origin)}: the CSV has no apiVersion, and is given OLM's.`);
     return document;
   }
 
   private onlyCsv(all: readonly Sourced[]): Sourced {
-    const csvs = all.filter(({ object }) => object.kind === CSV_KIND);
+    const csvs = all.filter(({ object }) => isCsv(object));
     if (csvs.length === 0) {
-      throw new InputError(`${this.dir}: this is not a bundle, as manifests/ has no ${CSV_KIND}. ${BUNDLE_LAYOUT}.`);
+      throw new InputError(
+        `${this.dir}: this is not a bundle, as manifests/ has no ClusterServiceVersion. ${BUNDLE_LAYOUT}.`,
+      );
     }
     if (csvs.length > 1) {
       const found = csvs.map(({ object, origin }) => `${describeObject(object)} at ${describeOrigin(origin)}`);
@@ -180,7 +181,7 @@ class BundleReader {
 }
 
 function isInstallable(document: Json): boolean {
-  return hasKind(document) && (Boolean(document.apiVersion) || document.kind === CSV_KIND);
+  return hasKind(document) && (Boolean(document.apiVersion) || isCsv(document));
 }
 
 function unlessRefused<T>(read: () => T): T | undefined {

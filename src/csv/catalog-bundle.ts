@@ -1,6 +1,6 @@
 import { compareText, getOwn, isRecord, recordsIn } from '../manifest/json';
 import { Json, JsonObject, KubeObject } from '../manifest/object';
-import { containersOf, podTemplatesOf } from '../manifest/pods';
+import { allContainersOf } from '../manifest/pods';
 import { BundleContents } from './bundle-contents';
 import { readMetadataLists } from './bundle-metadata';
 
@@ -97,7 +97,7 @@ function inlineObjects({ csv, objects }: BundleContents): Property[] {
 /** Mirroring tools copy exactly these: the CSV's list, the bundle image and each container's image. */
 function relatedImagesOf(csv: KubeObject, bundleImage: string | undefined): JsonObject[] {
   const listed = recordsIn(csv.spec?.relatedImages).map(({ name, image }) => ({ name: name ?? '', image }));
-  const containers = podTemplatesOf(csv).flatMap(({ template }) => containersOf(template.spec));
+  const containers = allContainersOf(csv);
   const further = new Set([bundleImage, ...containers.map(({ image }) => image)].filter(Boolean));
   for (const { image } of listed) further.delete(image);
   return [...listed, ...Array.from(further, (image) => ({ name: '', image }))];

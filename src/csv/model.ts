@@ -1,9 +1,9 @@
 import { recordsIn } from '../manifest/json';
-import { groupKindOf, JsonObject, KubeObject, Labels, Origin, Sourced } from '../manifest/object';
-import { CRD_KIND } from '../manifest/scope';
+import { JsonObject, KubeObject, Labels, Origin, Sourced } from '../manifest/object';
+import { fieldVariable, serviceAccountOf } from '../manifest/pods';
 import { BundleContents } from './bundle-contents';
 
-export const CSV_API_VERSION = 'operators.coreos.com/v1alpha1';
+export const INSTALL_MODES: readonly string[] = ['OwnNamespace', 'SingleNamespace', 'MultiNamespace', 'AllNamespaces'];
 export const WATCH_VARIABLE = 'WATCH_NAMESPACE';
 export const TARGETS_ANNOTATION = 'olm.targetNamespaces';
 export const TARGETS_FIELD = `metadata.annotations['${TARGETS_ANNOTATION}']`;
@@ -97,9 +97,16 @@ export function supportedModesOf(csv: KubeObject): string[] {
   return recordsIn(csv.spec?.installModes).flatMap(({ type, supported }) => (supported === true ? [type] : []));
 }
 
-export function serviceAccountOf(deployment: JsonObject): string {
-  const podSpec = deployment.spec?.template?.spec;
-  return podSpec?.serviceAccountName || podSpec?.serviceAccount || 'default';
+/** The install modes that OLM demands of a CSV in `namespace` for these targets. No target stands for all. */
+export function modesFor(targets: Watched, namespace: string): string[] {
+  if (!targets?.length) return ['AllNamespaces'];
+  const own = targets.includes(namespace) ? ['OwnNamespace'] : [];
+  if (targets.length > 1) return ['MultiNamespace', ...own];
+  return own.length > 0 ? own : ['SingleNamespace'];
+}
+
+export function accountOfDeployment(deployment: JsonObject): string {
+  return serviceAccountOf(deployment.spec?.template?.spec ?? {});
 }
 
 export function mainDeploymentOf({ csv, main }: Pick<OperatorModel, 'csv' | 'main'>): JsonObject | undefined {
@@ -118,17 +125,13 @@ export function operatorVersionOf(csv: KubeObject): string {
 
 /** OLM only annotates the pod with its targets; this hands them to the operator. */
 export function watchVariable(): JsonObject {
-  return { name: WATCH_VARIABLE, valueFrom: { fieldRef: { fieldPath: TARGETS_FIELD } } };
+  return fieldVariable(WATCH_VARIABLE, TARGETS_FIELD);
 }
 
 /** What a value of WATCH_NAMESPACE stands for. */
 export function namespacesIn(value: unknown): Watched {
   const names = String(value ?? '').match(/[^\s,]+/g);
   return names ?? undefined;
-}
-
-export function isCrd(object: KubeObject): boolean {
-  return groupKindOf(object) === CRD_KIND;
 }
 
 export function generated(object: KubeObject): Sourced {

@@ -1,6 +1,6 @@
 import { recordsIn } from '../manifest/json';
 import { KubeObject } from '../manifest/object';
-import { containersOf, podTemplatesOf } from '../manifest/pods';
+import { allContainersOf } from '../manifest/pods';
 
 const PREFIX = 'RELATED_IMAGE_';
 
@@ -27,7 +27,7 @@ export function completeRelatedImages(csv: KubeObject, operandEnv: Readonly<Reco
     csv.spec.relatedImages = [...recordsIn(csv.spec.relatedImages), { name, image }];
   };
   const operands = new Map(Object.entries(operandEnv).map(([operand, variable]) => [variable, operand]));
-  const containers = podTemplatesOf(csv).flatMap(({ template }) => containersOf(template.spec));
+  const containers = allContainersOf(csv);
   for (const { name, value } of containers.flatMap(({ env }) => recordsIn(env))) {
     const operand = operands.get(name) ?? operandNamedBy(String(name));
     if (operand) add(operand, value);

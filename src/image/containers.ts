@@ -1,6 +1,7 @@
 import { getOwn, recordsIn } from '../manifest/json';
 import { JsonObject, KubeObject } from '../manifest/object';
-import { containersOf, podTemplatesOf } from '../manifest/pods';
+import { isCsv } from '../manifest/olm';
+import { allContainersOf } from '../manifest/pods';
 
 /** Images by container name. An empty or absent one keeps what the container has. */
 export type ContainerImages = Readonly<Record<string, string | undefined>>;
@@ -10,7 +11,7 @@ export type ContainerImages = Readonly<Record<string, string | undefined>>;
  * workload, Pod or CSV. Other containers stay as they are. Returns the names that it found.
  */
 export function substituteContainerImages(object: KubeObject, images: ContainerImages): string[] {
-  const containers = podTemplatesOf(object).flatMap(({ template }) => containersOf(template.spec));
+  const containers = allContainersOf(object);
   const names: string[] = [];
   const replaced = new Map<string, string>();
   for (const container of containers) {
@@ -20,7 +21,7 @@ export function substituteContainerImages(object: KubeObject, images: ContainerI
     if (container.image && container.image !== image) replaced.set(container.image, image);
     container.image = image;
   }
-  if (object.kind === 'ClusterServiceVersion') followInCsv(object, containers, replaced);
+  if (isCsv(object)) followInCsv(object, containers, replaced);
   return names;
 }
 

@@ -1,5 +1,5 @@
 import { groupBy } from './group-by';
-import { compareText, recordsIn } from './json';
+import { compareText, recordsIn, stringsIn } from './json';
 import { JsonObject } from './object';
 
 /** One verb on one resource: the unit that RBAC rules are compared in. */
@@ -10,11 +10,6 @@ export interface Access {
   /** Undefined for every object of the resource. */
   readonly name?: string;
   readonly verb: string;
-}
-
-/** The strings in a list. Anything else gives none, so that malformed input can be walked. */
-export function stringsIn(value: unknown): string[] {
-  return Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];
 }
 
 /** All that a list of RBAC rules allows. */

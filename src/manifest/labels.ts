@@ -1,6 +1,9 @@
 import { getOwn, recordsIn } from './json';
 import { JsonObject, Labels } from './object';
 
+/** The API server gives each Namespace this label, with its name. */
+export const NAMESPACE_NAME_LABEL = 'kubernetes.io/metadata.name';
+
 /** Whether `labels` holds every pair of `wanted`. */
 export function hasLabels(labels: Labels | undefined, wanted: Labels | undefined): boolean {
   return Object.entries(wanted ?? {}).every(([key, value]) => getOwn(labels, key) === value);

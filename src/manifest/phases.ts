@@ -1,4 +1,5 @@
 import { groupKindOf, groupOf, KubeObject } from './object';
+import { OLM_INSTALL_KINDS, OPERATOR_GROUP_KIND } from './olm';
 import { CRD_KIND } from './scope';
 
 /** The owner of the fields that `apply` and the Terraform output write. */
@@ -12,11 +13,6 @@ export enum Phase {
   CUSTOM_RESOURCES = 'custom resources',
 }
 
-export const CSV_KIND = 'ClusterServiceVersion.operators.coreos.com';
-export const SUBSCRIPTION_KIND = 'Subscription.operators.coreos.com';
-export const EXTENSION_KIND = 'ClusterExtension.olm.operatorframework.io';
-/** Each has OLM install an operator. */
-export const OLM_INSTALL_KINDS: readonly string[] = [SUBSCRIPTION_KIND, EXTENSION_KIND, CSV_KIND];
 export const ROLLOUT_KINDS: readonly string[] = ['Deployment.apps', 'DaemonSet.apps', 'StatefulSet.apps'];
 export const WEBHOOK_KINDS: readonly string[] = [
   'MutatingWebhookConfiguration.admissionregistration.k8s.io',
@@ -60,7 +56,7 @@ const STEPS: readonly Step[] = [
       'ClusterIssuer.cert-manager.io',
       'Issuer.cert-manager.io',
       'CatalogSource.operators.coreos.com',
-      'OperatorGroup.operators.coreos.com',
+      OPERATOR_GROUP_KIND,
       'ClusterCatalog.olm.operatorframework.io',
       'SecurityContextConstraints.security.openshift.io',
     ],
@@ -105,10 +101,4 @@ export function inSteps(objects: readonly KubeObject[]): KubeObject[][] {
   const batches = new Map(STEPS.map((step): [Step, KubeObject[]] => [step, []]));
   for (const object of objects) batches.get(stepOf(object))!.push(object);
   return [...batches.values()].filter((batch) => batch.length > 0);
-}
-
-/** The CSV that a Subscription is held at, whose InstallPlan someone has to approve. */
-export function heldCsvOf(object: KubeObject): string | undefined {
-  const isHeld = groupKindOf(object) === SUBSCRIPTION_KIND && object.spec?.installPlanApproval === 'Manual';
-  return isHeld ? object.spec.startingCSV : undefined;
 }

@@ -32,8 +32,3 @@ export function placeObjects(
   }
   return [...placed.values()];
 }
-
-/** As `groupKindOf` gives it for the CRD's resources. */
-export function kindDefinedBy(crd: KubeObject): string {
-  return `${crd.spec?.names?.kind}.${crd.spec?.group}`;
-}

@@ -1,5 +1,6 @@
 import { deepCopy, deepEqual, isRecord, JsonPath, recordsIn, valueAt } from './json';
 import { groupKindOf, JsonObject, KubeObject } from './object';
+import { isCsv } from './olm';
 import { NodePool, tolerationFor } from './taints';
 
 export const CONTAINER_LISTS: readonly string[] = ['initContainers', 'containers', 'ephemeralContainers'];
@@ -29,14 +30,14 @@ const TEMPLATE_PATHS = new Map<string, JsonPath>([
 
 const CSV_DEPLOYMENTS: JsonPath = ['spec', 'install', 'spec', 'deployments'];
 
-/** The pods of a built-in workload or a CSV. A CSV is known by kind alone, as published ones have odd apiVersions. */
+/** The pods of a built-in workload or a CSV. */
 export function podTemplatesOf(object: KubeObject): PodTemplate[] {
   const pods: PodTemplate[] = [];
   const addAt = (name: string, path: JsonPath): void => {
     const template = valueAt(object, path);
     if (isRecord(template) && isRecord(template.spec)) pods.push({ name, path, template });
   };
-  if (object.kind === 'ClusterServiceVersion') {
+  if (isCsv(object)) {
     const deployments = valueAt(object, CSV_DEPLOYMENTS);
     if (!Array.isArray(deployments)) return pods;
     deployments.forEach((entry, index) => addAt(entry?.name ?? '', [...CSV_DEPLOYMENTS, index, 'spec', 'template']));
@@ -50,6 +51,11 @@ export function podTemplatesOf(object: KubeObject): PodTemplate[] {
 /** Init, regular and ephemeral containers. */
 export function containersOf(podSpec: JsonObject): JsonObject[] {
   return CONTAINER_LISTS.flatMap((list) => recordsIn(podSpec[list]));
+}
+
+/** The containers of all of an object's pods. */
+export function allContainersOf(object: KubeObject): JsonObject[] {
+  return podTemplatesOf(object).flatMap(({ template }) => containersOf(template.spec));
 }
 
 /** Entries of `changes` replace those of the same name in place; the rest are appended. */
@@ -72,4 +78,12 @@ export function addNodePool(spec: JsonObject, pool: NodePool): void {
     const present = recordsIn(spec.tolerations);
     if (!present.some((other) => deepEqual(other, toleration))) spec.tolerations = [...present, toleration];
   }
+}
+
+export function serviceAccountOf(podSpec: JsonObject): string {
+  return podSpec.serviceAccountName || podSpec.serviceAccount || 'default';
+}
+
+export function fieldVariable(name: string, fieldPath: string): JsonObject {
+  return { name, valueFrom: { fieldRef: { fieldPath } } };
 }

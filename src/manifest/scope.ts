@@ -49,8 +49,8 @@ export class KindScopes {
   constructor(objects: Iterable<KubeObject> = [], moreClusterScoped: readonly string[] = []) {
     this.clusterScoped = new Set([...CLUSTER_SCOPED_KINDS, ...moreClusterScoped]);
     for (const object of objects) {
-      if (object.kind !== 'CustomResourceDefinition' || groupKindOf(object) !== CRD_KIND) continue;
-      const groupKind = `${object.spec?.names?.kind}.${object.spec?.group}`;
+      if (object.kind !== 'CustomResourceDefinition' || !isCrd(object)) continue;
+      const groupKind = kindDefinedBy(object);
       if (object.spec?.scope === 'Cluster') this.clusterScoped.add(groupKind);
       else this.clusterScoped.delete(groupKind);
     }
@@ -60,4 +60,13 @@ export class KindScopes {
   public isClusterScoped(object: { readonly apiVersion: string; readonly kind: string }): boolean {
     return this.clusterScoped.has(groupKindOf(object));
   }
+}
+
+export function isCrd(object: KubeObject): boolean {
+  return groupKindOf(object) === CRD_KIND;
+}
+
+/** As `groupKindOf` gives it for the CRD's resources. */
+export function kindDefinedBy(crd: KubeObject): string {
+  return `${crd.spec?.names?.kind}.${crd.spec?.group}`;
 }

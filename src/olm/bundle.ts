@@ -8,7 +8,7 @@ import { propError } from '../manifest/errors';
 import { deepCopy, recordsIn } from '../manifest/json';
 import { originInConstruct } from '../manifest/lines';
 import { JsonObject, KubeObject, Sourced } from '../manifest/object';
-import { containersOf, podTemplatesOf } from '../manifest/pods';
+import { allContainersOf } from '../manifest/pods';
 import { OperatorDefinition } from '../operator/operator-definition';
 import { definitionValue } from '../operator/read-options';
 import { reportFindings } from '../synth/check-pass';
@@ -222,8 +222,7 @@ function documentsOf({ csv, objects }: BundleContents): Sourced[] {
 
 /** The variables that a vendor knows to hold images, as operands of the same names. */
 function vendorOperandEnv(csv: KubeObject): Record<string, string> {
-  const variables = podTemplatesOf(csv)
-    .flatMap(({ template }) => containersOf(template.spec))
+  const variables = allContainersOf(csv)
     .flatMap(({ env }) => recordsIn(env).map(({ name }) => String(name)))
     .filter((name) => VENDORS.some(({ images }) => images?.variable?.(name)));
   return Object.fromEntries(variables.map((name) => [name.toLowerCase().replaceAll('_', '-'), name]));

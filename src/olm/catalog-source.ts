@@ -1,6 +1,7 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { JsonObject } from '../manifest/object';
+import { OLM_API_VERSION } from '../manifest/olm';
 import { addNodePool } from '../manifest/pods';
 import { namedNamespace } from '../operator/read-options';
 import { pathOf } from '../synth/diagnostics';
@@ -132,7 +133,7 @@ export class CatalogSource extends Construct {
     this.namespace = namespace;
     if (given.createNamespace) this.createdNamespace = addNamespace(this, namespace);
     this.resource = new ManifestObject(this, 'Resource', {
-      apiVersion: 'operators.coreos.com/v1alpha1',
+      apiVersion: OLM_API_VERSION,
       kind: 'CatalogSource',
       metadata: { name, namespace },
       spec: this.specOf(given),

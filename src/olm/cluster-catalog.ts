@@ -2,6 +2,7 @@ import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { hasRegistryHost, parseReference } from '../image/reference';
 import { propError } from '../manifest/errors';
+import { OLM_V1_API_VERSION } from '../manifest/olm';
 import { pathOf } from '../synth/diagnostics';
 import { ManifestObject } from '../synth/manifest-object';
 import * as read from '../synth/prop-reader';
@@ -64,7 +65,7 @@ export class ClusterCatalog extends Construct {
     this.name = name;
     this.apiObjects = [
       new ManifestObject(this, 'Resource', {
-        apiVersion: 'olm.operatorframework.io/v1',
+        apiVersion: OLM_V1_API_VERSION,
         kind: 'ClusterCatalog',
         metadata: { name, labels: given.labels },
         spec: {

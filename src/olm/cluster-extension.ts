@@ -1,6 +1,7 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { JsonObject } from '../manifest/object';
+import { OLM_V1_API_VERSION } from '../manifest/olm';
 import { pathOf } from '../synth/diagnostics';
 import { ManifestObject } from '../synth/manifest-object';
 import * as read from '../synth/prop-reader';
@@ -139,7 +140,7 @@ export class ClusterExtension extends Construct {
     this.namespace = namespace;
     if (creates) this.createdNamespace = addNamespace(this, namespace);
     this.resource = new ManifestObject(this, 'Resource', {
-      apiVersion: 'olm.operatorframework.io/v1',
+      apiVersion: OLM_V1_API_VERSION,
       kind: 'ClusterExtension',
       metadata: { name: this.name },
       spec: specOf(given, namespace),

@@ -6,6 +6,7 @@ import { isVersion, VERSION_FIX } from '../csv/version-range';
 import { propError } from '../manifest/errors';
 import { DNS_SUBDOMAIN } from '../manifest/names';
 import { JsonObject, KubeObject } from '../manifest/object';
+import { OLM_API_VERSION } from '../manifest/olm';
 import { addNodePool, mergeByName } from '../manifest/pods';
 import { pathOf } from '../synth/diagnostics';
 import { ManifestObject } from '../synth/manifest-object';
@@ -238,7 +239,7 @@ export class Subscription extends Construct {
 
     const spec = specOf(given, isNamed ? namespace : GLOBAL_NAMESPACE);
     const produce = (): KubeObject => ({
-      apiVersion: 'operators.coreos.com/v1alpha1',
+      apiVersion: OLM_API_VERSION,
       kind: 'Subscription',
       metadata: { name: this.name, namespace },
       spec: { ...spec, config: Object.keys(this.config).length > 0 ? this.config : undefined },

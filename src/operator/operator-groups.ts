@@ -4,8 +4,9 @@ import { describeWatched, GLOBAL_OPERATORS_NAMESPACE, Target, watchError } from 
 import { InputError } from '../manifest/errors';
 import { deepEqual } from '../manifest/json';
 import { KubeObject } from '../manifest/object';
+import { OPERATOR_GROUP_API_VERSION } from '../manifest/olm';
 import { namespaceWaivers } from '../synth/check-waivers';
-import { ClusterEntry, clusterEntries } from '../synth/cluster-entries';
+import { clusterEntries, ClusterEntry } from '../synth/cluster-entries';
 import { addSharedObject, provideSharedObject, SharedObject } from '../synth/shared-objects';
 
 /** A CSV install, or an `OperatorGroup` whose targets are known. */
@@ -15,7 +16,7 @@ interface Watcher extends ClusterEntry {
 
 export function operatorGroupObject({ namespace, watched }: Omit<Target, 'where'>, name = namespace): KubeObject {
   const spec = watched ? { targetNamespaces: watched } : {};
-  return { apiVersion: 'operators.coreos.com/v1', kind: 'OperatorGroup', metadata: { name, namespace }, spec };
+  return { apiVersion: OPERATOR_GROUP_API_VERSION, kind: 'OperatorGroup', metadata: { name, namespace }, spec };
 }
 
 /** All CSVs in a namespace watch what its one group targets. */

@@ -8,10 +8,11 @@ import { installAsManifests } from '../csv/install/as-manifests';
 import { Installation } from '../csv/install/installation';
 import { rulesBoundTo } from '../csv/install/rbac';
 import * as targets from '../csv/install/target';
-import { deploymentsOf, isCrd, serviceAccountOf, webhooksOf } from '../csv/model';
+import { accountOfDeployment, deploymentsOf, webhooksOf } from '../csv/model';
 import { deepCopy, recordsIn } from '../manifest/json';
 import { JsonObject, KubeObject, Sourced } from '../manifest/object';
 import { addNodePool, mergeByName, podTemplatesOf } from '../manifest/pods';
+import { isCrd } from '../manifest/scope';
 import { pathOf, warn } from '../synth/diagnostics';
 import { addObject } from '../synth/manifest-object';
 import { envList } from '../synth/prop-reader';
@@ -104,7 +105,7 @@ export class Operator extends Construct {
    * @internal
    */
   public get _serviceAccountNames(): string[] {
-    return [...new Set(deploymentsOf(this.definition._model.csv).map(serviceAccountOf))];
+    return [...new Set(deploymentsOf(this.definition._model.csv).map(accountOfDeployment))];
   }
 
   /**

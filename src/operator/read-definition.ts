@@ -1,12 +1,12 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { Changes } from '../csv/definition/changes';
-import { isCrd } from '../csv/model';
 import { isVersion, parseRange, RANGE_FIX, VERSION_FIX } from '../csv/version-range';
 import { InputError, propError, withFileErrors } from '../manifest/errors';
 import { deepCopy, getOwn, isRecord } from '../manifest/json';
 import { DNS_SUBDOMAIN } from '../manifest/names';
 import { describeObject, describeOrigin, Sourced } from '../manifest/object';
+import { isCrd } from '../manifest/scope';
 import * as read from '../synth/prop-reader';
 import { InstallMode } from './definition-props';
 import { CapabilityLevel } from './listing';

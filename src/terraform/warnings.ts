@@ -1,5 +1,5 @@
 import { describeObject, groupKindOf, KubeObject } from '../manifest/object';
-import { heldCsvOf } from '../manifest/phases';
+import { heldCsvOf } from '../manifest/olm';
 
 const MOST_NAMED = 3;
 

@@ -1,6 +1,7 @@
-import { oncePer } from '../check/memo';
 import { deepCopy, deepEqual, getOwn, isRecord, recordsIn, setOwn, valueAt } from '../manifest/json';
+import { oncePer } from '../manifest/memo';
 import { groupKindOf, groupOf, Json, JsonObject, KubeObject } from '../manifest/object';
+import { isCsv } from '../manifest/olm';
 import { containersOf, podTemplatesOf } from '../manifest/pods';
 import { formatQuantity, parseQuantity } from '../manifest/quantity';
 import { CRD_KIND } from '../manifest/scope';
@@ -103,9 +104,8 @@ export const canonical = oncePer((object: KubeObject): KubeObject => {
   const groupKind = groupKindOf(copy);
   if (groupKind === 'Secret') foldStringData(copy);
   const { metadata } = copy;
-  const isCsv = copy.kind === 'ClusterServiceVersion';
-  tidy(isCsv || BUILT_IN_GROUP.test(groupOf(copy)) ? copy : metadata);
-  if (isCsv) parseExamples(metadata.annotations);
+  tidy(isCsv(copy) || BUILT_IN_GROUP.test(groupOf(copy)) ? copy : metadata);
+  if (isCsv(copy)) parseExamples(metadata.annotations);
   copy.metadata = metadata;
   dropDefaults(copy, getOwn(DEFAULTS, groupKind) ?? {});
   for (const { template } of podTemplatesOf(copy)) dropPodDefaults(template.spec);

@@ -1,6 +1,5 @@
-import { stringsIn } from '../manifest/access';
 import { show } from '../manifest/errors';
-import { compareText, deepEqual, getOwn, isRecord, recordsIn } from '../manifest/json';
+import { compareText, deepEqual, getOwn, isRecord, recordsIn, stringsIn } from '../manifest/json';
 import { describeObject, Json, JsonObject, KubeObject } from '../manifest/object';
 import { orderlessKey } from './fields';
 import { Pair } from './pairs';

@@ -1,17 +1,12 @@
 import { parseRange } from '../csv/version-range';
-import { stringsIn } from '../manifest/access';
 import { show } from '../manifest/errors';
-import { recordsIn } from '../manifest/json';
-import { describeObject, KubeObject } from '../manifest/object';
+import { recordsIn, stringsIn } from '../manifest/json';
+import { describeObject } from '../manifest/object';
 import { ObjectSet } from '../manifest/object-set';
-import { CSV_KIND } from '../manifest/phases';
+import { CSV_KIND, isCsv } from '../manifest/olm';
 import { podTemplatesOf } from '../manifest/pods';
 import type { Kinship, Pair } from './pairs';
 import { Effect } from './vendor';
-
-export function isCsv(object: KubeObject): boolean {
-  return object.kind === 'ClusterServiceVersion';
-}
 
 /** OLM deletes a CSV that another beside it replaces, however often it is applied. */
 export function withoutReplacedCsvs(objects: ObjectSet): ObjectSet {

@@ -3,7 +3,7 @@ import { show } from '../manifest/errors';
 import { deepEqual } from '../manifest/json';
 import { describeObject, groupKindOf, KubeObject } from '../manifest/object';
 import { ObjectSet } from '../manifest/object-set';
-import { CRD_KIND } from '../manifest/scope';
+import { CRD_KIND, kindDefinedBy } from '../manifest/scope';
 import { isInsideSecret } from '../manifest/secrets';
 import { Pair, Pairing } from './pairs';
 import { namedPath } from './paths';
@@ -26,9 +26,7 @@ export function refusedResources(sets: Pair<ObjectSet>, { pairs, added }: Pairin
 }
 
 function crdsByKind(objects: ObjectSet): Map<string, KubeObject> {
-  return new Map(
-    objects.ofKind(CRD_KIND).map(({ object }) => [`${object.spec?.names?.kind}.${object.spec?.group}`, object]),
-  );
+  return new Map(objects.ofKind(CRD_KIND).map(({ object }) => [kindDefinedBy(object), object]));
 }
 
 function refusals(crd: KubeObject, object: KubeObject, previous?: KubeObject): string[] {

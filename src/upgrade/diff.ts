@@ -2,10 +2,11 @@ import { ImageVendor } from '../image/vendor';
 import { compareText } from '../manifest/json';
 import { describeObject, groupKindOf, KubeObject } from '../manifest/object';
 import { ObjectSet } from '../manifest/object-set';
+import { isCsv } from '../manifest/olm';
 import { OperandVendor } from '../manifest/operand';
-import { CRD_KIND } from '../manifest/scope';
+import { isCrd } from '../manifest/scope';
 import { crdEffects } from './crd-safety';
-import { csvEffects, isCsv, withoutReplacedCsvs } from './csv-upgrade';
+import { csvEffects, withoutReplacedCsvs } from './csv-upgrade';
 import { refusedResources } from './custom-resources';
 import { imageMoves } from './image-moves';
 import { immutableChanges } from './immutable';
@@ -66,7 +67,7 @@ function refusedUpdates({ before, after }: Pair): Effect[] {
 
 function updateEffects(pair: Pair, areBundles: boolean): Effect[] {
   if (isCsv(pair.after)) return csvEffects(pair, areBundles);
-  return groupKindOf(pair.after) === CRD_KIND ? crdEffects(pair) : strategyEffects(pair);
+  return isCrd(pair.after) ? crdEffects(pair) : strategyEffects(pair);
 }
 
 /** The server filled in `rollingUpdate`, no field manager owns it, and so a server-side apply cannot take it away. */
@@ -82,7 +83,7 @@ function strategyEffects({ before, after }: Pair): Effect[] {
 
 function removalEffects(object: KubeObject): Effect[] {
   const subject = describeObject(object);
-  if (groupKindOf(object) === CRD_KIND) {
+  if (isCrd(object)) {
     return [
       {
         kind: 'breaking',

@@ -3,8 +3,8 @@ import { groupBy } from '../manifest/group-by';
 import { compareText, recordsIn } from '../manifest/json';
 import { describeObject, JsonObject, KubeObject } from '../manifest/object';
 import { ObjectSet } from '../manifest/object-set';
+import { isCsv } from '../manifest/olm';
 import { bindingsIn, CLUSTER_ROLE_KIND, ROLE_KIND } from '../manifest/rbac';
-import { isCsv } from './csv-upgrade';
 import { Pair } from './pairs';
 import { NewPermissions } from './plan';
 

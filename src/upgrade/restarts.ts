@@ -1,9 +1,9 @@
 import { deepEqual, recordsIn } from '../manifest/json';
 import { describeObject, groupKindOf, JsonObject, KubeObject } from '../manifest/object';
-import { ROLLOUT_KINDS, SUBSCRIPTION_KIND } from '../manifest/phases';
+import { isCsv, SUBSCRIPTION_KIND } from '../manifest/olm';
+import { ROLLOUT_KINDS } from '../manifest/phases';
 import { containersOf, podTemplatesOf } from '../manifest/pods';
 import { canonical } from './canonical';
-import { isCsv } from './csv-upgrade';
 import { fieldChanges } from './fields';
 import { immutableChanges } from './immutable';
 import { Pair, Pairing } from './pairs';

@@ -1,10 +1,11 @@
 import { operatorGroupFor, targetsOf } from '../check/operator-groups';
-import { isRecord, recordsIn } from '../manifest/json';
+import { deploymentsOf } from '../csv/model';
+import { isRecord } from '../manifest/json';
 import { describeObject, groupKindOf, identityOf, JsonObject, KubeObject } from '../manifest/object';
 import { ObjectSet } from '../manifest/object-set';
-import { Operand, OperandVendor, operandsOf } from '../manifest/operand';
+import { isCsv } from '../manifest/olm';
+import { Operand, operandsOf, OperandVendor } from '../manifest/operand';
 import { podTemplatesOf } from '../manifest/pods';
-import { isCsv } from './csv-upgrade';
 import { Pair, Pairing, pairUp, storedAs } from './pairs';
 import { UpgradeVendor } from './vendor';
 
@@ -44,7 +45,7 @@ function workloadsOf(objects: ObjectSet, operands: readonly Operand[]): Workload
   const written = objects.all.flatMap(({ object }): Workload[] => {
     if (!isCsv(object)) return podTemplatesOf(object).length > 0 ? [{ object }] : [];
     const group = operatorGroupFor(objects, object);
-    return recordsIn(object.spec?.install?.spec?.deployments).map((entry) => ({
+    return deploymentsOf(object).map((entry) => ({
       object: deploymentOf(object, entry),
       source: object,
       targets: group && targetsOf(group.object)?.sort().join(),

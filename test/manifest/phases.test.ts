@@ -1,4 +1,5 @@
-import { heldCsvOf, inSteps, Phase, phaseOf } from '../../src/manifest/phases';
+import { heldCsvOf } from '../../src/manifest/olm';
+import { inSteps, Phase, phaseOf } from '../../src/manifest/phases';
 import { placeObjects } from '../../src/manifest/placement';
 import { configMap, object } from '../support/delivery';
 

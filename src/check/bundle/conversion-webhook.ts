@@ -1,3 +1,4 @@
+import { supportedModesOf } from '../../csv/model';
 import { Problem } from '../rule';
 import { BundleRule, csvEntries } from './rule';
 
@@ -7,9 +8,7 @@ export const conversionWebhook: BundleRule = {
   summary: 'A CSV converts a CRD that it does not own, or has a conversion webhook and a mode besides AllNamespaces.',
   *check({ csv }): Iterable<Problem> {
     const owned = csvEntries(csv, 'customresourcedefinitions', 'owned').map(({ entry }) => entry.name);
-    const otherModes = csvEntries(csv, 'installModes')
-      .filter(({ entry }) => entry.supported === true && entry.type !== 'AllNamespaces')
-      .map(({ entry }) => entry.type);
+    const otherModes = supportedModesOf(csv.object).filter((mode) => mode !== 'AllNamespaces');
     for (const { entry, path } of csvEntries(csv, 'webhookdefinitions')) {
       const crds: unknown[] = Array.isArray(entry.conversionCRDs) ? entry.conversionCRDs : [];
       if (crds.length > 0 && otherModes.length > 0) {

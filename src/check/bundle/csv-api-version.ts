@@ -1,4 +1,4 @@
-import { CSV_API_VERSION } from '../../csv/model';
+import { OLM_API_VERSION } from '../../manifest/olm';
 import { Problem } from '../rule';
 import { BundleRule } from './rule';
 
@@ -9,7 +9,7 @@ export const csvApiVersion: BundleRule = {
   summary: 'A CSV has an apiVersion that no cluster serves. OLM corrects it in a bundle; kubectl does not.',
   *check({ csv }): Iterable<Problem> {
     const value = csv.object.apiVersion;
-    if (value === CSV_API_VERSION) return;
-    yield { at: csv, path: ['apiVersion'], value, message: 'No cluster serves it.', fix: `Use "${CSV_API_VERSION}".` };
+    if (value === OLM_API_VERSION) return;
+    yield { at: csv, path: ['apiVersion'], value, message: 'No cluster serves it.', fix: `Use "${OLM_API_VERSION}".` };
   },
 };

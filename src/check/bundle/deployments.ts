@@ -2,14 +2,14 @@ import { isRecord } from '../../manifest/json';
 import { selects } from '../../manifest/labels';
 import { DNS_SUBDOMAIN } from '../../manifest/names';
 import { Problem } from '../rule';
-import { BundleRule, deploymentsOf, repeated } from './rule';
+import { BundleRule, deploymentEntries, repeated } from './rule';
 
 export const deployments: BundleRule = {
   id: 'bundle-deployments',
   severity: 'error',
   summary: "A CSV's deployment has an invalid or repeated name, or a selector that misses its pods.",
   *check({ csv }): Iterable<Problem> {
-    const all = deploymentsOf(csv);
+    const all = deploymentEntries(csv);
     for (const { entry, path } of all) {
       if (!DNS_SUBDOMAIN.accepts(entry.name)) {
         const message = 'A Deployment cannot have this name.';

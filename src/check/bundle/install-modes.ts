@@ -1,4 +1,4 @@
-import { INSTALL_MODES } from '../../csv/definition/apply-changes';
+import { INSTALL_MODES } from '../../csv/model';
 import { Problem } from '../rule';
 import { BundleRule, csvEntries, repeated } from './rule';
 

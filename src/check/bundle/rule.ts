@@ -20,7 +20,7 @@ export function csvEntries(csv: Sourced, ...steps: string[]): CsvEntry[] {
   return list.flatMap((entry, index) => (isRecord(entry) ? [{ entry, path: ['spec', ...steps, index] }] : []));
 }
 
-export function deploymentsOf(csv: Sourced): CsvEntry[] {
+export function deploymentEntries(csv: Sourced): CsvEntry[] {
   return csvEntries(csv, 'install', 'spec', 'deployments');
 }
 

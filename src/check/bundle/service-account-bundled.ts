@@ -1,5 +1,5 @@
 import { Problem } from '../rule';
-import { BundleRule, deploymentsOf } from './rule';
+import { BundleRule, deploymentEntries } from './rule';
 
 export const serviceAccountBundled: BundleRule = {
   id: 'bundle-service-account-bundled',
@@ -8,7 +8,7 @@ export const serviceAccountBundled: BundleRule = {
   summary: "A bundle holds the ServiceAccount of one of its CSV's deployments, which OLM creates itself.",
   *check({ csv, objects }): Iterable<Problem> {
     const users = new Map(
-      deploymentsOf(csv).map(({ entry }) => [entry.spec?.template?.spec?.serviceAccountName, entry]),
+      deploymentEntries(csv).map(({ entry }) => [entry.spec?.template?.spec?.serviceAccountName, entry]),
     );
     for (const at of objects.filter(({ object }) => object.kind === 'ServiceAccount' && object.metadata.name)) {
       const user = users.get(at.object.metadata.name);

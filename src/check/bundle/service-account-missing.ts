@@ -1,5 +1,5 @@
 import { Problem } from '../rule';
-import { BundleRule, csvEntries, deploymentsOf } from './rule';
+import { BundleRule, csvEntries, deploymentEntries } from './rule';
 
 export const serviceAccountMissing: BundleRule = {
   id: 'bundle-service-account-missing',
@@ -12,7 +12,7 @@ export const serviceAccountMissing: BundleRule = {
       ...grants.map(({ entry }) => entry.serviceAccountName),
       ...objects.filter(({ object }) => object.kind === 'ServiceAccount').map(({ object }) => object.metadata.name),
     ]);
-    for (const { entry, path } of deploymentsOf(csv)) {
+    for (const { entry, path } of deploymentEntries(csv)) {
       const value = entry.spec?.template?.spec?.serviceAccountName;
       if (!value || created.has(value)) continue;
       yield {

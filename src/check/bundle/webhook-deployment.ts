@@ -1,13 +1,13 @@
 import { show } from '../../manifest/errors';
 import { Problem } from '../rule';
-import { BundleRule, csvEntries, deploymentsOf } from './rule';
+import { BundleRule, csvEntries, deploymentEntries } from './rule';
 
 export const webhookDeployment: BundleRule = {
   id: 'bundle-webhook-deployment',
   severity: 'error',
   summary: 'A webhook or an owned APIService names a deployment that the CSV does not have.',
   *check({ csv }): Iterable<Problem> {
-    const names = deploymentsOf(csv).map(({ entry }) => entry.name);
+    const names = deploymentEntries(csv).map(({ entry }) => entry.name);
     const served = [...csvEntries(csv, 'webhookdefinitions'), ...csvEntries(csv, 'apiservicedefinitions', 'owned')];
     for (const { entry, path } of served.filter((each) => !names.includes(each.entry.deploymentName))) {
       yield {

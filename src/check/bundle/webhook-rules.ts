@@ -1,9 +1,10 @@
 import { recordsIn } from '../../manifest/json';
 import { JsonObject } from '../../manifest/object';
+import { OLM_GROUP } from '../../manifest/olm';
 import { Problem } from '../rule';
 import { BundleRule, csvEntries, repeated } from './rule';
 
-const FORBIDDEN_GROUPS = ['*', 'operators.coreos.com'];
+const FORBIDDEN_GROUPS = ['*', OLM_GROUP];
 const FORBIDDEN_RESOURCES = ['*', 'mutatingwebhookconfigurations', 'validatingwebhookconfigurations'];
 
 export const webhookRules: BundleRule = {

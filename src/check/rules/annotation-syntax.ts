@@ -1,7 +1,7 @@
 import { isRecord, JsonPath } from '../../manifest/json';
+import { remembering } from '../../manifest/memo';
 import { LABEL_KEY } from '../../manifest/names';
 import { Json, Sourced } from '../../manifest/object';
-import { remembering } from '../memo';
 import { Problem, Rule } from '../rule';
 import { scalarOnly } from '../schema/fault';
 

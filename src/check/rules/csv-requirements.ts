@@ -1,12 +1,13 @@
+import { PermissionList, permissionsOf } from '../../csv/model';
 import { accessIn, describeRule, rulesFor } from '../../manifest/access';
 import { recordsIn } from '../../manifest/json';
-import { JsonObject, Sourced } from '../../manifest/object';
+import { Sourced } from '../../manifest/object';
 import { ObjectSet } from '../../manifest/object-set';
-import { CSV_KIND } from '../../manifest/phases';
-import { podTemplatesOf } from '../../manifest/pods';
+import { CSV_KIND } from '../../manifest/olm';
+import { podTemplatesOf, serviceAccountOf } from '../../manifest/pods';
 import { crdsOf } from '../custom-resources';
 import { describeSourced } from '../finding';
-import { accessThrough, grantsTo, serviceAccountOf } from '../grants';
+import { accessThrough, grantsTo } from '../grants';
 import { Problem, Rule } from '../rule';
 
 type CrdsByName = ReadonlyMap<string | undefined, Sourced>;
@@ -29,7 +30,9 @@ export const csvRequirements: Rule = {
       const absent = [
         ...missingCrds(at, crds),
         ...missingServiceAccounts(at, cluster.objects),
-        ...['permissions', 'clusterPermissions'].flatMap((field) => missingGrants(at, field, cluster.objects)),
+        ...(['permissions', 'clusterPermissions'] as const).flatMap((field) =>
+          missingGrants(at, field, cluster.objects),
+        ),
       ];
       return [
         ...(replaced.has(`${namespace}/${name}`) ? [] : unservedVersions(at, crds)),
@@ -74,7 +77,7 @@ function missingCrds(at: Sourced, crds: CrdsByName): Problem[] {
 }
 
 function missingServiceAccounts(at: Sourced, objects: ObjectSet): Problem[] {
-  const entries = [...permissionsOf(at, 'permissions'), ...permissionsOf(at, 'clusterPermissions')];
+  const entries = [...permissionsOf(at.object, 'permissions'), ...permissionsOf(at.object, 'clusterPermissions')];
   const names = new Set<string>([
     ...entries.map(({ serviceAccountName }) => serviceAccountName || 'default'),
     ...podTemplatesOf(at.object).map(({ template }) => serviceAccountOf(template.spec)),
@@ -89,10 +92,10 @@ function missingServiceAccounts(at: Sourced, objects: ObjectSet): Problem[] {
     }));
 }
 
-function missingGrants(at: Sourced, field: string, objects: ObjectSet): Problem[] {
+function missingGrants(at: Sourced, field: PermissionList, objects: ObjectSet): Problem[] {
   const { namespace } = at.object.metadata;
   const isNamespaced = field === 'permissions';
-  return permissionsOf(at, field).flatMap(({ serviceAccountName, rules }, index) => {
+  return permissionsOf(at.object, field).flatMap(({ serviceAccountName, rules }, index) => {
     const grants = grantsTo(objects, namespace, serviceAccountName).filter(
       (grant) => grant.namespace === undefined || (isNamespaced && grant.namespace === (namespace ?? '')),
     );
@@ -111,8 +114,4 @@ function missingGrants(at: Sourced, field: string, objects: ObjectSet): Problem[
       },
     ];
   });
-}
-
-function permissionsOf({ object }: Sourced, field: string): JsonObject[] {
-  return recordsIn(object.spec?.install?.spec?.[field]);
 }

@@ -1,5 +1,5 @@
-import { recordsIn } from '../../manifest/json';
-import { CSV_KIND } from '../../manifest/phases';
+import { modesFor, supportedModesOf } from '../../csv/model';
+import { CSV_KIND } from '../../manifest/olm';
 import { describeSourced } from '../finding';
 import { operatorGroupFor, targetsOf } from '../operator-groups';
 import { Problem, Rule } from '../rule';
@@ -13,8 +13,7 @@ export const installMode: Rule = {
       const group = operatorGroupFor(objects, at.object);
       const targets = group && targetsOf(group.object);
       if (!targets) continue;
-      const modes = recordsIn(at.object.spec?.installModes);
-      const supported = modes.filter((mode) => mode.supported === true).map(({ type }) => type);
+      const supported = supportedModesOf(at.object);
       const { namespace } = at.object.metadata;
       // Without a namespace of its own yet, any target may turn out to be it.
       const candidates = namespace ? [namespace] : ['', ...targets];
@@ -30,9 +29,3 @@ export const installMode: Rule = {
     }
   },
 };
-
-function modesFor(targets: readonly string[], own: string): string[] {
-  if (targets.length === 0) return ['AllNamespaces'];
-  if (targets.length === 1) return [targets[0] === own ? 'OwnNamespace' : 'SingleNamespace'];
-  return targets.includes(own) ? ['MultiNamespace', 'OwnNamespace'] : ['MultiNamespace'];
-}

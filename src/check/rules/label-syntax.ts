@@ -1,8 +1,8 @@
 import { isRecord, JsonPath } from '../../manifest/json';
+import { remembering } from '../../manifest/memo';
 import { LABEL_KEY, LABEL_VALUE } from '../../manifest/names';
 import { Json, Sourced } from '../../manifest/object';
 import { schemaAt } from '../custom-resources';
-import { remembering } from '../memo';
 import { isFlatMap, isLiteral, OpenField, openFields } from '../open-fields';
 import { Cluster, Problem, Rule } from '../rule';
 

@@ -1,7 +1,8 @@
 import { JsonPath } from '../../manifest/json';
+import { remembering } from '../../manifest/memo';
 import { DNS_LABEL } from '../../manifest/names';
 import { groupOf, Sourced } from '../../manifest/object';
-import { remembering } from '../memo';
+import { OLM_V1_GROUP } from '../../manifest/olm';
 import { isLiteral, OpenField, openFields } from '../open-fields';
 import { Problem, Rule } from '../rule';
 
@@ -30,7 +31,7 @@ export const namespaceName: Rule = {
 };
 
 function problemsInField({ at, path, key, value }: OpenField): Problem[] {
-  const isSure = SURELY_KUBERNETES.test(key) || groupOf(at.object) === 'olm.operatorframework.io';
+  const isSure = SURELY_KUBERNETES.test(key) || groupOf(at.object) === OLM_V1_GROUP;
   const isList = Array.isArray(value);
   return (isList ? value : [value]).flatMap((name, index) => {
     if (!isLiteral(name) || SEVERAL_OR_FOREIGN.test(name) || DNS_LABEL.accepts(name)) return [];

@@ -1,4 +1,4 @@
-import { CSV_KIND, SUBSCRIPTION_KIND } from '../../manifest/phases';
+import { CSV_KIND, SUBSCRIPTION_KIND } from '../../manifest/olm';
 import { operatorGroupsOf } from '../operator-groups';
 import { Problem, Rule } from '../rule';
 

@@ -1,8 +1,8 @@
 import { show } from '../../manifest/errors';
 import { isRecord, JsonPath } from '../../manifest/json';
+import { remembering } from '../../manifest/memo';
 import { Json, JsonObject, Sourced } from '../../manifest/object';
 import { parseQuantity } from '../../manifest/quantity';
-import { remembering } from '../memo';
 import { isFlatMap, isLiteral, OpenField, openFields } from '../open-fields';
 import { Problem, Rule } from '../rule';
 import { forEachContainer } from '../workloads';

@@ -1,6 +1,5 @@
-import { stringsIn } from '../../manifest/access';
 import { show } from '../../manifest/errors';
-import { deepEqual, formatPointer, getOwn, isRecord, JsonPath, recordsIn } from '../../manifest/json';
+import { deepEqual, formatPointer, getOwn, isRecord, JsonPath, recordsIn, stringsIn } from '../../manifest/json';
 import { Json, JsonObject } from '../../manifest/object';
 import { invalid, SchemaFault } from './fault';
 import { stringFormat } from './formats';

@@ -1,7 +1,6 @@
 import { groupKindOf, identityOf, KubeObject } from '../../manifest/object';
 import { inSteps, isBuiltIn } from '../../manifest/phases';
-import { kindDefinedBy } from '../../manifest/placement';
-import { CRD_KIND } from '../../manifest/scope';
+import { isCrd, kindDefinedBy } from '../../manifest/scope';
 import { DATA_KINDS } from './immutable';
 import { Inventory } from './inventory';
 import { splitIdentity } from './inventory-format';
@@ -81,7 +80,7 @@ function containersOf(identities: readonly string[]): (object: KubeObject) => bo
   const kinds = new Set(parts.map(([groupKind]) => groupKind));
   const namespaces = new Set(parts.map(([, namespace]) => namespace));
   return (object) =>
-    groupKindOf(object) === CRD_KIND
+    isCrd(object)
       ? kinds.has(kindDefinedBy(object))
       : groupKindOf(object) === 'Namespace' && namespaces.has(object.metadata.name!);
 }

@@ -1,6 +1,6 @@
 import { recordsIn } from '../../manifest/json';
 import { groupKindOf, JsonObject, KubeObject } from '../../manifest/object';
-import { CSV_KIND, EXTENSION_KIND } from '../../manifest/phases';
+import { CSV_KIND, EXTENSION_KIND } from '../../manifest/olm';
 import { CRD_KIND } from '../../manifest/scope';
 
 export interface Unready {

@@ -1,12 +1,11 @@
 import { groupBy } from '../../manifest/group-by';
 import { recordsIn } from '../../manifest/json';
 import { describeObject, KubeObject } from '../../manifest/object';
-import { CSV_KIND, heldCsvOf, SUBSCRIPTION_KIND } from '../../manifest/phases';
+import { CSV_KIND, heldCsvOf, INSTALL_PLAN_KIND, SUBSCRIPTION_KIND } from '../../manifest/olm';
 import { listLive, readLive } from './live';
 import { Issue, Session } from './session';
 import { whyUnready } from './status';
 
-const INSTALL_PLAN_KIND = 'InstallPlan.operators.coreos.com';
 const BAD_CONDITIONS = ['ResolutionFailed', 'InstallPlanFailed', 'BundleUnpackFailed', 'CatalogSourcesUnhealthy'];
 
 /** How far OLM has come with one Subscription. */

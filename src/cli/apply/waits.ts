@@ -1,5 +1,5 @@
 import { describeObject, groupKindOf, KubeObject } from '../../manifest/object';
-import { heldCsvOf, SUBSCRIPTION_KIND } from '../../manifest/phases';
+import { heldCsvOf, SUBSCRIPTION_KIND } from '../../manifest/olm';
 import { ExitCode } from '../command';
 import { Input } from './input';
 import { readLive } from './live';

@@ -1,8 +1,9 @@
 import { groupBy } from '../../manifest/group-by';
 import { recordsIn } from '../../manifest/json';
-import { hasLabels, selects } from '../../manifest/labels';
+import { hasLabels, NAMESPACE_NAME_LABEL, selects } from '../../manifest/labels';
 import { groupKindOf, groupOf, JsonObject, KubeObject, versionOf } from '../../manifest/object';
-import { CSV_KIND, ROLLOUT_KINDS, WEBHOOK_KINDS } from '../../manifest/phases';
+import { CSV_KIND } from '../../manifest/olm';
+import { ROLLOUT_KINDS, WEBHOOK_KINDS } from '../../manifest/phases';
 import { Input } from './input';
 import { ServedKinds } from './served-kinds';
 
@@ -51,12 +52,11 @@ export class Webhooks {
   /** Of a namespace outside the input we know only the label that holds its name. */
   private maySelectNamespace(selector: JsonObject | undefined, namespace: string | undefined): boolean {
     if (namespace === undefined) return true;
-    const nameLabel = 'kubernetes.io/metadata.name';
     const known = this.namespaces.get(namespace)?.[0];
-    if (known) return selects(selector, { ...known.metadata.labels, [nameLabel]: namespace });
-    const matchExpressions = recordsIn(selector?.matchExpressions).filter(({ key }) => key === nameLabel);
-    const named = selector?.matchLabels?.[nameLabel] ?? namespace;
-    return named === namespace && selects({ matchExpressions }, { [nameLabel]: namespace });
+    if (known) return selects(selector, { ...known.metadata.labels, [NAMESPACE_NAME_LABEL]: namespace });
+    const matchExpressions = recordsIn(selector?.matchExpressions).filter(({ key }) => key === NAMESPACE_NAME_LABEL);
+    const named = selector?.matchLabels?.[NAMESPACE_NAME_LABEL] ?? namespace;
+    return named === namespace && selects({ matchExpressions }, { [NAMESPACE_NAME_LABEL]: namespace });
   }
 
   private behind(reference: JsonObject | undefined): KubeObject[] {

@@ -4,9 +4,9 @@ import { InputError } from '../../manifest/errors';
 import { displayName, manifestFiles, STDIN } from '../../manifest/files';
 import { groupBy } from '../../manifest/group-by';
 import { isRecord } from '../../manifest/json';
-import { describeOrigin, groupKindOf, Json, Sourced } from '../../manifest/object';
+import { describeOrigin, Json, Sourced } from '../../manifest/object';
 import { asObject, hasKind, readDocuments } from '../../manifest/read';
-import { CRD_KIND } from '../../manifest/scope';
+import { isCrd } from '../../manifest/scope';
 
 /** What lies under the paths given, parted into the units that are checked alone. */
 export interface Inputs {
@@ -55,7 +55,7 @@ export function readCrds(given: string): Sourced[] {
   const crds = readDocuments(given, { onRepeatedKey: () => {} })
     .filter(({ object }) => object?.kind === 'CustomResourceDefinition')
     .map(asObject)
-    .filter(({ object }) => groupKindOf(object) === CRD_KIND);
+    .filter(({ object }) => isCrd(object));
   if (crds.length > 0) return crds;
   throw new InputError(
     `${displayName(given)}: --crds finds no CustomResourceDefinition here. Give a path that has one.`,

@@ -3,9 +3,9 @@ import { InputError } from '../../manifest/errors';
 import { displayName, isFolder } from '../../manifest/files';
 import { groupKindOf, KubeObject, Sourced } from '../../manifest/object';
 import { isBuiltIn, Phase, phaseOf } from '../../manifest/phases';
-import { kindDefinedBy, placeObjects } from '../../manifest/placement';
+import { placeObjects } from '../../manifest/placement';
 import { readObjects } from '../../manifest/read';
-import { CRD_KIND, KindScopes } from '../../manifest/scope';
+import { isCrd, kindDefinedBy, KindScopes } from '../../manifest/scope';
 import { rootModules } from '../../terraform/modules';
 import { nameSome, terraformWarnings } from '../../terraform/warnings';
 import { writeModules } from '../../terraform/write';
@@ -58,7 +58,7 @@ function place(entries: readonly Sourced[], args: Arguments, output: Output): Ku
   const fallback = namespaceFlag(args, 'namespace') ?? 'default';
   const all = [...args.values('crds').flatMap((crds) => readObjects(crds)), ...entries].map(({ object }) => object);
   const scopes = new KindScopes(all, VENDORS_CLUSTER_SCOPED_KINDS);
-  const defined = new Set(all.filter((object) => groupKindOf(object) === CRD_KIND).map(kindDefinedBy));
+  const defined = new Set(all.filter(isCrd).map(kindDefinedBy));
   const guessed: KubeObject[] = [];
   const placed = placeObjects(entries, (object) => {
     if (scopes.isClusterScoped(object)) return undefined;

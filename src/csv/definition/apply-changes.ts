@@ -2,13 +2,14 @@ import { deepCopy, recordsIn } from '../../manifest/json';
 import { identityOf, JsonObject, KubeObject, Sourced } from '../../manifest/object';
 import { mergeByName } from '../../manifest/pods';
 import {
+  accountOfDeployment,
+  INSTALL_MODES,
   mainContainerOf,
   mainDeploymentOf,
   OperatorModel,
   operatorVersionOf,
   PermissionList,
   permissionsOf,
-  serviceAccountOf,
   WATCH_VARIABLE,
   watchVariable,
 } from '../model';
@@ -19,7 +20,6 @@ import { changeServiceAccount, changeWorkload, chooseMain, renameDeployment } fr
 import { Changes, ListingChanges } from './changes';
 import { copyFields, Draft, draftOf, mapAt } from './draft';
 
-export const INSTALL_MODES: readonly string[] = ['OwnNamespace', 'SingleNamespace', 'MultiNamespace', 'AllNamespaces'];
 export const NAME_LABEL = 'app.kubernetes.io/name';
 
 const LISTING_FIELDS = ['displayName', 'description', 'provider', 'icon', 'links', 'maintainers', 'keywords'] as const;
@@ -76,13 +76,13 @@ function rename(draft: Draft, name: string): void {
   ]) {
     labels[NAME_LABEL] = name;
   }
-  if (serviceAccountOf(deployment) === old) changeServiceAccount(draft, name);
+  if (accountOfDeployment(deployment) === old) changeServiceAccount(draft, name);
   if (deployment.name === old) renameDeployment(draft, name);
 }
 
 function replaceRules(draft: Draft, list: PermissionList, rules: readonly JsonObject[] | undefined): void {
   if (!rules) return;
-  const serviceAccountName = serviceAccountOf(mainDeploymentOf(draft) ?? {});
+  const serviceAccountName = accountOfDeployment(mainDeploymentOf(draft) ?? {});
   const others = permissionsOf(draft.csv, list).filter((entry) => entry.serviceAccountName !== serviceAccountName);
   const entries = rules.length > 0 ? [{ serviceAccountName, rules: deepCopy(rules) }, ...others] : others;
   mapAt(mapAt(draft.csv.spec, 'install'), 'spec')[list] = entries.length > 0 ? entries : undefined;

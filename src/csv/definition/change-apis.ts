@@ -1,9 +1,10 @@
 import { InputError, propError } from '../../manifest/errors';
 import { deepCopy, recordsIn } from '../../manifest/json';
 import { JsonObject, KubeObject, Sourced } from '../../manifest/object';
+import { isCrd } from '../../manifest/scope';
 import { SERVING_CERTS_PATH, unmount } from '../install/cert-mounts';
 import { withoutCaInjection } from '../install/certificates';
-import { deploymentsOf, isCrd, webhooksOf } from '../model';
+import { deploymentsOf, webhooksOf } from '../model';
 import { ApiChanges } from './changes';
 import { Draft, mapAt } from './draft';
 

@@ -1,14 +1,14 @@
 import { InputError, propError } from '../../manifest/errors';
 import { deepCopy, getOwn, recordsIn } from '../../manifest/json';
 import { JsonObject, KubeObject } from '../../manifest/object';
-import { containersOf, mergeByName, podTemplatesOf } from '../../manifest/pods';
+import { allContainersOf, mergeByName } from '../../manifest/pods';
 import { SERVING_CERTS_VOLUME } from '../install/cert-mounts';
 import {
+  accountOfDeployment,
   deploymentsOf,
   mainContainerOf,
   mainDeploymentOf,
   permissionsOf,
-  serviceAccountOf,
   webhooksOf,
 } from '../model';
 import { relatedImageVariable } from '../related-images';
@@ -98,7 +98,7 @@ function moveImage(csv: KubeObject, main: JsonObject, image: string): void {
   main.image = image;
   if (csv.metadata.annotations?.containerImage !== undefined) csv.metadata.annotations.containerImage = image;
   if (old === undefined) return;
-  const containers = allContainers(csv);
+  const containers = allContainersOf(csv);
   for (const holder of [...containers, ...recordsIn(csv.spec.relatedImages)]) {
     if (holder.image === old) holder.image = image;
   }
@@ -147,7 +147,7 @@ function setVariables(csv: KubeObject, container: JsonObject, env: readonly Json
   const before = new Map(recordsIn(container.env).map(({ name, value }) => [name, value]));
   container.env = mergeByName(recordsIn(container.env), env);
   const inUse = new Set(
-    allContainers(csv).flatMap((other) => [other.image, ...recordsIn(other.env).map(({ value }) => value)]),
+    allContainersOf(csv).flatMap((other) => [other.image, ...recordsIn(other.env).map(({ value }) => value)]),
   );
   const successors = new Map(env.map(({ name, value }) => [before.get(name), value]));
   for (const entry of recordsIn(csv.spec.relatedImages)) {
@@ -157,9 +157,9 @@ function setVariables(csv: KubeObject, container: JsonObject, env: readonly Json
 
 /** The account's rules, and every deployment that ran as it, move to the new name. */
 export function changeServiceAccount(draft: Draft, name: string): void {
-  const old = serviceAccountOf(mainDeploymentOf(draft)!);
+  const old = accountOfDeployment(mainDeploymentOf(draft)!);
   if (old === name) return;
-  for (const deployment of deploymentsOf(draft.csv).filter((other) => serviceAccountOf(other) === old)) {
+  for (const deployment of deploymentsOf(draft.csv).filter((other) => accountOfDeployment(other) === old)) {
     deployment.spec.template.spec.serviceAccountName = name;
     delete deployment.spec.template.spec.serviceAccount;
   }
@@ -186,8 +186,4 @@ export function changeServiceAccount(draft: Draft, name: string): void {
     permissions: draft.shipped.permissions?.map(follow),
     clusterPermissions: draft.shipped.clusterPermissions?.map(follow),
   };
-}
-
-function allContainers(csv: KubeObject): JsonObject[] {
-  return podTemplatesOf(csv).flatMap(({ template }) => containersOf(template.spec));
 }

@@ -2,10 +2,11 @@ import { deepCopy, recordsIn } from '../../manifest/json';
 import { hasLabels } from '../../manifest/labels';
 import { groupKindOf, JsonObject, KubeObject, Sourced } from '../../manifest/object';
 import { containersOf } from '../../manifest/pods';
+import { isCrd } from '../../manifest/scope';
 import { SERVING_CERTS_PATH } from '../install/cert-mounts';
 import { SERVICE_CA_SECRET } from '../install/certificates';
 import { ADMISSION_FIELDS, CONFIGURATION_KINDS, SERVICE_PORT } from '../install/webhooks';
-import { isCrd, ShippedWebhooks, WebhookServer } from '../model';
+import { ShippedWebhooks, WebhookServer } from '../model';
 
 interface FoldedWebhooks {
   /** The CSV's `webhookdefinitions`. */

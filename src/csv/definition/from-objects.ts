@@ -3,15 +3,17 @@ import { InputError, propError, show } from '../../manifest/errors';
 import { deepCopy, recordsIn } from '../../manifest/json';
 import { DNS_LABEL } from '../../manifest/names';
 import { describeObject, describeOrigin, groupKindOf, JsonObject, KubeObject, Sourced } from '../../manifest/object';
+import { isCsv } from '../../manifest/olm';
 import { mergeByName } from '../../manifest/pods';
+import { isCrd } from '../../manifest/scope';
 import {
-  isCrd,
+  accountOfDeployment,
+  INSTALL_MODES,
   mainContainerOf,
   mainDeploymentOf,
   namespacesIn,
   OperatorModel,
   OWN_NAMESPACE,
-  serviceAccountOf,
   Shipped,
   TARGETS_ANNOTATION,
   TARGETS_FIELD,
@@ -19,7 +21,7 @@ import {
   watchVariable,
 } from '../model';
 import { isVersion } from '../version-range';
-import { applyChanges, INSTALL_MODES, setInstallModes } from './apply-changes';
+import { applyChanges, setInstallModes } from './apply-changes';
 import { addCrds } from './change-apis';
 import { Changes } from './changes';
 import { Draft, draftOf } from './draft';
@@ -34,7 +36,7 @@ const NO_VERSION = '0.0.0';
 /** Reads an operator out of the objects that install it, such as the output of kubebuilder's `make build-installer`. */
 export function modelFromObjects(where: string, objects: readonly Sourced[], options: Changes): OperatorModel {
   const deployments = objects.filter(({ object }) => groupKindOf(object) === 'Deployment.apps');
-  if (deployments.length === 0 && objects.some(({ object }) => object.kind === 'ClusterServiceVersion')) {
+  if (deployments.length === 0 && objects.some(({ object }) => isCsv(object))) {
     throw new InputError(`${where}: the operator is in a CSV. Give its bundle to OperatorDefinition.fromBundle.`);
   }
   const draft = identify(where, deployments, options);
@@ -48,7 +50,7 @@ export function modelFromObjects(where: string, objects: readonly Sourced[], opt
   install.deployments = own.map(toCsvDeployment);
 
   const home = objects.filter(isHome);
-  const accounts = new Set<string>(install.deployments.map(serviceAccountOf));
+  const accounts = new Set<string>(install.deployments.map(accountOfDeployment));
   const serviceAccounts = home.filter(
     ({ object }) => object.kind === 'ServiceAccount' && accounts.has(object.metadata.name!),
   );
@@ -110,7 +112,7 @@ function identify(where: string, deployments: readonly Sourced[], options: Chang
 
 /** Manifests that are meant for `kubectl apply -n` still name their namespace where they bind the operator's account. */
 function homeOf(deployment: KubeObject, objects: readonly Sourced[]): string | undefined {
-  const account = serviceAccountOf(deployment);
+  const account = accountOfDeployment(deployment);
   const subjects = objects.flatMap(({ object }) => recordsIn(object.subjects));
   const bound = subjects.find(
     ({ kind, name, namespace }) => kind === 'ServiceAccount' && name === account && DNS_LABEL.accepts(namespace),

@@ -1,6 +1,7 @@
 import { JsonObject } from '../../manifest/object';
-import { CSV_API_VERSION, OperatorModel, watchVariable } from '../model';
-import { applyChanges, INSTALL_MODES, NAME_LABEL } from './apply-changes';
+import { OLM_API_VERSION } from '../../manifest/olm';
+import { INSTALL_MODES, OperatorModel, watchVariable } from '../model';
+import { applyChanges, NAME_LABEL } from './apply-changes';
 import { Changes } from './changes';
 
 export function modelFromProps(where: string, props: Changes & { name: string; version: string }): OperatorModel {
@@ -19,7 +20,7 @@ export function modelFromProps(where: string, props: Changes & { name: string; v
 
 export function blankModel(name: string, version: string, deployments: JsonObject[]): OperatorModel {
   const csv = {
-    apiVersion: CSV_API_VERSION,
+    apiVersion: OLM_API_VERSION,
     kind: 'ClusterServiceVersion',
     metadata: { name: `${name}.v${version}` },
     spec: { displayName: name, version, install: { strategy: 'deployment', spec: { deployments } } },

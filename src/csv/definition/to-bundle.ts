@@ -1,9 +1,10 @@
 import { deepCopy } from '../../manifest/json';
 import { JsonObject, KubeObject, Sourced } from '../../manifest/object';
+import { isCrd } from '../../manifest/scope';
 import { BUNDLE_ANNOTATIONS, LAYOUT_ANNOTATIONS } from '../bundle-annotations';
 import { BundleContents } from '../bundle-contents';
 import { withoutCaInjection } from '../install/certificates';
-import { isCrd, OperatorModel } from '../model';
+import { OperatorModel } from '../model';
 import { completeRelatedImages } from '../related-images';
 import { csvWarnings, toCsv } from './to-csv';
 

@@ -1,7 +1,14 @@
 import { deepCopy, recordsIn } from '../../manifest/json';
 import { describeOrigin, KubeObject } from '../../manifest/object';
 import { SERVING_CERTS_PATH, unmount } from '../install/cert-mounts';
-import { deploymentsOf, mainContainerOf, OperatorModel, permissionsOf, serviceAccountOf, webhooksOf } from '../model';
+import {
+  accountOfDeployment,
+  deploymentsOf,
+  mainContainerOf,
+  OperatorModel,
+  permissionsOf,
+  webhooksOf,
+} from '../model';
 import { mapAt } from './draft';
 
 /** A fresh copy of the model's CSV, made fit for OLM where its author did not write it as a CSV. */
@@ -22,7 +29,7 @@ export function toCsv(model: OperatorModel): KubeObject {
 function nameEveryServiceAccount(csv: KubeObject): void {
   const entries = [...permissionsOf(csv, 'permissions'), ...permissionsOf(csv, 'clusterPermissions')];
   const named = new Set(['default', ...entries.map(({ serviceAccountName }) => serviceAccountName)]);
-  for (const serviceAccountName of new Set(deploymentsOf(csv).map(serviceAccountOf))) {
+  for (const serviceAccountName of new Set(deploymentsOf(csv).map(accountOfDeployment))) {
     if (named.has(serviceAccountName)) continue;
     const install = mapAt(csv.spec.install, 'spec');
     install.permissions = [...recordsIn(install.permissions), { serviceAccountName, rules: [] }];

@@ -2,8 +2,9 @@ import { InputError, propError } from '../../manifest/errors';
 import { recordsIn } from '../../manifest/json';
 import { DNS_SUBDOMAIN } from '../../manifest/names';
 import { KubeObject } from '../../manifest/object';
+import { OLM_API_VERSION, OLM_GROUP } from '../../manifest/olm';
 import { csvWarnings, toCsv } from '../definition/to-csv';
-import { CSV_API_VERSION, OperatorModel, supportedModesOf, webhooksOf } from '../model';
+import { OperatorModel, supportedModesOf, webhooksOf } from '../model';
 import { completeRelatedImages } from '../related-images';
 import { conform, conformAsWritten } from '../schema/conform';
 import { withoutCaInjection } from './certificates';
@@ -15,7 +16,7 @@ import { webhookServersOf, withConversion } from './webhooks';
 
 /** OLM sets these, and would conflict with us over them. */
 const OLM_ANNOTATIONS = ['olm.operatorGroup', 'olm.operatorNamespace', 'olm.targetNamespaces'];
-const GUARDED_GROUPS = ['*', 'operators.coreos.com'];
+const GUARDED_GROUPS = ['*', OLM_GROUP];
 const GUARDED_RESOURCES = /^(\*|(mutating|validating)webhookconfigurations?)$/i;
 /** OLM uses the name as a label's value. */
 const LONGEST_CSV_NAME = 63;
@@ -66,7 +67,7 @@ export function applicableCsv(
   const labels = fitted(metadata.labels, '{}', 'metadata', 'labels');
   const annotations = fitted(metadata.annotations, '{}', 'metadata', 'annotations');
   const csv = {
-    apiVersion: CSV_API_VERSION,
+    apiVersion: OLM_API_VERSION,
     kind: 'ClusterServiceVersion',
     metadata: { name, namespace, labels, annotations },
     spec: fitted(spec, 'CsvSpec', 'spec'),

@@ -1,6 +1,7 @@
 import { recordsIn } from '../../manifest/json';
 import { JsonObject, KubeObject, Labels } from '../../manifest/object';
-import { isCrd, WebhookServer } from '../model';
+import { isCrd } from '../../manifest/scope';
+import { WebhookServer } from '../model';
 
 export const SERVICE_CA_SECRET = 'service.beta.openshift.io/serving-cert-secret-name';
 const SERVICE_CA_INJECT = 'service.beta.openshift.io/inject-cabundle';

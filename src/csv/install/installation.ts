@@ -3,7 +3,8 @@ import { groupBy } from '../../manifest/group-by';
 import { deepEqual, JsonPath } from '../../manifest/json';
 import { originAt } from '../../manifest/lines';
 import { describeObject, describeOrigin, groupOf, identityOf, Sourced } from '../../manifest/object';
-import { isCrd, OperatorModel } from '../model';
+import { isCrd } from '../../manifest/scope';
+import { OperatorModel } from '../model';
 import { formatPath, Misfit } from '../schema/conform';
 
 const BUILT_IN_KIND = /^(ConfigMap|NetworkPolicy|Secret|Service(Account)?|(Cluster)?Role(Binding)?)$/;

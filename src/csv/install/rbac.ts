@@ -1,7 +1,14 @@
 import { recordsIn } from '../../manifest/json';
 import { JsonObject, KubeObject, Sourced } from '../../manifest/object';
 import { grant, role, serviceAccount } from '../../manifest/rbac';
-import { generated, mainDeploymentOf, OperatorModel, PermissionList, permissionsOf, serviceAccountOf } from '../model';
+import {
+  accountOfDeployment,
+  generated,
+  mainDeploymentOf,
+  OperatorModel,
+  PermissionList,
+  permissionsOf,
+} from '../model';
 import { Relocation, serviceAccountsOf } from './relocate';
 import { Target, watchesAsShipped } from './target';
 
@@ -59,7 +66,7 @@ function rulesByAccount(
   model: OperatorModel,
   list: PermissionList,
 ): { account: string; name: string; rules: JsonObject[] }[] {
-  const main = serviceAccountOf(mainDeploymentOf(model) ?? {});
+  const main = accountOfDeployment(mainDeploymentOf(model) ?? {});
   const rules = new Map<string, JsonObject[]>();
   for (const { serviceAccountName, rules: more } of permissionsOf(model.csv, list)) {
     const account = serviceAccountName || 'default';

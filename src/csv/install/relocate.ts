@@ -1,9 +1,9 @@
 import { isPlain, isRecord, recordsIn, setOwn } from '../../manifest/json';
+import { NAMESPACE_NAME_LABEL } from '../../manifest/labels';
 import { Json, JsonObject, KubeObject, Sourced } from '../../manifest/object';
-import { KindScopes } from '../../manifest/scope';
-import { deploymentsOf, isCrd, OperatorModel, permissionsOf, serviceAccountOf } from '../model';
+import { isCrd, KindScopes } from '../../manifest/scope';
+import { accountOfDeployment, deploymentsOf, OperatorModel, permissionsOf } from '../model';
 
-const NAMESPACE_LABEL = 'kubernetes.io/metadata.name';
 /** `<service>.<namespace>`, with no `.svc`. */
 const SHORT_HOST = /(?<![\w.-])([\w-]+)\.([\w-]+)(?![\w.-])/g;
 
@@ -112,15 +112,15 @@ function isNamespaceFlag(argument: Json): boolean {
 
 function holdsNamespace(key: string, parent: JsonObject): boolean {
   if (key === 'value') return /NAMESPACE/i.test(parent.name);
-  if (key === 'values') return parent.key === NAMESPACE_LABEL;
-  return ['namespace', 'matchNames', NAMESPACE_LABEL].includes(key);
+  if (key === 'values') return parent.key === NAMESPACE_NAME_LABEL;
+  return ['namespace', 'matchNames', NAMESPACE_NAME_LABEL].includes(key);
 }
 
 /** Every account that a CSV runs as or grants to. */
 export function serviceAccountsOf(csv: KubeObject): string[] {
   const entries = [...permissionsOf(csv, 'permissions'), ...permissionsOf(csv, 'clusterPermissions')];
   const names = [
-    ...deploymentsOf(csv).map(serviceAccountOf),
+    ...deploymentsOf(csv).map(accountOfDeployment),
     ...entries.map(({ serviceAccountName }) => serviceAccountName),
   ];
   return [...new Set<string>(names)].filter(Boolean);

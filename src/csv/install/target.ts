@@ -4,12 +4,13 @@ import { DNS_LABEL } from '../../manifest/names';
 import { KubeObject } from '../../manifest/object';
 import {
   mainContainerOf,
+  modesFor,
   namespacesIn,
   OperatorModel,
   OWN_NAMESPACE,
   supportedModesOf,
-  Watched,
   WATCH_VARIABLE,
+  Watched,
 } from '../model';
 
 /** OpenShift keeps an OperatorGroup for all namespaces here. */
@@ -107,12 +108,4 @@ export function fixedWatchWarnings(model: OperatorModel, target: Target): string
 
 export function describeWatched(watched: Watched): string {
   return watched?.join(', ') ?? 'all namespaces';
-}
-
-/** The install modes that OLM demands for these targets. */
-function modesFor(watched: Watched, namespace: string): string[] {
-  if (!watched) return ['AllNamespaces'];
-  const own = watched.includes(namespace) ? ['OwnNamespace'] : [];
-  if (watched.length > 1) return ['MultiNamespace', ...own];
-  return own.length > 0 ? own : ['SingleNamespace'];
 }

@@ -1,7 +1,9 @@
 import { InputError } from '../../manifest/errors';
 import { deepCopy, recordsIn } from '../../manifest/json';
+import { NAMESPACE_NAME_LABEL } from '../../manifest/labels';
 import { JsonObject, KubeObject } from '../../manifest/object';
-import { deploymentsOf, isCrd, WebhookServer, webhooksOf } from '../model';
+import { isCrd } from '../../manifest/scope';
+import { deploymentsOf, WebhookServer, webhooksOf } from '../model';
 import { Target } from './target';
 
 export const SERVICE_PORT = 443;
@@ -67,7 +69,7 @@ export function serviceOf(csv: KubeObject, server: WebhookServer, namespace: str
 /** A server's mutating and validating configurations. As under OLM, they see only the namespaces that are watched. */
 export function configurationsOf(csv: KubeObject, server: WebhookServer, { namespace, watched }: Target): KubeObject[] {
   const namespaceSelector = watched && {
-    matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'In', values: watched }],
+    matchExpressions: [{ key: NAMESPACE_NAME_LABEL, operator: 'In', values: watched }],
   };
   return Object.entries(CONFIGURATION_KINDS).flatMap(([type, kind]) => {
     const names = new Set<string>();

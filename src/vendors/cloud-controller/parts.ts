@@ -47,10 +47,6 @@ export function variables(values: Record<string, string | undefined>): JsonObjec
   );
 }
 
-export function fieldVariable(name: string, fieldPath: string): JsonObject {
-  return { name, valueFrom: { fieldRef: { fieldPath } } };
-}
-
 export const BOOTSTRAP_KUBECONFIG_FLAG = '--kubeconfig=/etc/kubernetes/bootstrap-secrets/kubeconfig';
 
 export function clusterNameFlag({ infrastructureName = '' }: Settings): string {

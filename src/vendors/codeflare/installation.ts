@@ -2,7 +2,7 @@ import { parseReference } from '../../image/reference';
 import { recordsIn } from '../../manifest/json';
 import { Json, KubeObject, Sourced } from '../../manifest/object';
 import { ObjectSet } from '../../manifest/object-set';
-import { CSV_KIND, SUBSCRIPTION_KIND } from '../../manifest/phases';
+import { CSV_KIND, SUBSCRIPTION_KIND } from '../../manifest/olm';
 import { findRelease, PACKAGE, Release } from './releases';
 
 export const OPERATOR_DEPLOYMENT = `${PACKAGE}-manager`;

@@ -1,6 +1,7 @@
 import { JsonPath, valueAt } from '../../manifest/json';
 import { JsonObject, Sourced } from '../../manifest/object';
 import { ObjectSet, SourcedPod } from '../../manifest/object-set';
+import { SUBSCRIPTION_KIND } from '../../manifest/olm';
 import { Variables } from './image-variables';
 import { NAMESPACE_VARIABLE, OPERATOR_CONTAINER, OPERATOR_IMAGE_NAME, PACKAGE_NAME } from './names';
 import { imageNameOf, Recognised, recognisePod, recogniseSubscription } from './recognise-release';
@@ -42,7 +43,7 @@ export function searchInstallations(objects: ObjectSet): Installation[] {
     const index = Array.isArray(containers) ? containers.findIndex((container) => isOperator(pod, container)) : -1;
     if (index >= 0) installations.push(ofPod(pod, index, objects));
   }
-  const subscriptions = objects.ofKind('Subscription.operators.coreos.com');
+  const subscriptions = objects.ofKind(SUBSCRIPTION_KIND);
   return [
     ...installations,
     ...subscriptions.filter(({ object }) => object.spec?.name === PACKAGE_NAME).map(ofSubscription),

@@ -1,5 +1,6 @@
 import { deepCopy } from '../../manifest/json';
 import { JsonObject, KubeObject } from '../../manifest/object';
+import { fieldVariable } from '../../manifest/pods';
 import { privilegedNamespace } from '../../manifest/privileged-namespace';
 import { crdsOf } from './crds';
 import { Device, devicesOf } from './devices';
@@ -86,7 +87,7 @@ function manager(version: string, args: string[]): JsonObject {
     image: `docker.io/intel/${OPERATOR_IMAGE_NAME}:${version}`,
     imagePullPolicy: 'IfNotPresent',
     args,
-    env: [{ name: NAMESPACE_VARIABLE, valueFrom: { fieldRef: { fieldPath: 'metadata.namespace' } } }],
+    env: [fieldVariable(NAMESPACE_VARIABLE, 'metadata.namespace')],
     ports: [{ name: 'webhook-server', containerPort: WEBHOOK_PORT, protocol: 'TCP' }],
     livenessProbe: { httpGet: { path: '/healthz', port: 8081 }, initialDelaySeconds: 15, periodSeconds: 20 },
     readinessProbe: { httpGet: { path: '/readyz', port: 8081 }, initialDelaySeconds: 5, periodSeconds: 10 },

@@ -1,4 +1,5 @@
 import { JsonObject } from '../../manifest/object';
+import { fieldVariable } from '../../manifest/pods';
 import { DeviceName } from './devices';
 import { GPU_MANAGER_ACCOUNT } from './names';
 import { has, Release, Span, Trait } from './releases';
@@ -55,10 +56,6 @@ const QAT_PCI_IDS: Record<string, string> = {
   '420xxvf': '4946',
   c4xxxvf: '18a0',
 };
-
-function fieldVariable(name: string, fieldPath: string): JsonObject {
-  return { name, valueFrom: { fieldRef: { fieldPath } } };
-}
 
 function host(name: string, path: string, type?: string): Mount {
   return { name, path, source: { hostPath: { path, type } } };

@@ -1,5 +1,6 @@
 import { KubeObject } from '../../manifest/object';
 import { ObjectSet } from '../../manifest/object-set';
+import { isCsv } from '../../manifest/olm';
 import { devicesOf, ImageSlot, imageSlotsOf } from './devices';
 import { isUnbuilt, standInFor, variableReadFor } from './image-variables';
 import { Installation, installationsIn, variablesOf } from './installation';
@@ -9,7 +10,7 @@ import { standsInFor } from './webhook';
 
 /** The names that only lead the operator to a `*_SHA` variable: in custom resources, and in a CSV's examples of them. */
 export function standInsIn(objects: ObjectSet): { object: KubeObject; image: string }[] {
-  const csvs = installationsIn(objects).filter(({ owner }) => owner.object.kind === 'ClusterServiceVersion');
+  const csvs = installationsIn(objects).filter(({ owner }) => isCsv(owner.object));
   return [
     ...pluginsIn(objects).flatMap((plugin) => inResource(plugin).map((image) => ({ object: plugin.at.object, image }))),
     ...csvs.flatMap((csv) => inExamples(csv).map((image) => ({ object: csv.owner.object, image }))),

@@ -1,11 +1,10 @@
-import { serviceAccountOf } from '../../check/grants';
-import { oncePer } from '../../check/memo';
 import { groupBy } from '../../manifest/group-by';
 import { recordsIn } from '../../manifest/json';
+import { oncePer } from '../../manifest/memo';
 import { JsonObject, Sourced } from '../../manifest/object';
 import { ObjectSet } from '../../manifest/object-set';
-import { CSV_KIND } from '../../manifest/phases';
-import { podTemplatesOf } from '../../manifest/pods';
+import { CSV_KIND } from '../../manifest/olm';
+import { podTemplatesOf, serviceAccountOf } from '../../manifest/pods';
 import { ROLE_BINDING_KIND, ROLE_KIND } from '../../manifest/rbac';
 import { certificateRoles } from './projection';
 import { namespaceOf, otherMembers, Scope, scopesIn } from './scopes';

@@ -1,12 +1,11 @@
+import { INSTALL_MODES } from '../../csv/model';
 import { groupBy } from '../../manifest/group-by';
 import { getOwn } from '../../manifest/json';
 import { KubeObject, Sourced } from '../../manifest/object';
 import { ObjectSet } from '../../manifest/object-set';
-import { CSV_KIND } from '../../manifest/phases';
+import { CSV_KIND, OLM_API_VERSION } from '../../manifest/olm';
 import { INJECTOR_ANNOTATION } from './names';
 import { namespaceOf, Scope, scopesIn } from './scopes';
-
-const INSTALL_MODES = ['OwnNamespace', 'SingleNamespace', 'MultiNamespace', 'AllNamespaces'];
 
 /** A package that a scope's injector goes after. */
 interface InjectorTarget {
@@ -43,7 +42,7 @@ export function isPatched({ scope, packageName }: InjectorTarget, { object }: So
 /** A CSV that runs nothing, and only carries the list of packages for the injector. */
 export function markerCsv(home: string, packageNames: readonly string[]): KubeObject {
   return {
-    apiVersion: 'operators.coreos.com/v1alpha1',
+    apiVersion: OLM_API_VERSION,
     kind: 'ClusterServiceVersion',
     metadata: {
       name: 'scope-marker.v1.0.0',

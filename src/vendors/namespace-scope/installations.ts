@@ -1,10 +1,10 @@
 import { accessThrough, Grant, grantsTo } from '../../check/grants';
-import { oncePer } from '../../check/memo';
 import { Access } from '../../manifest/access';
 import { groupBy } from '../../manifest/group-by';
+import { oncePer } from '../../manifest/memo';
 import { Sourced } from '../../manifest/object';
 import { ObjectSet } from '../../manifest/object-set';
-import { SUBSCRIPTION_KIND } from '../../manifest/phases';
+import { SUBSCRIPTION_KIND } from '../../manifest/olm';
 import { OPERATOR_NAME } from './names';
 import { namespaceOf } from './scopes';
 

@@ -1,3 +1,4 @@
+import { webhooksOf } from '../../csv/model';
 import { Access, accessIn, rulesFor } from '../../manifest/access';
 import { recordsIn } from '../../manifest/json';
 import { JsonObject, KubeObject } from '../../manifest/object';
@@ -44,7 +45,7 @@ export function smallestGrant(projected: readonly Access[]): JsonObject[] {
 
 /** OLM makes a Role that reads the serving certificate of each deployment with a webhook or an APIService. */
 export function certificateRoles(csv: KubeObject): { deployment: string; name: string; rules: JsonObject[] }[] {
-  const served = [...recordsIn(csv.spec?.webhookdefinitions), ...recordsIn(csv.spec?.apiservicedefinitions?.owned)];
+  const served = [...webhooksOf(csv), ...recordsIn(csv.spec?.apiservicedefinitions?.owned)];
   return Array.from(new Set(served.map(({ deploymentName }) => String(deploymentName))), (deployment) => {
     const name = `${deployment.replaceAll('.', '-')}-service-cert`;
     return {

@@ -1,4 +1,5 @@
 import { JsonObject, KubeObject } from '../../manifest/object';
+import { OLM_GROUP } from '../../manifest/olm';
 import { grant, RBAC_GROUP, role, serviceAccount } from '../../manifest/rbac';
 import { OPERATOR_NAME, SCOPE_CRD, SCOPE_GROUP } from './names';
 import { STANDARD_VERBS } from './projection';
@@ -35,7 +36,7 @@ const MANAGE = ['create', 'delete', ...EDIT];
 const PERMISSIONS = [
   { apiGroups: [RBAC_GROUP], resources: ['rolebindings', 'roles'], verbs: STANDARD_VERBS },
   { apiGroups: [''], resources: ['configmaps', 'pods'], verbs: MANAGE },
-  { apiGroups: ['operators.coreos.com'], resources: ['clusterserviceversions'], verbs: EDIT },
+  { apiGroups: [OLM_GROUP], resources: ['clusterserviceversions'], verbs: EDIT },
   {
     apiGroups: [SCOPE_GROUP],
     resources: ['namespacescopes', 'namespacescopes/status', 'namespacescopes/finalizers'],

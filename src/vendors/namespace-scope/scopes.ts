@@ -1,11 +1,10 @@
-import { serviceAccountOf } from '../../check/grants';
-import { oncePer } from '../../check/memo';
-import { stringsIn } from '../../manifest/access';
 import { groupBy } from '../../manifest/group-by';
-import { isRecord, recordsIn } from '../../manifest/json';
+import { isRecord, recordsIn, stringsIn } from '../../manifest/json';
+import { oncePer } from '../../manifest/memo';
 import { JsonObject, Labels, Sourced } from '../../manifest/object';
 import { ObjectSet, SourcedPod } from '../../manifest/object-set';
-import { SUBSCRIPTION_KIND } from '../../manifest/phases';
+import { SUBSCRIPTION_KIND } from '../../manifest/olm';
+import { serviceAccountOf } from '../../manifest/pods';
 import { LabelIndex } from './label-index';
 import { SCOPE_KIND } from './names';
 

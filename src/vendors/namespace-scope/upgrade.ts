@@ -2,6 +2,7 @@ import { groupBy } from '../../manifest/group-by';
 import { getOwn } from '../../manifest/json';
 import { describeObject } from '../../manifest/object';
 import { ObjectSet, SourcedPod } from '../../manifest/object-set';
+import { isCsv } from '../../manifest/olm';
 import { ROLE_KIND } from '../../manifest/rbac';
 import { shellLine } from '../../manifest/shell';
 import { Effect } from '../../upgrade/vendor';
@@ -70,8 +71,9 @@ function restarts(old: Owners, next: Owners): Effect[] {
 }
 
 function workloadName({ owner: { object }, name }: SourcedPod): string {
-  const isCsv = object.kind === 'ClusterServiceVersion';
-  return describeObject(isCsv ? { ...object, kind: 'Deployment', metadata: { ...object.metadata, name } } : object);
+  return describeObject(
+    isCsv(object) ? { ...object, kind: 'Deployment', metadata: { ...object.metadata, name } } : object,
+  );
 }
 
 function lostMembers(change: ScopeChange): Effect[] {

@@ -1,4 +1,5 @@
 import { JsonObject, KubeObject } from '../../../manifest/object';
+import { fieldVariable } from '../../../manifest/pods';
 import { grant, role, serviceAccount } from '../../../manifest/rbac';
 import { allow, holdLease, READ } from '../access';
 import { azureIdleTimeoutPolicy, azureOwnNodePolicy } from '../admission';
@@ -11,7 +12,6 @@ import {
   CONFIG_FOLDER,
   CONTROLLER,
   CREDENTIALS_INJECTOR,
-  fieldVariable,
   HOST_MOUNT,
   HOST_VOLUME,
   leaderElectionFlags,

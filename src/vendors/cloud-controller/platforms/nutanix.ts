@@ -1,3 +1,4 @@
+import { fieldVariable } from '../../../manifest/pods';
 import { grant, role, serviceAccount } from '../../../manifest/rbac';
 import { allow, READ } from '../access';
 import {
@@ -5,7 +6,6 @@ import {
   CA_VOLUME,
   cloudConfigVolume,
   clusterNameFlag,
-  fieldVariable,
   HOST_MOUNT,
   HOST_VOLUME,
   leaderElectionFlags,

@@ -1,7 +1,7 @@
 import { describeSourced } from '../../../check/finding';
-import { serviceAccountOf } from '../../../check/grants';
 import { Problem, Rule } from '../../../check/rule';
 import { WATCH_VARIABLE } from '../../../csv/model';
+import { serviceAccountOf } from '../../../manifest/pods';
 import { MEMBERS_KEY } from '../names';
 import { scopesIn, variablesIn } from '../scopes';
 

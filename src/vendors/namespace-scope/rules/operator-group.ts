@@ -2,6 +2,7 @@ import { describeSourced } from '../../../check/finding';
 import { operatorGroupFor, targetsOf } from '../../../check/operator-groups';
 import { Problem, Rule } from '../../../check/rule';
 import { deepEqual } from '../../../manifest/json';
+import { isCsv } from '../../../manifest/olm';
 import { scopesIn } from '../scopes';
 
 export const operatorGroup: Rule = {
@@ -10,9 +11,7 @@ export const operatorGroup: Rule = {
   summary: 'A steered CSV or Subscription whose OperatorGroup targets more than its own namespace.',
   *check({ objects }): Iterable<Problem> {
     for (const scope of scopesIn(objects)) {
-      const csvs = scope.readers
-        .map(({ owner }) => owner)
-        .filter(({ object }) => object.kind === 'ClusterServiceVersion');
+      const csvs = scope.readers.map(({ owner }) => owner).filter(({ object }) => isCsv(object));
       for (const at of new Set([...csvs, ...scope.subscriptions])) {
         const group = operatorGroupFor(objects, at.object);
         const targets = group && targetsOf(group.object);
