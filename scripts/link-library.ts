@@ -27,23 +27,28 @@ function loaderOf(name: string): string {
 }
 
 const loaders = names.filter((name) => name !== STANDALONE).map((name) => `exports.${name} = () => ${loaderOf(name)};`);
-buildSync({
+const { outputFiles } = buildSync({
   stdin: { contents: loaders.join('\n'), resolveDir: LIB },
-  outfile: path.join(LIB, JOINED),
   bundle: true,
   platform: 'node',
-  packages: 'external',
-  keepNames: true,
+  // Peers, and the libraries that are large and load only when used.
+  external: ['cdk8s', 'constructs', 'js-yaml', 're2js', '@bufbuild/*', 'fastest-levenshtein'],
+  write: false,
 });
+// One character beyond ASCII would make V8 hold and scan the whole source as UTF-16.
+const escape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+fs.writeFileSync(path.join(LIB, JOINED), outputFiles[0].text.replace(/[\u0080-\uffff]/g, escape));
 
 const index = [
   '"use strict";',
   'Object.defineProperty(exports, "__esModule", { value: true });',
   '// Node finds the names for `import { … }` by looking for these assignments.',
   ...names.map((name) => `exports.${name} = undefined;`),
+  '// Joining puts an underscore before the names of some classes.',
+  'const named = (value, name) => (typeof value === "function" ? Object.defineProperty(value, "name", { value: name }) : value);',
   'function lazy(name, load) {',
   '  let value;',
-  '  Object.defineProperty(exports, name, { enumerable: true, configurable: true, get: () => (value ??= load()) });',
+  '  Object.defineProperty(exports, name, { enumerable: true, configurable: true, get: () => (value ??= named(load(), name)) });',
   '}',
   ...names.map(
     (name) => `lazy("${name}", () => ${name === STANDALONE ? loaderOf(name) : `require("./${JOINED}").${name}()`});`,

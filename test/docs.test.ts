@@ -95,7 +95,7 @@ test('every link leads to a file and a heading that exist, and the README links 
 });
 
 test("the README's app runs, and its bump gives the diff that is shown", async () => {
-  const [app, shown] = BLOCKS.map(({ code }) => code);
+  const [app, shown] = blocksIn('ts', 'text').map(({ code }) => code);
   const source = app.replace("'cdk8s-operator-kit'", JSON.stringify(path.join(ROOT, 'src')));
   const folder = tempFolder({ 'old.ts': source, 'new.ts': source.replace('0.35.0', '0.36.0') });
   for (const name of ['old', 'new']) {

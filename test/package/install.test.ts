@@ -129,13 +129,13 @@ describe('from the tarball', () => {
     }
   });
 
-  test('each public name can be the first to load', async () => {
+  test('each public name can be the first to load, and each class keeps its name', async () => {
     const broken = await evaluate(`
       const fresh = () => {
         for (const file in require.cache) if (file.includes('cdk8s-operator-kit/lib/')) delete require.cache[file];
         return require('cdk8s-operator-kit');
       };
-      Object.keys(fresh()).filter((name) => fresh()[name] === undefined).join()`);
+      Object.keys(fresh()).filter((name) => (fresh()[name].name ?? name) !== name).join()`);
     expect(broken).toBe('\n');
   });
 
