@@ -1,11 +1,7 @@
+import { forbiddenTargetOf } from '../../csv/forbidden-webhooks';
 import { recordsIn } from '../../manifest/json';
-import { JsonObject } from '../../manifest/object';
-import { OLM_GROUP } from '../../manifest/olm';
 import { Problem } from '../rule';
 import { BundleRule, csvEntries, repeated } from './rule';
-
-const FORBIDDEN_GROUPS = ['*', OLM_GROUP];
-const FORBIDDEN_RESOURCES = ['*', 'mutatingwebhookconfigurations', 'validatingwebhookconfigurations'];
 
 export const webhookRules: BundleRule = {
   id: 'bundle-webhook-rules',
@@ -16,7 +12,7 @@ export const webhookRules: BundleRule = {
     const webhooks = csvEntries(csv, 'webhookdefinitions');
     for (const { entry, path } of webhooks) {
       for (const [index, rule] of recordsIn(entry.rules).entries()) {
-        if (!isForbidden(rule)) continue;
+        if (!forbiddenTargetOf(rule)) continue;
         yield {
           at: csv,
           path: [...path, 'rules', index, 'apiGroups'],
@@ -40,12 +36,3 @@ export const webhookRules: BundleRule = {
     }
   },
 };
-
-function isForbidden({ apiGroups, resources }: JsonObject): boolean {
-  const groups = [apiGroups].flat();
-  return (
-    groups.some((group) => FORBIDDEN_GROUPS.includes(group)) ||
-    (groups.includes('admissionregistration.k8s.io') &&
-      [resources].flat().some((resource) => FORBIDDEN_RESOURCES.includes(String(resource).toLowerCase())))
-  );
-}

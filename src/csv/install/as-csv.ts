@@ -2,8 +2,9 @@ import { InputError, propError } from '../../manifest/errors';
 import { recordsIn } from '../../manifest/json';
 import { DNS_SUBDOMAIN } from '../../manifest/names';
 import { KubeObject } from '../../manifest/object';
-import { OLM_API_VERSION, OLM_GROUP } from '../../manifest/olm';
+import { OLM_API_VERSION } from '../../manifest/olm';
 import { csvWarnings, toCsv } from '../definition/to-csv';
+import { forbiddenTargetOf } from '../forbidden-webhooks';
 import { OperatorModel, supportedModesOf, webhooksOf } from '../model';
 import { completeRelatedImages } from '../related-images';
 import { conform, conformAsWritten } from '../schema/conform';
@@ -16,8 +17,6 @@ import { webhookServersOf, withConversion } from './webhooks';
 
 /** OLM sets these, and would conflict with us over them. */
 const OLM_ANNOTATIONS = ['olm.operatorGroup', 'olm.operatorNamespace', 'olm.targetNamespaces'];
-const GUARDED_GROUPS = ['*', OLM_GROUP];
-const GUARDED_RESOURCES = /^(\*|(mutating|validating)webhookconfigurations?)$/i;
 /** OLM uses the name as a label's value. */
 const LONGEST_CSV_NAME = 63;
 
@@ -96,13 +95,9 @@ function refuseWebhooksThatOlmWould(where: string, csv: KubeObject): void {
       const fix = `OLM runs the conversion webhook ${generateName} only if AllNamespaces is the one mode. Make it so.`;
       throw propError(where, 'installModes', modes, fix);
     }
-    for (const { apiGroups = [], resources = [] } of recordsIn(rules)) {
-      const group = apiGroups.find((name: string) => GUARDED_GROUPS.includes(name));
-      const resource =
-        apiGroups.includes('admissionregistration.k8s.io') &&
-        resources.find((name: string) => GUARDED_RESOURCES.test(name));
-      if (!group && !resource) continue;
-      const fault = `OLM refuses the webhook ${generateName}, as its rules cover ${group ? `the API group "${group}"` : 'webhook configurations'}`;
+    const forbidden = recordsIn(rules).map(forbiddenTargetOf).find(Boolean);
+    if (forbidden) {
+      const fault = `OLM refuses the webhook ${generateName}, as its rules cover ${forbidden}`;
       throw new InputError(`${where}: ${fault}. Narrow them, or install plain manifests.`);
     }
   }

@@ -265,6 +265,8 @@ const CASES: Record<string, { accepts: Edit[]; rejects: [Weight, string, Edit][]
       ['refused', '["*"]', webhooks(intercepting('*', 'pods'))],
       ['refused', '["operators.coreos.com"]', webhooks(intercepting('operators.coreos.com', 'subscriptions'))],
       ['refused', 'admissionregistration', webhooks(intercepting('admissionregistration.k8s.io', '*'))],
+      ['refused', 'admissionregistration', webhooks(intercepting('admissionregistration.k8s.io', 'ValidatingWebhookConfiguration'))],
+      ['refused', 'admissionregistration', webhooks(intercepting('admissionregistration.k8s.io', 'mutatingwebhookconfigurations'))],
       ['refused', 'Another webhook', webhooks({}, {})],
       ['tolerated', 'Another webhook', webhooks({}, { type: 'MutatingAdmissionWebhook' })],
     ],
