@@ -1,7 +1,7 @@
 import { Problem, Rule } from './rule';
 
 /** A folder whose files were read and do not make a bundle, with the reader's account of that: a fault, then a fix. */
-export interface RefusedBundle {
+interface RefusedBundle {
   readonly folder: string;
   readonly fault: string;
 }

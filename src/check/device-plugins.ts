@@ -1,3 +1,4 @@
+import { imageNameOf } from '../image/reference';
 import { recordsIn } from '../manifest/json';
 import { oncePer } from '../manifest/memo';
 import { JsonObject, KubeObject } from '../manifest/object';
@@ -33,5 +34,5 @@ function pluginNameOf(spec: JsonObject): string {
   const mountsIt = ({ volumeMounts }: JsonObject): boolean =>
     recordsIn(volumeMounts).some(({ name }) => name === volume);
   const image = (containers.find(mountsIt) ?? containers[0])?.image;
-  return typeof image === 'string' ? image.slice(image.lastIndexOf('/') + 1).replace(/[:@].*/, '') : '';
+  return imageNameOf(image) ?? '';
 }

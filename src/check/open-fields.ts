@@ -1,7 +1,7 @@
 import { isRecord, JsonPath } from '../manifest/json';
 import { oncePer } from '../manifest/memo';
 import { Json, JsonObject, Sourced } from '../manifest/object';
-import { isBuiltIn } from '../manifest/phases';
+import { isBuiltIn } from '../manifest/scope';
 import { Cluster } from './rule';
 
 /** A field of a custom resource, known only by its name and surroundings. */

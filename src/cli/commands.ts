@@ -1,6 +1,6 @@
 import { Command } from './command';
 
-export interface CommandEntry {
+interface CommandEntry {
   readonly summary: string;
   /** Only the command that runs is loaded. */
   load(): Command;

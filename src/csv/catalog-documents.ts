@@ -9,7 +9,7 @@ import { bundleDocument, packageDocument } from './catalog-bundle';
 import { compareVersions } from './version-range';
 
 /** The upgrade edges that lead to one entry of a channel. */
-export interface Edges {
+interface Edges {
   readonly replaces?: string;
   readonly skips?: readonly string[];
   readonly skipRange?: string;

@@ -62,6 +62,11 @@ export function asPrefix(reference: ImageReference): ImageReference {
   return { ...reference, path: reference.name.slice(reference.name.indexOf('/') + 1) };
 }
 
+/** The last part of a repository, which a mirror or a new version leaves as it is. The rest may be malformed. */
+export function imageNameOf(image: unknown): string | undefined {
+  return typeof image === 'string' ? image.slice(image.lastIndexOf('/') + 1).split(/[:@]/, 1)[0] : undefined;
+}
+
 export function isDigest(text: unknown): text is string {
   return typeof text === 'string' && DIGEST.test(text);
 }

@@ -1,5 +1,5 @@
 import { InputError, show } from '../manifest/errors';
-import { isRecord, recordsIn } from '../manifest/json';
+import { isKubeObject, recordsIn } from '../manifest/json';
 import { originAt } from '../manifest/lines';
 import { describeOrigin, Json, KubeObject, Origin, Sourced } from '../manifest/object';
 import { Collected, CollectedImage } from './collected';
@@ -239,10 +239,6 @@ export class Rewriter {
   private describe({ path, pointer }: Location): string {
     return `${describeOrigin(originAt(this.origin, path))} ${pointer}`;
   }
-}
-
-function isKubeObject(document: Json): document is KubeObject {
-  return typeof document?.apiVersion === 'string' && typeof document.kind === 'string' && isRecord(document.metadata);
 }
 
 /** Both halves of a mirrored name are valid, so only its length can be wrong. */

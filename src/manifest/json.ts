@@ -1,4 +1,4 @@
-import { Json, JsonObject } from './object';
+import { Json, JsonObject, KubeObject } from './object';
 
 /** The keys and indexes that lead to a value. */
 export type JsonPath = readonly (string | number)[];
@@ -86,4 +86,18 @@ export function parsePointer(pointer: string): string[] {
 /** Orders by code unit. `localeCompare` would make output depend on the machine. */
 export function compareText(left: string, right: string): number {
   return left < right ? -1 : left > right ? 1 : 0;
+}
+
+export function isKubeObject(document: Json): document is KubeObject {
+  return typeof document?.apiVersion === 'string' && typeof document.kind === 'string' && isRecord(document.metadata);
+}
+
+/** Undefined unless the text is a JSON object. The parser's own error would quote the text. */
+export function parseJsonObject(text: string): JsonObject | undefined {
+  try {
+    const value = JSON.parse(text);
+    return isRecord(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
 }

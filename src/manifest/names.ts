@@ -22,9 +22,11 @@ export const DNS_SUBDOMAIN = format(
   'Use at most 253 lower-case letters, digits, "-" and ".", with a letter or digit at each end.',
 );
 
+export const LONGEST_LABEL_VALUE = 63;
+
 export const LABEL_VALUE = format(
   /^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$/,
-  63,
+  LONGEST_LABEL_VALUE,
   'Use a string of at most 63 letters, digits, "-", "_" and ".", with a letter or digit at each end.',
 );
 

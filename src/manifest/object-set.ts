@@ -1,3 +1,4 @@
+import { groupBy } from './group-by';
 import { groupKindOf, KubeObject, Sourced } from './object';
 import { PodTemplate, podTemplatesOf } from './pods';
 
@@ -7,17 +8,12 @@ export interface SourcedPod extends PodTemplate {
 
 /** The objects of one cluster, indexed so that no look-up scans them all. */
 export class ObjectSet {
-  private readonly byKind = new Map<string, Sourced[]>();
+  private readonly byKind: Map<string, Sourced[]>;
   private readonly byName = new Map<string, Map<string, Sourced>>();
   private allPods?: SourcedPod[];
 
   constructor(public readonly all: readonly Sourced[]) {
-    for (const entry of all) {
-      const groupKind = groupKindOf(entry.object);
-      const ofKind = this.byKind.get(groupKind);
-      if (ofKind) ofKind.push(entry);
-      else this.byKind.set(groupKind, [entry]);
-    }
+    this.byKind = groupBy(all, ({ object }) => groupKindOf(object));
   }
 
   /** @param groupKind as in `Deployment.apps` or `ConfigMap` */

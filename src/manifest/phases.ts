@@ -1,6 +1,6 @@
-import { groupKindOf, groupOf, KubeObject } from './object';
+import { groupKindOf, KubeObject } from './object';
 import { OLM_INSTALL_KINDS, OPERATOR_GROUP_KIND } from './olm';
-import { CRD_KIND } from './scope';
+import { CRD_KIND, isBuiltIn } from './scope';
 
 /** The owner of the fields that `apply` and the Terraform output write. */
 export const FIELD_MANAGER = 'cdk8s-operator-kit';
@@ -18,17 +18,6 @@ export const WEBHOOK_KINDS: readonly string[] = [
   'MutatingWebhookConfiguration.admissionregistration.k8s.io',
   'ValidatingWebhookConfiguration.admissionregistration.k8s.io',
 ];
-
-const BUILT_IN_GROUPS = new Set([
-  ...['', 'apps', 'autoscaling', 'batch', 'extensions', 'policy'],
-  ...(
-    'admissionregistration apiextensions apiregistration authentication authorization certificates coordination ' +
-    'discovery events flowcontrol.apiserver internal.apiserver networking node rbac.authorization resource ' +
-    'scheduling storage storagemigration'
-  )
-    .split(' ')
-    .map((name) => `${name}.k8s.io`),
-]);
 
 /** Objects of one step do not depend on each other. */
 interface Step {
@@ -81,11 +70,6 @@ const STEPS: readonly Step[] = [
 ];
 
 const STEP_BY_KIND = new Map(STEPS.flatMap((step) => step.kinds.map((kind) => [kind, step] as const)));
-
-/** Whether Kubernetes itself serves the kind, and no CRD or add-on. */
-export function isBuiltIn(object: KubeObject): boolean {
-  return BUILT_IN_GROUPS.has(groupOf(object));
-}
 
 function stepOf(object: KubeObject): Step {
   return STEP_BY_KIND.get(groupKindOf(object)) ?? (isBuiltIn(object) ? OTHER_BUILT_INS : OTHER_CUSTOM_RESOURCES);

@@ -1,4 +1,4 @@
-import { groupKindOf, KubeObject } from './object';
+import { groupKindOf, groupOf, KubeObject } from './object';
 
 export const CRD_KIND = 'CustomResourceDefinition.apiextensions.k8s.io';
 
@@ -42,6 +42,17 @@ const CLUSTER_SCOPED_KINDS = Object.entries(CLUSTER_SCOPED_BY_GROUP).flatMap(([g
   kinds.split(' ').map((kind) => (group ? `${kind}.${group}` : kind)),
 );
 
+const BUILT_IN_GROUPS = new Set([
+  ...['', 'apps', 'autoscaling', 'batch', 'extensions', 'policy'],
+  ...(
+    'admissionregistration apiextensions apiregistration authentication authorization certificates coordination ' +
+    'discovery events flowcontrol.apiserver internal.apiserver networking node rbac.authorization resource ' +
+    'scheduling storage storagemigration'
+  )
+    .split(' ')
+    .map((name) => `${name}.k8s.io`),
+]);
+
 /** Which kinds are cluster-scoped: the built-in table, `moreClusterScoped`, and the CRDs among `objects`. */
 export class KindScopes {
   private readonly clusterScoped: Set<string>;
@@ -69,4 +80,9 @@ export function isCrd(object: KubeObject): boolean {
 /** As `groupKindOf` gives it for the CRD's resources. */
 export function kindDefinedBy(crd: KubeObject): string {
   return `${crd.spec?.names?.kind}.${crd.spec?.group}`;
+}
+
+/** Whether Kubernetes itself serves the kind, and no CRD or add-on. */
+export function isBuiltIn(object: KubeObject): boolean {
+  return BUILT_IN_GROUPS.has(groupOf(object));
 }

@@ -8,7 +8,7 @@ import { installAsManifests } from '../csv/install/as-manifests';
 import { Installation } from '../csv/install/installation';
 import { rulesBoundTo } from '../csv/install/rbac';
 import * as targets from '../csv/install/target';
-import { accountOfDeployment, deploymentsOf, webhooksOf } from '../csv/model';
+import { accountOfDeployment, deploymentsOf } from '../csv/model';
 import { deepCopy, recordsIn } from '../manifest/json';
 import { JsonObject, KubeObject, Sourced } from '../manifest/object';
 import { addNodePool, mergeByName, podTemplatesOf } from '../manifest/pods';
@@ -116,15 +116,6 @@ export class Operator extends Construct {
   public get _namespacedRules(): JsonObject[] {
     const objects = this.installation.before.map(({ object }) => object);
     return deepCopy(rulesBoundTo(objects, this._serviceAccountNames, this.namespace));
-  }
-
-  /**
-   * The names of the deployments that serve webhooks.
-   *
-   * @internal
-   */
-  public get _webhookDeployments(): string[] {
-    return [...new Set(webhooksOf(this.definition._model.csv).map(({ deploymentName }) => deploymentName))];
   }
 
   /** Sets variables on the operator's container, in place of any of the same names. */

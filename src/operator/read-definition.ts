@@ -122,7 +122,7 @@ const READERS: Record<keyof Changes, read.PropReader> = {
   deploymentName: read.objectName,
   containerName: read.dnsLabel,
   serviceAccountName: read.objectName,
-  replicas: read.wholeNumber(0, 2 ** 31 - 1),
+  replicas: read.wholeNumber(0, read.LARGEST_INT32),
   command: read.kube('[]'),
   args: read.kube('[]'),
   env: read.envList,

@@ -72,6 +72,8 @@ export function oneOf(values: readonly string[]): PropReader {
   return satisfying((value) => values.includes(value), `Use one of: ${values.join(', ')}.`);
 }
 
+export const LARGEST_INT32 = 2 ** 31 - 1;
+
 export function wholeNumber(least: number, most: number): PropReader {
   const fix = `Use a whole number from ${least} to ${most}.`;
   return satisfying((value) => Number.isInteger(value) && value >= least && value <= most, fix);

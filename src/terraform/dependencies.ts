@@ -1,7 +1,8 @@
 import { recordsIn } from '../manifest/json';
 import { groupKindOf, groupOf, identityOf, KubeObject } from '../manifest/object';
-import { isBuiltIn, WEBHOOK_KINDS } from '../manifest/phases';
+import { WEBHOOK_KINDS } from '../manifest/phases';
 import { podTemplatesOf } from '../manifest/pods';
+import { isBuiltIn } from '../manifest/scope';
 
 /**
  * What must exist before an object, among those of its own module.

@@ -37,7 +37,7 @@ export interface RootModule {
   readonly configuration: JsonObject;
 }
 
-export interface ModuleOptions {
+interface ModuleOptions {
   readonly waitForRollouts: boolean;
 }
 

@@ -1,8 +1,7 @@
 import { isRecord, recordsIn, setOwn } from '../manifest/json';
 import { groupKindOf, Json, JsonObject, KubeObject } from '../manifest/object';
-import { isBuiltIn } from '../manifest/phases';
 import { formatQuantity, parseQuantity } from '../manifest/quantity';
-import { CRD_KIND } from '../manifest/scope';
+import { CRD_KIND, isBuiltIn } from '../manifest/scope';
 
 const words = (text: string): Set<string> => new Set(text.split(' '));
 

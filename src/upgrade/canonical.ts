@@ -90,7 +90,8 @@ const OPTIONAL_MAPS = new Set(
   ),
 );
 const QUANTITY_MAPS = new Set(['limits', 'requests', 'hard', 'capacity', 'overhead']);
-const BUILT_IN_GROUP =
+/** Narrower than `isBuiltIn`: in a CRD's schema, for one, an empty list or a key such as `limits` is the user's own. */
+const TIDIED_GROUP =
   /^(|apps|batch|policy|autoscaling|(admissionregistration|apiregistration|discovery|networking|node|rbac\.authorization|resource|scheduling|storage)\.k8s\.io)$/;
 
 /**
@@ -104,7 +105,7 @@ export const canonical = oncePer((object: KubeObject): KubeObject => {
   const groupKind = groupKindOf(copy);
   if (groupKind === 'Secret') foldStringData(copy);
   const { metadata } = copy;
-  tidy(isCsv(copy) || BUILT_IN_GROUP.test(groupOf(copy)) ? copy : metadata);
+  tidy(isCsv(copy) || TIDIED_GROUP.test(groupOf(copy)) ? copy : metadata);
   if (isCsv(copy)) parseExamples(metadata.annotations);
   copy.metadata = metadata;
   dropDefaults(copy, getOwn(DEFAULTS, groupKind) ?? {});

@@ -5,7 +5,7 @@ import { CRD_KIND } from '../manifest/scope';
 import { canonical } from './canonical';
 
 /** A change that the API server refuses. It carries no values, since they may be a Secret's. */
-export interface ImmutableChange {
+interface ImmutableChange {
   readonly path: JsonPath;
   /** A sentence that names the field. */
   readonly message: string;
@@ -30,7 +30,7 @@ const FROZEN_DATA = ['data', 'binaryData', 'immutable'].map((path) =>
 );
 
 /** Kubernetes 1.34. test/cluster/immutable.test.ts holds each row to a real API server. */
-const LIMITS: Readonly<Record<string, readonly Limit[]>> = {
+export const LIMITS: Readonly<Record<string, readonly Limit[]>> = {
   'Deployment.apps': fields('spec.selector'),
   'DaemonSet.apps': fields('spec.selector'),
   'ReplicaSet.apps': fields('spec.selector'),
@@ -88,8 +88,6 @@ const LIMITS: Readonly<Record<string, readonly Limit[]>> = {
   'ResourceClaimTemplate.resource.k8s.io': fields('spec'),
   [CRD_KIND]: fields('spec.scope spec.names.kind'),
 };
-
-export const KINDS_WITH_IMMUTABLE_FIELDS: readonly string[] = Object.keys(LIMITS);
 
 /**
  * What the API server would refuse in an update of one object. `before` may be a manifest or read from a cluster,

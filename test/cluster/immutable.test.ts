@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { groupKindOf } from '../../src/manifest/object';
-import { immutableChanges, KINDS_WITH_IMMUTABLE_FIELDS } from '../../src/upgrade/immutable';
+import { immutableChanges, LIMITS } from '../../src/upgrade/immutable';
 import { TestCluster } from '../support/cluster';
 import { IMMUTABLE_CASES, KindCases } from './immutable-cases';
 
@@ -36,9 +36,7 @@ beforeAll(() =>
 );
 
 test('every kind in the table has cases', () => {
-  expect(IMMUTABLE_CASES.map(({ base }) => groupKindOf(base))).toEqual(
-    expect.arrayContaining([...KINDS_WITH_IMMUTABLE_FIELDS]),
-  );
+  expect(IMMUTABLE_CASES.map(({ base }) => groupKindOf(base))).toEqual(expect.arrayContaining(Object.keys(LIMITS)));
 });
 
 test.each(IMMUTABLE_CASES.map((cases, index) => [cases.base.kind, index, cases] as const))(

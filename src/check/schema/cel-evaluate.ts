@@ -4,7 +4,7 @@ import { CelValues } from './cel-values';
 import { goPattern } from './pattern';
 import { Schema } from './structure';
 
-export interface Verdict {
+interface Verdict {
   readonly holds?: boolean;
   /** The absent field that the rule read, which the server counts as a refusal. */
   readonly missing?: string;

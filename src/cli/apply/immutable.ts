@@ -1,7 +1,7 @@
 import { recordsIn } from '../../manifest/json';
 import { groupKindOf, KubeObject } from '../../manifest/object';
-import { FIELD_MANAGER, isBuiltIn } from '../../manifest/phases';
-import { CRD_KIND } from '../../manifest/scope';
+import { FIELD_MANAGER } from '../../manifest/phases';
+import { CRD_KIND, isBuiltIn } from '../../manifest/scope';
 import { mayChangeImmutable } from './changes';
 import { Input } from './input';
 import { LiveObjects } from './live';

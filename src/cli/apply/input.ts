@@ -2,10 +2,10 @@ import { groupBy } from '../../manifest/group-by';
 import { recordsIn } from '../../manifest/json';
 import { groupKindOf, KubeObject, Sourced, versionOf } from '../../manifest/object';
 import { CSV_KIND, EXTENSION_KIND, OLM_INSTALL_KINDS, SUBSCRIPTION_KIND } from '../../manifest/olm';
-import { isBuiltIn, Phase, phaseOf } from '../../manifest/phases';
+import { Phase, phaseOf } from '../../manifest/phases';
 import { placeObjects } from '../../manifest/placement';
 import { podTemplatesOf } from '../../manifest/pods';
-import { CRD_KIND, kindDefinedBy, KindScopes } from '../../manifest/scope';
+import { CRD_KIND, isBuiltIn, kindDefinedBy, KindScopes } from '../../manifest/scope';
 import { VENDORS_CLUSTER_SCOPED_KINDS } from '../../vendors';
 import { Issue, Session } from './session';
 

@@ -1,5 +1,5 @@
 import { InputError, show } from '../../manifest/errors';
-import { compareText, isRecord } from '../../manifest/json';
+import { compareText, isRecord, parseJsonObject } from '../../manifest/json';
 import { describeObject, Json, KubeObject } from '../../manifest/object';
 
 /**
@@ -33,7 +33,7 @@ export function inventoryConfigMap(name: string, namespace: string, contents: In
 }
 
 export function parseInventory(configMap: KubeObject): InventoryContents {
-  const stored = parseJson(configMap.data?.[DATA_KEY]);
+  const stored: Json = parseJsonObject(configMap.data?.[DATA_KEY] ?? '');
   if (Number.isInteger(stored?.version) && stored.version > VERSION) {
     throw new InputError(
       `the inventory in ${describeObject(configMap)} has version ${show(stored.version)}, and this release reads up ` +
@@ -65,12 +65,4 @@ function isVersion1(stored: Json): boolean {
       (key) => typeof key === 'string' && /^[^/]+\/[^/]*\/./.test(key),
     )
   );
-}
-
-function parseJson(text: string | undefined): Json {
-  try {
-    return JSON.parse(text ?? '');
-  } catch {
-    return undefined;
-  }
 }

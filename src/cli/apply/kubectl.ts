@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { InputError } from '../../manifest/errors';
 import { JsonObject } from '../../manifest/object';
 
-export interface KubectlResult {
+interface KubectlResult {
   readonly ok: boolean;
   readonly stdout: string;
   /** One entry for each error that kubectl printed; at least one unless `ok`. */

@@ -1,6 +1,6 @@
 import { groupKindOf, identityOf, KubeObject } from '../../manifest/object';
-import { inSteps, isBuiltIn } from '../../manifest/phases';
-import { isCrd, kindDefinedBy } from '../../manifest/scope';
+import { inSteps } from '../../manifest/phases';
+import { isBuiltIn, isCrd, kindDefinedBy } from '../../manifest/scope';
 import { DATA_KINDS } from './immutable';
 import { Inventory } from './inventory';
 import { splitIdentity } from './inventory-format';

@@ -25,7 +25,7 @@ export function isUnknownKind(error: string): boolean {
   return error.includes('no matches for kind');
 }
 
-export interface SendOptions {
+interface SendOptions {
   /** Whether to hold back the server's warnings, as the objects will be sent again. */
   readonly quiet?: boolean;
   /**

@@ -3,7 +3,7 @@ import { groupKindOf, JsonObject, KubeObject } from '../../manifest/object';
 import { CSV_KIND, EXTENSION_KIND } from '../../manifest/olm';
 import { CRD_KIND } from '../../manifest/scope';
 
-export interface Unready {
+interface Unready {
   readonly reason: string;
   /** Waiting longer will not help. */
   readonly isFinal?: boolean;

@@ -1,6 +1,6 @@
 import { FoundImage, imageFinder } from '../../image/find';
 import { standInTest } from '../../image/stand-ins';
-import { compareText, isRecord } from '../../manifest/json';
+import { compareText, isKubeObject } from '../../manifest/json';
 import { originAt } from '../../manifest/lines';
 import { describeOrigin, Json, Sourced } from '../../manifest/object';
 import { ObjectSet } from '../../manifest/object-set';
@@ -42,7 +42,7 @@ function byImage<T>(
   describe: (found: FoundImage, document: Sourced<Json>) => T,
 ): [image: string, places: T[]][] {
   const find = imageFinder({ vendors: VENDORS });
-  const isStandIn = standInTest([new ObjectSet(documents.filter(isObject))], VENDORS);
+  const isStandIn = standInTest([new ObjectSet(documents.filter(({ object }) => isKubeObject(object)))], VENDORS);
   const images = new Map<string, T[]>();
   for (const document of documents) {
     for (const found of find(document.object)) {
@@ -52,10 +52,6 @@ function byImage<T>(
     }
   }
   return [...images].sort(([left], [right]) => compareText(left, right));
-}
-
-function isObject({ object }: Sourced<Json>): boolean {
-  return typeof object?.apiVersion === 'string' && typeof object.kind === 'string' && isRecord(object.metadata);
 }
 
 function toLocation({ pointer, textLine }: FoundImage, { origin }: Sourced<Json>): object {

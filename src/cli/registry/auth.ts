@@ -1,4 +1,5 @@
-import { Credential, parseJsonObject } from './credentials';
+import { parseJsonObject } from '../../manifest/json';
+import { Credential } from './credentials';
 import { describeStatus, Http, RegistryError, Reply, Request } from './http';
 
 const CHALLENGE_PART = /([\w-]+)(?:\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,]*)))?/g;

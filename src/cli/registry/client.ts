@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { DOCKER_HUB, ImageReference, isDigest } from '../../image/reference';
+import { parseJsonObject } from '../../manifest/json';
 import { answerChallenge } from './auth';
-import { DOCKER_HUB_API, DockerCredentials, parseJsonObject } from './credentials';
+import { DOCKER_HUB_API, DockerCredentials } from './credentials';
 import { describeStatus, Http, RegistryError, Reply } from './http';
 
 /** A registry that is not offered the index types picks one platform out of an index. */

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { DOCKER_HUB, normalizeRegistry } from '../../image/reference';
 import { InputError, show } from '../../manifest/errors';
 import { readText } from '../../manifest/files';
-import { isRecord } from '../../manifest/json';
+import { isRecord, parseJsonObject } from '../../manifest/json';
 import { Json, JsonObject } from '../../manifest/object';
 import { RegistryError } from './http';
 
@@ -81,16 +81,6 @@ export class DockerCredentials {
       const fault = error?.code === 'ENOENT' ? 'is not on PATH' : 'failed';
       this.notify(`warning: ${program}, which ${this.file} names, ${fault}. Going on without it for ${registry}.`);
     }
-    return undefined;
-  }
-}
-
-/** Undefined unless the text is a JSON object. The parser's own error would quote the text. */
-export function parseJsonObject(text: string): JsonObject | undefined {
-  try {
-    const value = JSON.parse(text);
-    return isRecord(value) ? value : undefined;
-  } catch {
     return undefined;
   }
 }

@@ -1,5 +1,5 @@
 import { InputError, propError } from '../../manifest/errors';
-import { compareText, deepEqual, isRecord, recordsIn } from '../../manifest/json';
+import { compareText, deepEqual, isRecord, parseJsonObject, recordsIn } from '../../manifest/json';
 import { DNS_LABEL } from '../../manifest/names';
 import { KubeObject } from '../../manifest/object';
 import {
@@ -53,13 +53,9 @@ export function namespaceObject(model: OperatorModel, name: string): KubeObject 
 function namespaceTemplateOf({ csv }: OperatorModel): KubeObject['metadata'] | undefined {
   const text = csv.metadata.annotations?.['operatorframework.io/suggested-namespace-template'];
   if (text === undefined) return undefined;
-  try {
-    const { metadata } = JSON.parse(text);
-    return isRecord(metadata) ? metadata : undefined;
-  } catch {
-    // It is only a suggestion, and OpenShift's console passes over a broken one too.
-    return undefined;
-  }
+  // It is only a suggestion, and OpenShift's console passes over a broken one too.
+  const metadata = parseJsonObject(text)?.metadata;
+  return isRecord(metadata) ? metadata : undefined;
 }
 
 export function resolveWatched(watched: Watched, namespace: string): Watched {

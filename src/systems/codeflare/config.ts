@@ -25,14 +25,13 @@ const LEADER_ELECTION_DEFAULTS = {
 };
 
 const NANOSECONDS_PER_MILLISECOND = 1e6;
-const LARGEST_INT32 = 2 ** 31 - 1;
 
 /** Each gives the value as the file holds it. */
 const READERS: Record<ValueType, read.PropReader> = {
   text: read.text,
   flag: read.flag,
   number: read.satisfying(Number.isFinite, 'Give a number.'),
-  integer: read.wholeNumber(0, LARGEST_INT32),
+  integer: read.wholeNumber(0, read.LARGEST_INT32),
   nanoseconds: readNanoseconds,
   duration: (where, prop, value) => `${readMilliseconds(where, prop, value) / 1000}s`,
   taints: read.mapOf(read.word, read.listOf(readTaint)),

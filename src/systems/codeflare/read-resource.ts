@@ -11,8 +11,6 @@ import { RESOURCE_RULES } from '../../vendors/codeflare/rules';
 import { TARGETING_FIELDS } from '../../vendors/codeflare/rules/node-targeting';
 import { CodeFlareResourceProps } from './resource-props';
 
-const LARGEST_INT32 = 2 ** 31 - 1;
-
 // The operator pastes these two between double quotes in a YAML template, with no escaping.
 const url = read.matching(/^[^"\\\n]*$/, 'Percent-encode double quotes, backslashes and line breaks.');
 const agent = read.matching(
@@ -42,9 +40,9 @@ const OWN: Record<Kind, Record<string, read.PropReader>> = {
         .listOf(agent)(...given)
         .join(',') || undefined,
     quotaRestURL: url,
-    podCreationTimeout: read.wholeNumber(-1, LARGEST_INT32),
+    podCreationTimeout: read.wholeNumber(-1, read.LARGEST_INT32),
   },
-  InstaScale: { maxScaleoutAllowed: read.wholeNumber(0, LARGEST_INT32), useMachinePools: read.flag },
+  InstaScale: { maxScaleoutAllowed: read.wholeNumber(0, read.LARGEST_INT32), useMachinePools: read.flag },
 };
 
 /** The custom resource of a construct's props. Throws what the checks would find in it alone. */

@@ -1,3 +1,4 @@
+import { imageNameOf } from '../../image/reference';
 import { InputError, propError } from '../../manifest/errors';
 import { JsonObject } from '../../manifest/object';
 import { Device, ImageSlot, imageSlotsOf, publishedImage } from '../../vendors/intel/devices';
@@ -9,7 +10,6 @@ import {
   variableOf,
   variableReadFor,
 } from '../../vendors/intel/image-variables';
-import { imageNameOf } from '../../vendors/intel/recognise-release';
 import { describeSpan, has, Release } from '../../vendors/intel/releases';
 import { writtenImage } from '../../vendors/intel/webhook';
 

@@ -2,7 +2,7 @@ import { parseReference } from '../../image/reference';
 import { recordsIn } from '../../manifest/json';
 import { Json, KubeObject, Sourced } from '../../manifest/object';
 import { ObjectSet } from '../../manifest/object-set';
-import { CSV_KIND, SUBSCRIPTION_KIND } from '../../manifest/olm';
+import { CSV_KIND, heldCsvOf, SUBSCRIPTION_KIND } from '../../manifest/olm';
 import { findRelease, PACKAGE, Release } from './releases';
 
 export const OPERATOR_DEPLOYMENT = `${PACKAGE}-manager`;
@@ -24,10 +24,7 @@ export function findInstallation(objects: ObjectSet): Installation | undefined {
 
   const subscription = findSubscription(objects);
   // Only manual approval keeps a Subscription at the version that it starts from.
-  const held = subscription?.object.spec.installPlanApproval === 'Manual';
-  return (
-    subscription && { by: subscription, release: held ? releaseOfCsv(subscription.object.spec.startingCSV) : undefined }
-  );
+  return subscription && { by: subscription, release: releaseOfCsv(heldCsvOf(subscription.object)) };
 }
 
 export function findSubscription(objects: ObjectSet): Sourced | undefined {

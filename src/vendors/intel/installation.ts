@@ -1,10 +1,12 @@
+import { imageNameOf } from '../../image/reference';
 import { JsonPath, valueAt } from '../../manifest/json';
+import { oncePer } from '../../manifest/memo';
 import { JsonObject, Sourced } from '../../manifest/object';
 import { ObjectSet, SourcedPod } from '../../manifest/object-set';
 import { SUBSCRIPTION_KIND } from '../../manifest/olm';
 import { Variables } from './image-variables';
 import { NAMESPACE_VARIABLE, OPERATOR_CONTAINER, OPERATOR_IMAGE_NAME, PACKAGE_NAME } from './names';
-import { imageNameOf, Recognised, recognisePod, recogniseSubscription } from './recognise-release';
+import { Recognised, recognisePod, recogniseSubscription } from './recognise-release';
 
 const OPERATOR_WORKLOAD = /^intel-?deviceplugins-controller-manager$/;
 
@@ -27,13 +29,7 @@ export interface Installation extends Recognised {
   readonly pluginNamespace?: string;
 }
 
-const found = new WeakMap<ObjectSet, Installation[]>();
-
-export function installationsIn(objects: ObjectSet): Installation[] {
-  let installations = found.get(objects);
-  if (!installations) found.set(objects, (installations = searchInstallations(objects)));
-  return installations;
-}
+export const installationsIn = oncePer(searchInstallations);
 
 /** As `installationsIn`, for objects that are about to change. */
 export function searchInstallations(objects: ObjectSet): Installation[] {

@@ -1,3 +1,4 @@
+import { SERVING_CERTS_PATH } from '../../csv/install/cert-mounts';
 import { deepCopy } from '../../manifest/json';
 import { JsonObject, KubeObject } from '../../manifest/object';
 import { fieldVariable } from '../../manifest/pods';
@@ -97,7 +98,7 @@ function manager(version: string, args: string[]): JsonObject {
       capabilities: { drop: ['ALL'] },
       seccompProfile: { type: 'RuntimeDefault' },
     },
-    volumeMounts: [{ name: 'cert', mountPath: '/tmp/k8s-webhook-server/serving-certs', readOnly: true }],
+    volumeMounts: [{ name: 'cert', mountPath: SERVING_CERTS_PATH, readOnly: true }],
   };
 }
 

@@ -1,3 +1,4 @@
+import { imageNameOf } from '../../image/reference';
 import { deepEqual, isRecord, recordsIn, valueAt } from '../../manifest/json';
 import { JsonObject, Sourced } from '../../manifest/object';
 import { ObjectSet, SourcedPod } from '../../manifest/object-set';
@@ -69,10 +70,6 @@ function recogniseVersion(version: string): Recognised {
   const nearest = nearestRelease(version);
   const isGuess = isOlder(LATEST_RELEASE.version, version) && !isSameMinor(LATEST_RELEASE.version, version);
   return { candidates: nearest ? [releaseBasedOn(version, nearest)] : [], isGuess };
-}
-
-export function imageNameOf(image: unknown): string | undefined {
-  return typeof image === 'string' ? image.slice(image.lastIndexOf('/') + 1).split(/[:@]/, 1)[0] : undefined;
 }
 
 function tagOf(image: unknown): string | undefined {

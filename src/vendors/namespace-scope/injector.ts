@@ -1,6 +1,7 @@
 import { INSTALL_MODES } from '../../csv/model';
 import { groupBy } from '../../manifest/group-by';
 import { getOwn } from '../../manifest/json';
+import { LONGEST_LABEL_VALUE } from '../../manifest/names';
 import { KubeObject, Sourced } from '../../manifest/object';
 import { ObjectSet } from '../../manifest/object-set';
 import { CSV_KIND, OLM_API_VERSION } from '../../manifest/olm';
@@ -35,7 +36,10 @@ export function injectorTargets(objects: ObjectSet): InjectorTarget[] {
 /** The injector finds a CSV by the label that OLM gives one from a Subscription. */
 export function isPatched({ scope, packageName }: InjectorTarget, { object }: Sourced): boolean {
   return (
-    getOwn(object.metadata.labels, `operators.coreos.com/${`${packageName}.${scope.home}`.slice(0, 63)}`) !== undefined
+    getOwn(
+      object.metadata.labels,
+      `operators.coreos.com/${`${packageName}.${scope.home}`.slice(0, LONGEST_LABEL_VALUE)}`,
+    ) !== undefined
   );
 }
 

@@ -1,3 +1,5 @@
+import { LONGEST_LABEL_VALUE } from '../../manifest/names';
+
 /** The name of the package, the Deployment, its container and its ServiceAccount. */
 export const OPERATOR_NAME = 'ibm-namespace-scope-operator';
 export const SCOPE_GROUP = 'operator.ibm.com';
@@ -11,8 +13,6 @@ export const INJECTOR_ANNOTATION = 'nss.operator.ibm.com/managed-operators';
 /** On a scope, turns off the finalizer that cleans up its members. */
 export const NO_FINALIZER_LABEL = 'cpfs.helm/install';
 export const COPY_LABEL = 'namespace-scope-configmap';
-
-const LONGEST_LABEL_VALUE = 63;
 
 /** The operator reads its grant in each member by this exact name. */
 export function grantName(home: string): string {

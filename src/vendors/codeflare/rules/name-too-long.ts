@@ -1,7 +1,6 @@
+import { LONGEST_LABEL_VALUE } from '../../../manifest/names';
 import { KINDS } from '../resources';
 import { resourceRule } from './resource-rule';
-
-const LONGEST_LABEL_VALUE = 63;
 
 export const nameTooLong = resourceRule({
   id: 'codeflare-name-too-long',

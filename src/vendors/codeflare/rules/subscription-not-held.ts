@@ -1,5 +1,6 @@
 import { Problem, Rule } from '../../../check/rule';
 import { describeObject } from '../../../manifest/object';
+import { heldCsvOf } from '../../../manifest/olm';
 import { findSubscription } from '../installation';
 import { LAST_WITH_RESOURCES, PACKAGE } from '../releases';
 import { resourcesIn } from '../resources';
@@ -13,7 +14,7 @@ export const subscriptionNotHeld: Rule = {
   *check({ objects }): Iterable<Problem> {
     const [resource] = resourcesIn(objects);
     const at = resource && findSubscription(objects);
-    if (!at || (at.object.spec.installPlanApproval === 'Manual' && at.object.spec.startingCSV)) return;
+    if (!at || heldCsvOf(at.object)) return;
     yield {
       at,
       message: `OLM will move to the head of the channel, where nothing runs ${describeObject(resource.object)}.`,
