@@ -79,7 +79,7 @@ project.addTask('bench', {
   exec: 'tsx bench/main.ts',
   receiveArgs: true,
 });
-project.npmignore!.exclude('/.cache/', '/.ci/', '/.tools/', '/artifacts/', '/bench/', '/examples/', '/scripts/');
+project.npmignore!.exclude('/.cache/', '/.ci/', '/.tools/', 'artifacts', '/bench/', '/examples/', '/scripts/');
 
 addTestTasks(project);
 addLintRules(project);
