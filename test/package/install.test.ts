@@ -64,7 +64,7 @@ describe('from the tarball', () => {
   test('check runs CEL rules and Go patterns, whose libraries load late', async () => {
     const spec = {
       type: 'object',
-      properties: { size: { type: 'string', pattern: '(?i)^large$' } },
+      properties: { size: { type: 'string', pattern: '(?i)^[a-z]+$' } },
       'x-kubernetes-validations': [{ rule: "self.size.lowerAscii() == 'large'", message: 'only large ones' }],
     };
     const versions = [
@@ -82,11 +82,11 @@ describe('from the tarball', () => {
         metadata: { name: 'boxes.example.com' },
         spec: { group: 'example.com', scope: 'Cluster', names: { kind: 'Box', plural: 'boxes' }, versions },
       },
-      { apiVersion: 'example.com/v1', kind: 'Box', metadata: { name: 'a' }, spec: { size: 'small' } },
+      { apiVersion: 'example.com/v1', kind: 'Box', metadata: { name: 'a' }, spec: { size: 'SMALL' } },
     ]);
     const { code, stdout } = await start(path.join(folder, 'node_modules/.bin/cdk8s-operator-kit'), ['check', file])
       .done;
-    expect({ code, stdout }).toEqual({ code: 1, stdout: expect.stringContaining('only large ones') });
+    expect({ code, stdout }).toEqual({ code: 1, stdout: expect.stringMatching(/only large ones.*\n.*: 1 error/) });
   });
 
   test('the package holds the library and its manual alone', () => {
