@@ -6,6 +6,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { buildSync } from 'esbuild';
+import { unicodeEscape } from '../src/manifest/json';
 
 const LIB = path.resolve(__dirname, '../lib');
 const JOINED = 'joined.js';
@@ -36,8 +37,7 @@ const { outputFiles } = buildSync({
   write: false,
 });
 // One character beyond ASCII would make V8 hold and scan the whole source as UTF-16.
-const escape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
-fs.writeFileSync(path.join(LIB, JOINED), outputFiles[0].text.replace(/[\u0080-\uffff]/g, escape));
+fs.writeFileSync(path.join(LIB, JOINED), outputFiles[0].text.replace(/[\u0080-\uffff]/g, unicodeEscape));
 
 const index = [
   '"use strict";',

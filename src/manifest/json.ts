@@ -101,3 +101,8 @@ export function parseJsonObject(text: string): JsonObject | undefined {
     return undefined;
   }
 }
+
+/** One UTF-16 code unit as `\uXXXX`, which JSON, YAML, Terraform and JavaScript all read. */
+export function unicodeEscape(char: string): string {
+  return `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}

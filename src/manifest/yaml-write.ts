@@ -1,3 +1,4 @@
+import { unicodeEscape } from './json';
 import { Json, JsonObject } from './object';
 import { resolvePlainScalar } from './yaml-scalars';
 
@@ -74,7 +75,7 @@ function needsNoQuotes(text: string): boolean {
 }
 
 function quoted(text: string): string {
-  return JSON.stringify(text).replace(NEEDS_ESCAPE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return JSON.stringify(text).replace(NEEDS_ESCAPE, unicodeEscape);
 }
 
 function emitScalar(value: number | bigint | boolean | null | undefined): string {

@@ -1,5 +1,5 @@
 import { InputError } from '../manifest/errors';
-import { isRecord, setOwn } from '../manifest/json';
+import { isRecord, setOwn, unicodeEscape } from '../manifest/json';
 import { groupKindOf, Json, JsonObject, KubeObject } from '../manifest/object';
 import { FIELD_MANAGER, Phase, phaseOf, ROLLOUT_KINDS } from '../manifest/phases';
 import { CRD_KIND } from '../manifest/scope';
@@ -114,6 +114,6 @@ function literalText(text: string): string {
   // The parser drops a leading byte-order mark, and reads no escape after a lone carriage return.
   const needsQuoting = text.startsWith('\ufeff') || (/\r(?!\n)/.test(text) && TEMPLATE_START.test(text));
   if (!needsQuoting) return text.replace(/([$%])\{/g, '$1$1{');
-  const escaped = text.replace(/[$%"\\\r\n]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const escaped = text.replace(/[$%"\\\r\n]/g, unicodeEscape);
   return `\${"${escaped}"}`;
 }

@@ -1,3 +1,4 @@
+import { unicodeEscape } from '../../manifest/json';
 import { FieldChange, ImageMove, Plan } from '../../upgrade/plan';
 
 const LONGEST_VALUE = 160;
@@ -86,10 +87,7 @@ export function summaryOf(plan: Plan): string {
 
 /** Names and messages come from input, and must not start a line or move the cursor. */
 export function oneLine(text: string): string {
-  return text.replace(
-    /[\p{Cc}\u2028\u2029]/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return text.replace(/[\p{Cc}\u2028\u2029]/gu, unicodeEscape);
 }
 
 function imageItem({ from, to, subjects }: ImageMove): Item {
