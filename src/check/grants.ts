@@ -1,4 +1,5 @@
 import { accessIn, AccessSet } from '../manifest/access';
+import { addToGroup } from '../manifest/group-by';
 import { recordsIn } from '../manifest/json';
 import { oncePer } from '../manifest/memo';
 import { JsonObject } from '../manifest/object';
@@ -21,7 +22,7 @@ const grantsBySubject = oncePer((objects: ObjectSet): Map<string, Grant[]> => {
     for (const subject of recordsIn(object.subjects)) {
       const key =
         subject.kind === 'ServiceAccount' ? userName(subject.namespace ?? namespace, subject.name) : subject.name;
-      if (!grants.get(key)?.push(grant)) grants.set(key, [grant]);
+      addToGroup(grants, key, grant);
     }
   }
   return grants;

@@ -1,3 +1,4 @@
+import { addToGroup } from '../manifest/group-by';
 import { isRecord, recordsIn } from '../manifest/json';
 import { JsonObject, Labels } from '../manifest/object';
 import { NodePool, Taint, tolerates } from '../manifest/taints';
@@ -70,7 +71,7 @@ export class TaintedPools {
     for (const pool of distinct.values()) {
       if (pool.taints.length === 0) continue;
       for (const label of tellingLabels(pool.labels)) {
-        if (!this.byLabel.get(label)?.push(pool)) this.byLabel.set(label, [pool]);
+        addToGroup(this.byLabel, label, pool);
       }
     }
   }

@@ -1,4 +1,5 @@
 import { deploymentsOf, permissionsOf, TARGETS_ANNOTATION } from '../csv/model';
+import { addToGroup } from '../manifest/group-by';
 import { getOwn, recordsIn, stringsIn } from '../manifest/json';
 import { JsonObject, Origin, Sourced } from '../manifest/object';
 import { ObjectSet, SourcedPod } from '../manifest/object-set';
@@ -57,7 +58,7 @@ export class Watchers {
     const own = variables.length === 1 ? namespacesIn(variables[0], csv, {}) : undefined;
     const watcher = { owner: csv, namespaces: followsGroup ? (targets?.length ? targets : undefined) : own };
     for (const { name } of recordsIn(csv.object.spec?.customresourcedefinitions?.owned)) {
-      if (!this.byCsv.get(name)?.push(watcher)) this.byCsv.set(name, [watcher]);
+      addToGroup(this.byCsv, name, watcher);
     }
   }
 
@@ -69,7 +70,7 @@ export class Watchers {
     }
     if (!watchVariableOf(pod.template.spec)) return;
     const place = placeOf(pod.owner.origin);
-    if (!this.byPlace.get(place)?.push(pod)) this.byPlace.set(place, [pod]);
+    addToGroup(this.byPlace, place, pod);
   }
 
   private grantsOf({ owner, template }: SourcedPod): Grant[] {
