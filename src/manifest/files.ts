@@ -82,8 +82,8 @@ function filesBelow(folder: string, ancestors: readonly string[]): string[] {
     const entry = path.join(folder, name);
     const isManifest = MANIFEST_FILE.test(name);
     // A link to nowhere matters only if it is named as a manifest.
-    if (!isManifest && !withFileErrors(entry, () => fs.statSync(entry, { throwIfNoEntry: false }))) return [];
-    if (isFolder(entry)) return filesBelow(entry, [...ancestors, real]);
+    const stats = withFileErrors(entry, () => fs.statSync(entry, { throwIfNoEntry: isManifest }));
+    if (stats?.isDirectory()) return filesBelow(entry, [...ancestors, real]);
     return isManifest ? [entry] : [];
   });
 }
