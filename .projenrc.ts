@@ -47,7 +47,7 @@ const project = new cdk8s.ConstructLibraryCdk8s({
   jestOptions: {
     updateSnapshot: javascript.UpdateSnapshot.NEVER,
     junitReporting: false,
-    jestConfig: { collectCoverage: false, testTimeout: 300_000 },
+    jestConfig: { collectCoverage: false, testTimeout: 300_000, modulePathIgnorePatterns: ['<rootDir>/.cache/'] },
   },
 });
 project.addDevDeps('jsii-rosetta@5.9.72');
