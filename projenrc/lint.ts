@@ -1,15 +1,37 @@
 import { typescript } from 'projen';
 
-const PURE_FOLDERS = ['manifest', 'image', 'csv', 'check', 'upgrade', 'vendors', 'terraform'];
-const CONSTRUCT_FOLDERS = ['synth', 'operator', 'olm', 'systems'];
-/** Each folder imports only from those before it. */
-const LAYERS = [...PURE_FOLDERS, ...CONSTRUCT_FOLDERS];
+const CORE = [
+  'util',
+  'kube',
+  'yaml',
+  'image',
+  'operator',
+  'olm',
+  'helm',
+  'packages',
+  'check',
+  'diff',
+  'export',
+  'vendors',
+];
+const CONSTRUCTS = ['cdk8s-adapter', 'props', 'app', 'operator', 'device-plugin', 'olm', 'helm', 'vendors'];
+
+interface Zone {
+  readonly target: string;
+  readonly from: string[];
+}
 
 export function addLintRules(project: typescript.TypeScriptProject): void {
   const eslint = project.eslint!;
-  const zones = LAYERS.map((folder, index) => zone(folder, [...LAYERS.slice(index + 1), 'cli', 'index.ts']));
+  const zones = [
+    zone('core', ['constructs', 'cli', 'index.ts']),
+    zone('constructs', ['cli', 'index.ts']),
+    zone('cli', ['constructs', 'index.ts']),
+    ...inOrder('core', CORE),
+    ...inOrder('constructs', CONSTRUCTS),
+  ];
   eslint.addRules({
-    'import/no-restricted-paths': ['error', { zones: [...zones, zone('cli', [...CONSTRUCT_FOLDERS, 'index.ts'])] }],
+    'import/no-restricted-paths': ['error', { zones }],
     'import/order': [
       'error',
       {
@@ -24,7 +46,7 @@ export function addLintRules(project: typescript.TypeScriptProject): void {
     '@typescript-eslint/no-require-imports': 'off',
   });
   eslint.addOverride({
-    files: [...PURE_FOLDERS, 'cli'].map((folder) => `src/${folder}/**`),
+    files: ['src/core/**', 'src/cli/**'],
     rules: { 'no-restricted-imports': ['error', { patterns: ['cdk8s*', 'constructs'] }] },
   });
   eslint.addOverride({
@@ -46,6 +68,12 @@ export function addLintRules(project: typescript.TypeScriptProject): void {
   });
 }
 
-function zone(folder: string, forbidden: string[]): { target: string; from: string[] } {
+/** Each folder of a part imports only from those before it. */
+function inOrder(part: string, folders: string[]): Zone[] {
+  const paths = folders.map((folder) => `${part}/${folder}`);
+  return paths.slice(0, -1).map((folder, index) => zone(folder, paths.slice(index + 1)));
+}
+
+function zone(folder: string, forbidden: string[]): Zone {
   return { target: `src/${folder}`, from: forbidden.map((name) => `src/${name}`) };
 }

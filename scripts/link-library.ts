@@ -6,7 +6,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { buildSync } from 'esbuild';
-import { unicodeEscape } from '../src/manifest/json';
+import { unicodeEscape } from '../src/core/util/json';
 
 const LIB = path.resolve(__dirname, '../lib');
 const JOINED = 'joined.js';

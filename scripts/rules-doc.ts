@@ -1,11 +1,11 @@
 import * as path from 'node:path';
-import { BUNDLE_RULES } from '../src/check/bundle';
-import { bundleLayout } from '../src/check/bundle-layout';
-import { CATALOG_RULES } from '../src/check/catalog';
-import { Rule } from '../src/check/rule';
-import { RULE_GROUPS } from '../src/check/rules';
-import { writeFileAtomically } from '../src/manifest/files';
-import { VENDORS } from '../src/vendors';
+import { BUNDLE_RULES } from '../src/core/check/bundle';
+import { bundleLayout } from '../src/core/check/bundle/layout';
+import { CATALOG_RULES } from '../src/core/check/catalog';
+import { Rule } from '../src/core/check/rule';
+import { RULE_GROUPS } from '../src/core/check/rules';
+import { writeFileAtomically } from '../src/core/util/files';
+import { VENDORS } from '../src/core/vendors';
 
 type Listed = Omit<Rule, 'check'> & { readonly refusedByWrite?: boolean };
 

@@ -3,7 +3,7 @@ import * as path from 'node:path';
 import * as ts from 'typescript';
 import { parseArguments } from '../src/cli/arguments';
 import { COMMANDS } from '../src/cli/commands';
-import { documentsIn } from '../src/manifest/read';
+import { documentsIn } from '../src/core/yaml/read';
 import { cli, startScript } from './support/cli';
 import { ROOT, tempFolder } from './support/files';
 

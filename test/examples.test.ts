@@ -1,5 +1,5 @@
 import * as path from 'node:path';
-import { readObjects } from '../src/manifest/read';
+import { readObjects } from '../src/core/yaml/read';
 import { cli } from './support/cli';
 import { EXAMPLES, synthExample } from './support/examples';
 import { readTree } from './support/files';

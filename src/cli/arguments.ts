@@ -1,8 +1,7 @@
 import { parseArgs } from 'node:util';
-import { show } from '../manifest/errors';
-import { STDIN } from '../manifest/files';
-import { getOwn } from '../manifest/json';
-import { nearest } from '../manifest/nearest';
+import { nearest, show } from '../core/util/errors';
+import { STDIN } from '../core/util/files';
+import { getOwn } from '../core/util/json';
 import { Arguments, Command, UsageError } from './command';
 
 export function parseArguments(command: Command, argv: readonly string[]): Arguments {

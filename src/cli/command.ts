@@ -1,4 +1,5 @@
-import { InputError } from '../manifest/errors';
+import { DNS_LABEL } from '../core/kube/names';
+import { InputError, show } from '../core/util/errors';
 
 export const PROGRAM = 'cdk8s-operator-kit';
 
@@ -44,3 +45,10 @@ export interface Command {
 
 /** A wrong flag or argument. The message gains a pointer to the command's help. */
 export class UsageError extends InputError {}
+
+/** The value of a flag that names a namespace. */
+export function namespaceFlag(args: Arguments, flag: string): string | undefined {
+  const value = args.value(flag);
+  if (value === undefined || DNS_LABEL.accepts(value)) return value;
+  throw new UsageError(`--${flag} is ${show(value)}. ${DNS_LABEL.fix}`);
+}

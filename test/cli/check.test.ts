@@ -1,7 +1,7 @@
 import * as path from 'node:path';
-import { toYamlStream } from '../../src/manifest/yaml-write';
-import { csv, deployment, object, plugin } from '../check/objects';
-import { widget, widgetCrd } from '../check/schema-cases';
+import { toYamlStream } from '../../src/core/yaml/write';
+import { csv, deployment, object, plugin } from '../core/check/objects';
+import { widget, widgetCrd } from '../core/check/schema-cases';
 import { cli, startCli } from '../support/cli';
 import { tempFile, tempFolder } from '../support/files';
 

@@ -1,4 +1,4 @@
-import { documentsIn } from '../../src/manifest/read';
+import { documentsIn } from '../../src/core/yaml/read';
 import { cli } from '../support/cli';
 import { tempFile } from '../support/files';
 import { digestOf, lockText, podWith, underPolicy, widget } from '../support/images';

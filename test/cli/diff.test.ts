@@ -1,7 +1,7 @@
-import { toYamlStream } from '../../src/manifest/yaml-write';
+import { toYamlStream } from '../../src/core/yaml/write';
+import { crd, crdVersion, csv, deployment, object, workloadSpec } from '../core/diff/fixtures';
 import { cli, startCli } from '../support/cli';
 import { tempFile, tempFolder } from '../support/files';
-import { crd, crdVersion, csv, deployment, object, workloadSpec } from '../upgrade/fixtures';
 
 const diff = (before: any[], after: any[], ...flags: string[]) =>
   cli('diff', tempFile(before), tempFile(after), ...flags);

@@ -1,5 +1,5 @@
 import * as path from 'node:path';
-import { toYamlStream } from '../../src/manifest/yaml-write';
+import { toYamlStream } from '../../src/core/yaml/write';
 import { cli, startCli } from '../support/cli';
 import { tempFile, tempFolder } from '../support/files';
 import { configMap, podWith } from '../support/images';

@@ -1,6 +1,6 @@
 import { IntelGpuDevicePlugin, IntelOperator } from '../../src';
-import { readObjects } from '../../src/manifest/read';
-import { RELEASES } from '../../src/vendors/intel/releases';
+import { RELEASES } from '../../src/core/vendors/intel/releases';
+import { readObjects } from '../../src/core/yaml/read';
 import { TestCluster } from '../support/cluster';
 import { Delivery, object } from '../support/delivery';
 import { reference } from '../support/files';

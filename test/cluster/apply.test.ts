@@ -1,5 +1,5 @@
 import * as fs from 'node:fs';
-import { identityOf } from '../../src/manifest/object';
+import { identityOf } from '../../src/core/kube/object';
 import { TestCluster } from '../support/cluster';
 import { claim, configMap, Delivery, namespace, object, urlOf, widget, widgetCrd, workload } from '../support/delivery';
 import { tempFile, tempFolder } from '../support/files';

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { findBundles, readBundle } from '../../src/csv/bundle-read';
-import { groupKindOf } from '../../src/manifest/object';
-import { readObjects } from '../../src/manifest/read';
-import { SCHEMA_CASES, widget, widgetCrd } from '../check/schema-cases';
+import { groupKindOf } from '../../src/core/kube/object';
+import { findBundles, readBundle } from '../../src/core/olm/bundle/read';
+import { readObjects } from '../../src/core/yaml/read';
+import { SCHEMA_CASES, widget, widgetCrd } from '../core/check/schema-cases';
 import { findingsIn } from '../support/check';
 import { TestCluster } from '../support/cluster';
 import { reference } from '../support/files';

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { toYamlStream } from '../../src/manifest/yaml-write';
-import { CloudPlatform } from '../../src/systems/cloud-controller';
+import { CloudPlatform } from '../../src/constructs/vendors/cloud-controller';
+import { toYamlStream } from '../../src/core/yaml/write';
+import { synthManager } from '../constructs/vendors/cloud-controller/support';
 import { TestCluster } from '../support/cluster';
-import { synthManager } from '../systems/cloud-controller/support';
 
 const cluster = TestCluster.forSuite();
 const proxy = { httpsProxy: 'http://proxy.example.com:3128', noProxy: ['.svc'] };

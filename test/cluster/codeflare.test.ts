@@ -1,13 +1,13 @@
 import * as fs from 'node:fs';
 import { Duration } from 'cdk8s';
-import { InstallMethod } from '../../src/operator';
-import { NodeTarget } from '../../src/synth/node-target';
-import { CodeFlareOperator, InstaScale, Mcad } from '../../src/systems/codeflare';
+import { NodeTarget } from '../../src/constructs/app/node-target';
+import { InstallMethod } from '../../src/constructs/operator';
+import { CodeFlareOperator, InstaScale, Mcad } from '../../src/constructs/vendors/codeflare';
+import { mcad } from '../core/vendors/codeflare/support';
 import { TestCluster } from '../support/cluster';
 import { reference } from '../support/files';
 import { captureWarnings, newChart, only } from '../support/synth';
 import { thirdPartyCrdsFor } from '../support/third-party-crds';
-import { mcad } from '../vendors/codeflare/support';
 
 const cluster = TestCluster.forSuite();
 captureWarnings();

@@ -1,4 +1,4 @@
-import { readObjects } from '../../src/manifest/read';
+import { readObjects } from '../../src/core/yaml/read';
 import { TestCluster } from '../support/cluster';
 import { EXAMPLES, synthExample } from '../support/examples';
 import { thirdPartyCrdsFor } from '../support/third-party-crds';

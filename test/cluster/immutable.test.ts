@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
-import { groupKindOf } from '../../src/manifest/object';
-import { immutableChanges, LIMITS } from '../../src/upgrade/immutable';
+import { immutableChanges, LIMITS } from '../../src/core/diff/immutable';
+import { groupKindOf } from '../../src/core/kube/object';
 import { TestCluster } from '../support/cluster';
 import { IMMUTABLE_CASES, KindCases } from './immutable-cases';
 

@@ -1,10 +1,10 @@
 import { ApiObject, App, Chart } from 'cdk8s';
 import * as fc from 'fast-check';
-import { formatQuantity, parseQuantity } from '../../src/manifest/quantity';
-import { documentsIn } from '../../src/manifest/read';
-import { toYaml, toYamlStream } from '../../src/manifest/yaml-write';
-import { FastApp } from '../../src/synth/fast-app';
-import { installRootHook } from '../../src/synth/root-hook';
+import { FastApp } from '../../src/constructs/app/fast-app';
+import { installRootHook } from '../../src/constructs/cdk8s-adapter/root-hook';
+import { formatQuantity, parseQuantity } from '../../src/core/kube/quantity';
+import { documentsIn } from '../../src/core/yaml/read';
+import { toYaml, toYamlStream } from '../../src/core/yaml/write';
 import { TestCluster } from '../support/cluster';
 
 const cluster = TestCluster.forSuite();

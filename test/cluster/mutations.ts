@@ -1,5 +1,5 @@
 import { RE2JS } from 're2js';
-import { deepCopy, isRecord } from '../../src/manifest/json';
+import { deepCopy, isRecord } from '../../src/core/util/json';
 
 const TEXTS = [
   'a',

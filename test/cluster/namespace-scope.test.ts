@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ObjectSet } from '../../src/manifest/object-set';
-import { readObjects } from '../../src/manifest/read';
-import { upgradeEffects } from '../../src/vendors/namespace-scope/upgrade';
+import { ObjectSet } from '../../src/core/kube/object-set';
+import { upgradeEffects } from '../../src/core/vendors/namespace-scope/upgrade';
+import { readObjects } from '../../src/core/yaml/read';
+import { scopeChart } from '../constructs/vendors/namespace-scope/fixtures';
+import { FORMS, synthForm } from '../constructs/vendors/namespace-scope/forms';
 import { TestCluster } from '../support/cluster';
 import { reference } from '../support/files';
-import { scopeChart } from '../systems/namespace-scope/fixtures';
-import { FORMS, synthForm } from '../systems/namespace-scope/forms';
 
 const cluster = TestCluster.forSuite();
 const read = (...path: string[]) => readObjects(reference(...path)).map(({ object }) => object);

@@ -9,7 +9,7 @@ import {
   Subscription,
   UpgradeConstraintPolicy,
 } from '../../src';
-import { readObjects } from '../../src/manifest/read';
+import { readObjects } from '../../src/core/yaml/read';
 import { TestCluster } from '../support/cluster';
 import { reference } from '../support/files';
 import { newChart } from '../support/synth';

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { k8s } from 'cdk8s-plus-27';
-import { toYamlStream } from '../../src/manifest/yaml-write';
-import { Certificates, InstallMethod, OperatorDefinition, Watch } from '../../src/operator';
+import { Certificates, InstallMethod, OperatorDefinition, Watch } from '../../src/constructs/operator';
+import { toYamlStream } from '../../src/core/yaml/write';
 import {
   CA_PEM,
   CONVERSION,
@@ -15,7 +15,7 @@ import {
   templateIn,
   VALIDATING,
   widgetCrdFile,
-} from '../operator/fixtures';
+} from '../constructs/operator/fixtures';
 import { widgetCrd } from '../support/bundles';
 import { TestCluster } from '../support/cluster';
 import { reference, tempFile } from '../support/files';

@@ -1,4 +1,4 @@
-import { readObjects } from '../../src/manifest/read';
+import { readObjects } from '../../src/core/yaml/read';
 import { TestCluster } from '../support/cluster';
 import { Delivery, namespace } from '../support/delivery';
 import { EXAMPLES, synthExample } from '../support/examples';

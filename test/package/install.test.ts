@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { readObjects } from '../../src/manifest/read';
+import { readObjects } from '../../src/core/yaml/read';
 import { start } from '../support/cli';
 import { EXAMPLES, synthExample } from '../support/examples';
 import { ROOT, tempFile, tempFolder } from '../support/files';

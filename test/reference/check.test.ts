@@ -1,6 +1,6 @@
-import { findBundles, readBundle } from '../../src/csv/bundle-read';
-import { manifestFiles } from '../../src/manifest/files';
-import { hasKind, readDocuments } from '../../src/manifest/read';
+import { findBundles, readBundle } from '../../src/core/olm/bundle/read';
+import { manifestFiles } from '../../src/core/util/files';
+import { hasKind, readDocuments } from '../../src/core/yaml/read';
 import { findingsIn } from '../support/check';
 import { cli } from '../support/cli';
 import { reference } from '../support/files';

@@ -1,10 +1,10 @@
 import * as fs from 'node:fs';
-import { identityOf } from '../../src/manifest/object';
-import { containersOf, podTemplatesOf } from '../../src/manifest/pods';
-import { readObjects } from '../../src/manifest/read';
+import { identityOf } from '../../src/core/kube/object';
+import { containersOf, podTemplatesOf } from '../../src/core/kube/pods';
+import { readObjects } from '../../src/core/yaml/read';
+import { runScript, synthManager } from '../constructs/vendors/cloud-controller/support';
 import { reference, tempFile } from '../support/files';
 import { captureWarnings, only } from '../support/synth';
-import { runScript, synthManager } from '../systems/cloud-controller/support';
 
 const warnings = captureWarnings();
 const upstream = (...parts: string[]) => reference('cloud-controller', ...parts);

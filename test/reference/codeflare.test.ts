@@ -1,16 +1,16 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { Duration } from 'cdk8s';
-import { ObjectSet } from '../../src/manifest/object-set';
-import { documentsIn, readObjects } from '../../src/manifest/read';
-import { Certificates, InstallMethod } from '../../src/operator';
-import { CodeFlareOperator, InstaScale, Mcad } from '../../src/systems/codeflare';
-import { codeFlare } from '../../src/vendors/codeflare';
-import { RELEASES } from '../../src/vendors/codeflare/releases';
+import { Certificates, InstallMethod } from '../../src/constructs/operator';
+import { CodeFlareOperator, InstaScale, Mcad } from '../../src/constructs/vendors/codeflare';
+import { ObjectSet } from '../../src/core/kube/object-set';
+import { codeFlare } from '../../src/core/vendors/codeflare';
+import { RELEASES } from '../../src/core/vendors/codeflare/releases';
+import { documentsIn, readObjects } from '../../src/core/yaml/read';
+import { configMap } from '../core/vendors/codeflare/support';
 import { findingsIn } from '../support/check';
 import { readTree, reference, tempFolder } from '../support/files';
 import { captureWarnings, newChart, only } from '../support/synth';
-import { configMap } from '../vendors/codeflare/support';
 
 const warnings = captureWarnings();
 const upstream = (...parts: string[]) => reference('codeflare', ...parts);

@@ -1,11 +1,11 @@
 import * as fs from 'node:fs';
 import { Testing } from 'cdk8s';
-import { findBundles } from '../../src/csv/bundle-read';
-import { IntelGpuDevicePlugin, IntelOperator } from '../../src/systems/intel';
+import { IntelGpuDevicePlugin, IntelOperator } from '../../src/constructs/vendors/intel';
+import { findBundles } from '../../src/core/olm/bundle/read';
+import { lines } from '../core/diff/fixtures';
 import { cli } from '../support/cli';
 import { reference, tempFile } from '../support/files';
 import { newChart } from '../support/synth';
-import { lines } from '../upgrade/fixtures';
 
 async function diff(before: string, after: string) {
   const { code, stdout } = await cli('diff', before, after, '--json');

@@ -1,10 +1,10 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { normalizeReference, parseReference } from '../../src/image/reference';
-import { parsePointer, valueAt } from '../../src/manifest/json';
-import { readDocuments } from '../../src/manifest/read';
-import { rewriteSideOutput } from '../../src/synth/image-pass';
-import { ImagePolicy } from '../../src/synth/image-policy';
+import { rewriteSideOutput } from '../../src/constructs/app/image-pass';
+import { ImagePolicy } from '../../src/constructs/app/image-policy';
+import { normalizeReference, parseReference } from '../../src/core/image/reference';
+import { parsePointer, valueAt } from '../../src/core/util/json';
+import { readDocuments } from '../../src/core/yaml/read';
 import { cli } from '../support/cli';
 import { reference, tempFolder } from '../support/files';
 import { imagesIn, podWith, uncheckedApp, underPolicy } from '../support/images';

@@ -1,8 +1,8 @@
 import * as fs from 'node:fs';
 import { Testing } from 'cdk8s';
 import { Certificates } from '../../src';
-import { identityOf } from '../../src/manifest/object';
-import { readObjects } from '../../src/manifest/read';
+import { identityOf } from '../../src/core/kube/object';
+import { readObjects } from '../../src/core/yaml/read';
 import { findingsIn } from '../support/check';
 import { reference } from '../support/files';
 import { INTEL_PLUGINS, INTEL_VERSIONS, intelObjects, managerOf } from '../support/intel';

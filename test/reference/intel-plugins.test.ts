@@ -1,9 +1,9 @@
 import * as fs from 'node:fs';
 import { ApiObject, Testing } from 'cdk8s';
-import { readObjects } from '../../src/manifest/read';
-import { IntelOperator } from '../../src/systems/intel';
-import { reconciledImage } from '../../src/vendors/intel/image-variables';
-import { knownRelease } from '../../src/vendors/intel/releases';
+import { IntelOperator } from '../../src/constructs/vendors/intel';
+import { reconciledImage } from '../../src/core/vendors/intel/image-variables';
+import { knownRelease } from '../../src/core/vendors/intel/releases';
+import { readObjects } from '../../src/core/yaml/read';
 import { findingsIn } from '../support/check';
 import { reference } from '../support/files';
 import { INTEL_PLUGINS, intelObjects, managerOf, operandsIn, propsOf, resource } from '../support/intel';

@@ -1,14 +1,14 @@
-import { findBundles } from '../../src/csv/bundle-read';
-import { accessIn, AccessSet, rulesFor } from '../../src/manifest/access';
-import { podTemplatesOf } from '../../src/manifest/pods';
-import { readObjects } from '../../src/manifest/read';
-import { InstallMethod, InstallMode, Operator, OperatorDefinition, Watch } from '../../src/operator';
-import { copyLabelValue, copyName } from '../../src/vendors/namespace-scope/names';
+import { InstallMethod, InstallMode, Operator, OperatorDefinition, Watch } from '../../src/constructs/operator';
+import { accessIn, AccessSet, rulesFor } from '../../src/core/kube/access';
+import { podTemplatesOf } from '../../src/core/kube/pods';
+import { findBundles } from '../../src/core/olm/bundle/read';
+import { copyLabelValue, copyName } from '../../src/core/vendors/namespace-scope/names';
+import { readObjects } from '../../src/core/yaml/read';
+import { grantIn, scopeChart, watchOf } from '../constructs/vendors/namespace-scope/fixtures';
+import { FORMS, synthForm } from '../constructs/vendors/namespace-scope/forms';
 import { findingsIn } from '../support/check';
 import { reference } from '../support/files';
 import { captureWarnings, only } from '../support/synth';
-import { grantIn, scopeChart, watchOf } from '../systems/namespace-scope/fixtures';
-import { FORMS, synthForm } from '../systems/namespace-scope/forms';
 
 const warnings = captureWarnings();
 const read = (file: string) => readObjects(reference('namespace-scope', file)).map(({ object }) => object);

@@ -1,11 +1,11 @@
 import * as fs from 'node:fs';
-import { readBundle } from '../../src/csv/bundle-read';
-import { fieldsOf } from '../../src/csv/schema/conform';
-import { CSV_TYPES } from '../../src/csv/schema/types';
-import { identityOf } from '../../src/manifest/object';
-import { readObjects } from '../../src/manifest/read';
-import { OperatorDefinition } from '../../src/operator';
-import { csvOf, install } from '../operator/fixtures';
+import { OperatorDefinition } from '../../src/constructs/operator';
+import { identityOf } from '../../src/core/kube/object';
+import { readBundle } from '../../src/core/olm/bundle/read';
+import { fieldsOf } from '../../src/core/operator/schema/conform';
+import { CSV_TYPES } from '../../src/core/operator/schema/types';
+import { readObjects } from '../../src/core/yaml/read';
+import { csvOf, install } from '../constructs/operator/fixtures';
 import { reference } from '../support/files';
 import { captureWarnings } from '../support/synth';
 

@@ -1,4 +1,4 @@
-import { BundleContents } from '../../src/csv/bundle-contents';
+import { BundleContents } from '../../src/core/operator/model';
 import { tempFolder } from './files';
 
 export const ANNOTATION = 'operators.operatorframework.io.bundle.';

@@ -1,7 +1,7 @@
-import { checkCluster } from '../../src/check/cluster';
-import { formatFinding } from '../../src/check/finding';
-import { formatPointer } from '../../src/manifest/json';
-import { VENDORS } from '../../src/vendors';
+import { checkCluster } from '../../src/core/check/cluster';
+import { formatFinding } from '../../src/core/check/finding';
+import { formatPointer } from '../../src/core/util/json';
+import { VENDORS } from '../../src/core/vendors';
 
 /** What the rules of a cluster find in plain objects. Each object's place is `objects.yaml:<its position from 1>`. */
 export function findingsIn(objects: any[], known: Parameters<typeof checkCluster>[2] = {}) {

@@ -6,7 +6,7 @@ import * as net from 'node:net';
 import * as os from 'node:os';
 import * as path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { toYaml, toYamlStream } from '../../src/manifest/yaml-write';
+import { toYaml, toYamlStream } from '../../src/core/yaml/write';
 import { start } from './cli';
 import { tool } from './files';
 

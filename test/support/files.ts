@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import * as os from 'node:os';
 import * as path from 'node:path';
-import { toYamlStream } from '../../src/manifest/yaml-write';
+import { toYamlStream } from '../../src/core/yaml/write';
 
 export const ROOT = path.resolve(__dirname, '../..');
 

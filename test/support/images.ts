@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { ApiObject, App, Chart } from 'cdk8s';
-import { findImages } from '../../src/image/find';
-import { deepCopy } from '../../src/manifest/json';
-import { Checks } from '../../src/synth/checks';
-import { ImagePolicy, ImagePolicyProps } from '../../src/synth/image-policy';
-import { ManifestObject } from '../../src/synth/manifest-object';
+import { Checks } from '../../src/constructs/app/checks';
+import { ImagePolicy, ImagePolicyProps } from '../../src/constructs/app/image-policy';
+import { ManifestObject } from '../../src/constructs/cdk8s-adapter/manifest-object';
+import { findImages } from '../../src/core/image/find';
+import { deepCopy } from '../../src/core/util/json';
 
 export const digestOf = (text: string | Buffer) => `sha256:${createHash('sha256').update(text).digest('hex')}`;
 

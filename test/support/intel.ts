@@ -1,8 +1,8 @@
 import { Chart, Testing } from 'cdk8s';
-import { ObjectSet } from '../../src/manifest/object-set';
-import { containersOf, podTemplatesOf } from '../../src/manifest/pods';
-import * as intel from '../../src/systems/intel';
-import { operands } from '../../src/vendors/intel/plugins';
+import * as intel from '../../src/constructs/vendors/intel';
+import { ObjectSet } from '../../src/core/kube/object-set';
+import { containersOf, podTemplatesOf } from '../../src/core/kube/pods';
+import { operands } from '../../src/core/vendors/intel/plugins';
 import { newChart } from './synth';
 
 export const INTEL_VERSIONS = [

@@ -1,5 +1,5 @@
 import * as fc from 'fast-check';
-import { deepCopy } from '../../src/manifest/json';
+import { deepCopy } from '../../src/core/util/json';
 
 const WRONG_VALUES = [undefined, null, '', 'text', 7, true, [], [null], ['text'], {}, [{}]];
 /** Readers guarantee these. */

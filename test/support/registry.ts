@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import * as http from 'node:http';
 import { AddressInfo } from 'node:net';
 import * as path from 'node:path';
-import { ImagePolicyProps } from '../../src/synth/image-policy';
+import { ImagePolicyProps } from '../../src/constructs/app/image-policy';
 import { cli } from './cli';
 import { tempFile, tempFolder } from './files';
 import { digestOf, underPolicy } from './images';

@@ -1,4 +1,4 @@
-import { readObjects } from '../../src/manifest/read';
+import { readObjects } from '../../src/core/yaml/read';
 import { reference } from './files';
 
 const SOURCES = [

@@ -1,6 +1,6 @@
-import { deepEqual, getOwn, isRecord, recordsIn } from '../../manifest/json';
-import { groupKindOf, Json, JsonObject, KubeObject } from '../../manifest/object';
-import { FIELD_MANAGER } from '../../manifest/phases';
+import { groupKindOf, KubeObject } from '../../core/kube/object';
+import { FIELD_MANAGER } from '../../core/kube/phases';
+import { deepEqual, getOwn, isRecord, Json, JsonObject, recordsIn } from '../../core/util/json';
 
 type Test = (wanted: KubeObject, live: KubeObject) => boolean;
 

@@ -1,5 +1,5 @@
-import { KubeObject } from '../../manifest/object';
-import { inSteps, phaseOf } from '../../manifest/phases';
+import { KubeObject } from '../../core/kube/object';
+import { inSteps, phaseOf } from '../../core/kube/phases';
 import { mayChange } from './changes';
 import { Plan } from './plan';
 import { APPLY, DRY_RUN, isTransient, isUnknownKind, send } from './send';

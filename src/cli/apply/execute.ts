@@ -1,7 +1,7 @@
-import { groupKindOf, KubeObject } from '../../manifest/object';
-import { CSV_KIND, OLM_INSTALL_KINDS } from '../../manifest/olm';
-import { inSteps, Phase, phaseOf, ROLLOUT_KINDS, WEBHOOK_KINDS } from '../../manifest/phases';
-import { CRD_KIND, isBuiltIn } from '../../manifest/scope';
+import { groupKindOf, KubeObject } from '../../core/kube/object';
+import { CSV_KIND, OLM_INSTALL_KINDS } from '../../core/kube/olm';
+import { inSteps, Phase, phaseOf, ROLLOUT_KINDS, WEBHOOK_KINDS } from '../../core/kube/phases';
+import { CRD_KIND, isBuiltIn } from '../../core/kube/scope';
 import { Plan } from './plan';
 import { prune } from './prune';
 import { startRemoving, waitUntilGone } from './remove';

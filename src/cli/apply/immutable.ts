@@ -1,7 +1,7 @@
-import { recordsIn } from '../../manifest/json';
-import { groupKindOf, KubeObject } from '../../manifest/object';
-import { FIELD_MANAGER } from '../../manifest/phases';
-import { CRD_KIND, isBuiltIn } from '../../manifest/scope';
+import { groupKindOf, KubeObject } from '../../core/kube/object';
+import { FIELD_MANAGER } from '../../core/kube/phases';
+import { CRD_KIND, isBuiltIn } from '../../core/kube/scope';
+import { recordsIn } from '../../core/util/json';
 import { mayChangeImmutable } from './changes';
 import { Input } from './input';
 import { LiveObjects } from './live';

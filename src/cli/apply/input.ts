@@ -1,12 +1,12 @@
-import { groupBy } from '../../manifest/group-by';
-import { recordsIn } from '../../manifest/json';
-import { groupKindOf, KubeObject, Sourced, versionOf } from '../../manifest/object';
-import { CSV_KIND, EXTENSION_KIND, OLM_INSTALL_KINDS, SUBSCRIPTION_KIND } from '../../manifest/olm';
-import { Phase, phaseOf } from '../../manifest/phases';
-import { placeObjects } from '../../manifest/placement';
-import { podTemplatesOf } from '../../manifest/pods';
-import { CRD_KIND, isBuiltIn, kindDefinedBy, KindScopes } from '../../manifest/scope';
-import { VENDORS_CLUSTER_SCOPED_KINDS } from '../../vendors';
+import { groupKindOf, KubeObject, Sourced, versionOf } from '../../core/kube/object';
+import { CSV_KIND, EXTENSION_KIND, OLM_INSTALL_KINDS, SUBSCRIPTION_KIND } from '../../core/kube/olm';
+import { Phase, phaseOf } from '../../core/kube/phases';
+import { placeObjects } from '../../core/kube/placement';
+import { podTemplatesOf } from '../../core/kube/pods';
+import { CRD_KIND, isBuiltIn, kindDefinedBy, KindScopes } from '../../core/kube/scope';
+import { groupBy } from '../../core/util/collections';
+import { recordsIn } from '../../core/util/json';
+import { VENDORS_CLUSTER_SCOPED_KINDS } from '../../core/vendors';
 import { Issue, Session } from './session';
 
 /** The objects to apply, each in the namespace that it will have. */

@@ -1,6 +1,6 @@
-import { InputError, show } from '../../manifest/errors';
-import { compareText, isRecord, parseJsonObject } from '../../manifest/json';
-import { describeObject, Json, KubeObject } from '../../manifest/object';
+import { describeObject, KubeObject } from '../../core/kube/object';
+import { InputError, show } from '../../core/util/errors';
+import { compareText, isRecord, Json, parseJsonObject } from '../../core/util/json';
 
 /**
  * Every later release must open what this one writes: to change the form, raise the version and keep a reader for

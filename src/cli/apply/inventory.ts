@@ -1,7 +1,7 @@
-import { InputError } from '../../manifest/errors';
-import { deepEqual, recordsIn } from '../../manifest/json';
-import { describeObject, identityOf, JsonObject, KubeObject } from '../../manifest/object';
-import { FIELD_MANAGER } from '../../manifest/phases';
+import { describeObject, identityOf, KubeObject } from '../../core/kube/object';
+import { FIELD_MANAGER } from '../../core/kube/phases';
+import { InputError } from '../../core/util/errors';
+import { deepEqual, JsonObject, recordsIn } from '../../core/util/json';
 import { ourEntry } from './changes';
 import {
   INVENTORY_LABEL,

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
-import { InputError } from '../../manifest/errors';
-import { JsonObject } from '../../manifest/object';
+import { InputError } from '../../core/util/errors';
+import { JsonObject } from '../../core/util/json';
 
 interface KubectlResult {
   readonly ok: boolean;
@@ -85,4 +85,30 @@ function messagesIn(stderr: string, code: number | null): Pick<KubectlResult, 'e
   if (code === 0) return { errors: [], warnings };
   const text = lines.filter((line) => !line.startsWith(WARNING)).join('\n') || `it exited with code ${code}.`;
   return { errors: text.split(ERROR_START).map((error) => error.replace(/^error: /, '').trim()), warnings };
+}
+
+/** How many kubectl processes run at a time. */
+const MOST_PROCESSES = 4;
+const SMALLEST_SHARE = 200;
+
+/** Splits a large batch between a few processes, since kubectl waits for each answer before it sends the next. */
+export function shares<T>(items: readonly T[]): T[][] {
+  const count = Math.max(1, Math.min(MOST_PROCESSES, Math.floor(items.length / SMALLEST_SHARE)));
+  const size = Math.ceil(items.length / count);
+  return Array.from({ length: count }, (_, index) => items.slice(index * size, (index + 1) * size)).filter(
+    (share) => share.length > 0,
+  );
+}
+
+/** Like `flatMap`, with a few calls running at a time. */
+export async function gather<T, R>(items: readonly T[], call: (item: T) => Promise<readonly R[]>): Promise<R[]> {
+  const results: (readonly R[])[] = [];
+  let next = 0;
+  const work = async (): Promise<void> => {
+    for (let index = next++; index < items.length; index = next++) results[index] = await call(items[index]);
+  };
+  // Let each process end before a failure ends the run.
+  const outcomes = await Promise.allSettled(Array.from({ length: MOST_PROCESSES }, work));
+  for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+  return results.flat();
 }

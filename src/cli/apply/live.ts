@@ -1,7 +1,6 @@
-import { groupBy } from '../../manifest/group-by';
-import { groupKindOf, identityOf, KubeObject } from '../../manifest/object';
-import { gather, shares } from './batches';
-import { KubectlError } from './kubectl';
+import { groupKindOf, identityOf, KubeObject } from '../../core/kube/object';
+import { groupBy } from '../../core/util/collections';
+import { gather, KubectlError, shares } from './kubectl';
 import { ServedKind } from './served-kinds';
 import { Session } from './session';
 

@@ -1,4 +1,4 @@
-import { KubeObject, Sourced } from '../../manifest/object';
+import { KubeObject, Sourced } from '../../core/kube/object';
 import { objectsToRecreate } from './immutable';
 import { Input, requireKnownKinds } from './input';
 import { Inventory } from './inventory';

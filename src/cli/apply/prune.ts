@@ -1,6 +1,6 @@
-import { groupKindOf, identityOf, KubeObject } from '../../manifest/object';
-import { inSteps } from '../../manifest/phases';
-import { isBuiltIn, isCrd, kindDefinedBy } from '../../manifest/scope';
+import { groupKindOf, identityOf, KubeObject } from '../../core/kube/object';
+import { inSteps } from '../../core/kube/phases';
+import { isBuiltIn, isCrd, kindDefinedBy } from '../../core/kube/scope';
 import { DATA_KINDS } from './immutable';
 import { Inventory } from './inventory';
 import { splitIdentity } from './inventory-format';

@@ -1,4 +1,4 @@
-import { KubeObject } from '../../manifest/object';
+import { KubeObject } from '../../core/kube/object';
 import { readLive } from './live';
 import { sendOrFail } from './send';
 import { Issue, Session } from './session';

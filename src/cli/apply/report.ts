@@ -1,4 +1,5 @@
-import { describeObject, JsonObject, KubeObject } from '../../manifest/object';
+import { describeObject, KubeObject } from '../../core/kube/object';
+import { JsonObject } from '../../core/util/json';
 import { Plan } from './plan';
 import { Issue } from './session';
 

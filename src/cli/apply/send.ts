@@ -1,7 +1,6 @@
-import { groupKindOf, KubeObject } from '../../manifest/object';
-import { FIELD_MANAGER } from '../../manifest/phases';
-import { gather, shares } from './batches';
-import { isUnreachable, KubectlError } from './kubectl';
+import { groupKindOf, KubeObject } from '../../core/kube/object';
+import { FIELD_MANAGER } from '../../core/kube/phases';
+import { gather, isUnreachable, KubectlError, shares } from './kubectl';
 import { Issue, Session } from './session';
 
 export const APPLY: readonly string[] = [

@@ -1,4 +1,4 @@
-import { groupKindOf, KubeObject } from '../../manifest/object';
+import { groupKindOf, KubeObject } from '../../core/kube/object';
 import { Kubectl, KubectlError } from './kubectl';
 
 export interface ServedKind {

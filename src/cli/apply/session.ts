@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError } from '../../manifest/errors';
-import { describeObject, describeOrigin, KubeObject, Origin } from '../../manifest/object';
+import { describeObject, KubeObject } from '../../core/kube/object';
+import { InputError } from '../../core/util/errors';
+import { describeOrigin, Origin } from '../../core/util/origin';
 import { ExitCode } from '../command';
 import { isUnreachable, Kubectl, KubectlError } from './kubectl';
-import { fixesFor, shorten } from './reasons';
 import { ServedKinds } from './served-kinds';
 
 export interface ApplyOptions {
@@ -114,4 +114,21 @@ export class Session {
       await sleep(Math.max(0, Math.min(pause, deadline - performance.now())));
     }
   }
+}
+
+const LONGEST_REASON = 1200;
+const LONG_QUOTED_VALUE = /(?<=Invalid value: )[\w.]*\{(?:(?!\}: ).){200,}\}(?=: )/g;
+const MISSING_NAMESPACE = /namespaces "([^"]+)" not found/;
+
+/** The server quotes the whole of a refused value, such as a pod template, and gives the cause after it. */
+export function shorten(reason: string): string {
+  const text = reason.replace(LONG_QUOTED_VALUE, '{…}');
+  const half = LONGEST_REASON / 2;
+  return text.length > LONGEST_REASON ? `${text.slice(0, half)} … ${text.slice(-half)}` : text;
+}
+
+/** What to do about the server's reasons, once for each cause. */
+export function fixesFor(reasons: readonly string[]): string[] {
+  const namespaces = new Set(reasons.flatMap((reason) => MISSING_NAMESPACE.exec(reason)?.[1] ?? []));
+  return [...namespaces].map((name) => `Create the namespace ${name}, or add it to the input.`);
 }

@@ -1,7 +1,7 @@
-import { recordsIn } from '../../manifest/json';
-import { groupKindOf, JsonObject, KubeObject } from '../../manifest/object';
-import { CSV_KIND, EXTENSION_KIND } from '../../manifest/olm';
-import { CRD_KIND } from '../../manifest/scope';
+import { groupKindOf, KubeObject } from '../../core/kube/object';
+import { CSV_KIND, EXTENSION_KIND } from '../../core/kube/olm';
+import { CRD_KIND } from '../../core/kube/scope';
+import { JsonObject, recordsIn } from '../../core/util/json';
 
 interface Unready {
   readonly reason: string;

@@ -1,7 +1,7 @@
-import { groupBy } from '../../manifest/group-by';
-import { recordsIn } from '../../manifest/json';
-import { describeObject, KubeObject } from '../../manifest/object';
-import { CSV_KIND, heldCsvOf, INSTALL_PLAN_KIND, SUBSCRIPTION_KIND } from '../../manifest/olm';
+import { describeObject, KubeObject } from '../../core/kube/object';
+import { CSV_KIND, heldCsvOf, INSTALL_PLAN_KIND, SUBSCRIPTION_KIND } from '../../core/kube/olm';
+import { groupBy } from '../../core/util/collections';
+import { recordsIn } from '../../core/util/json';
 import { listLive, readLive } from './live';
 import { Issue, Session } from './session';
 import { whyUnready } from './status';

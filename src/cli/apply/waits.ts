@@ -1,5 +1,5 @@
-import { describeObject, groupKindOf, KubeObject } from '../../manifest/object';
-import { heldCsvOf, SUBSCRIPTION_KIND } from '../../manifest/olm';
+import { describeObject, groupKindOf, KubeObject } from '../../core/kube/object';
+import { heldCsvOf, SUBSCRIPTION_KIND } from '../../core/kube/olm';
 import { ExitCode } from '../command';
 import { Input } from './input';
 import { readLive } from './live';

@@ -1,9 +1,9 @@
-import { groupBy } from '../../manifest/group-by';
-import { recordsIn } from '../../manifest/json';
-import { hasLabels, NAMESPACE_NAME_LABEL, selects } from '../../manifest/labels';
-import { groupKindOf, groupOf, JsonObject, KubeObject, versionOf } from '../../manifest/object';
-import { CSV_KIND } from '../../manifest/olm';
-import { ROLLOUT_KINDS, WEBHOOK_KINDS } from '../../manifest/phases';
+import { hasLabels, NAMESPACE_NAME_LABEL, selects } from '../../core/kube/labels';
+import { groupKindOf, groupOf, KubeObject, versionOf } from '../../core/kube/object';
+import { CSV_KIND } from '../../core/kube/olm';
+import { ROLLOUT_KINDS, WEBHOOK_KINDS } from '../../core/kube/phases';
+import { groupBy } from '../../core/util/collections';
+import { JsonObject, recordsIn } from '../../core/util/json';
 import { Input } from './input';
 import { ServedKinds } from './served-kinds';
 

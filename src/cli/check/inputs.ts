@@ -1,12 +1,13 @@
 import * as path from 'node:path';
-import { findBundles } from '../../csv/bundle-read';
-import { InputError } from '../../manifest/errors';
-import { displayName, manifestFiles, STDIN } from '../../manifest/files';
-import { groupBy } from '../../manifest/group-by';
-import { isRecord } from '../../manifest/json';
-import { describeOrigin, Json, Sourced } from '../../manifest/object';
-import { asObject, hasKind, readDocuments } from '../../manifest/read';
-import { isCrd } from '../../manifest/scope';
+import { Sourced } from '../../core/kube/object';
+import { isCrd } from '../../core/kube/scope';
+import { findBundles } from '../../core/olm/bundle/read';
+import { groupBy } from '../../core/util/collections';
+import { InputError } from '../../core/util/errors';
+import { displayName, manifestFiles, STDIN } from '../../core/util/files';
+import { isRecord, Json } from '../../core/util/json';
+import { describeOrigin } from '../../core/util/origin';
+import { asObject, hasKind, readDocuments } from '../../core/yaml/read';
 
 /** What lies under the paths given, parted into the units that are checked alone. */
 export interface Inputs {

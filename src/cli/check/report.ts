@@ -1,6 +1,6 @@
-import { describeSubject, Finding, formatFinding } from '../../check/finding';
-import { formatPointer } from '../../manifest/json';
-import { originAt } from '../../manifest/lines';
+import { describeSubject, Finding, formatFinding } from '../../core/check/finding';
+import { formatPointer } from '../../core/util/json';
+import { originAt } from '../../core/util/origin';
 import { Inputs } from './inputs';
 
 export function findingAsText(finding: Finding): string {

@@ -1,8 +1,8 @@
-import { InputError, show } from '../../manifest/errors';
-import { displayName } from '../../manifest/files';
-import { DNS_LABEL, DNS_SUBDOMAIN } from '../../manifest/names';
-import { Sourced } from '../../manifest/object';
-import { readObjects } from '../../manifest/read';
+import { DNS_LABEL, DNS_SUBDOMAIN } from '../../core/kube/names';
+import { Sourced } from '../../core/kube/object';
+import { InputError, show } from '../../core/util/errors';
+import { displayName } from '../../core/util/files';
+import { readObjects } from '../../core/yaml/read';
 import { dryRun } from '../apply/dry-run';
 import { Execution } from '../apply/execute';
 import { INVENTORY_PREFIX } from '../apply/inventory-format';
@@ -10,8 +10,7 @@ import { Kubectl, KubectlError } from '../apply/kubectl';
 import { makePlan } from '../apply/plan';
 import { Outcome, outcomesOf, reportAsJson, reportAsText } from '../apply/report';
 import { ApplyFailure, ApplyOptions, PruneOptions, Session } from '../apply/session';
-import { Arguments, Command, ExitCode, Output, UsageError } from '../command';
-import { namespaceFlag } from '../namespace-flag';
+import { Arguments, Command, ExitCode, namespaceFlag, Output, UsageError } from '../command';
 
 const DEFAULT_TIMEOUT = '5m';
 const DURATION = /^(?:(\d+)h)?(?:(\d+)m(?!s))?(?:(\d+(?:\.\d+)?)s?|(\d+)ms)?$/;

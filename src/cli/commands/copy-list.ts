@@ -1,6 +1,6 @@
-import { show } from '../../manifest/errors';
-import { getOwn } from '../../manifest/json';
-import { toYaml } from '../../manifest/yaml-write';
+import { show } from '../../core/util/errors';
+import { getOwn } from '../../core/util/json';
+import { toYaml } from '../../core/yaml/write';
 import { Command, ExitCode, UsageError } from '../command';
 import { APP_FLAG, collect } from '../mirroring/collect';
 import { Copy, planCopies } from '../mirroring/copies';

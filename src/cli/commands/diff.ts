@@ -1,10 +1,11 @@
-import { displayName } from '../../manifest/files';
-import { diffObjects } from '../../upgrade/diff';
-import { VENDORS } from '../../vendors';
+import { diffObjects } from '../../core/diff/diff';
+import { Plan } from '../../core/diff/plan';
+import { displayName } from '../../core/util/files';
+import { VENDORS } from '../../core/vendors';
 import { Command, ExitCode, UsageError } from '../command';
 import { planAsMarkdown } from '../diff/markdown';
 import { readSide } from '../diff/read-side';
-import { planAsText } from '../diff/terminal';
+import { effectSections, Item, objectItems, oneLine, summaryOf } from '../diff/sections';
 
 export const command: Command = {
   positionals: ['OLD', 'NEW'],
@@ -38,3 +39,17 @@ export const command: Command = {
     return plan.breaking.length > 0 ? ExitCode.FOUND : ExitCode.OK;
   },
 };
+
+/** The objects come first, so that what breaks is the last thing on the screen. */
+export function planAsText(plan: Plan, showsAll: boolean): string {
+  const sections = [{ title: 'Objects', items: objectItems(plan, showsAll) }, ...effectSections(plan).reverse()];
+  const blocks = sections
+    .filter(({ items }) => items.length > 0)
+    .map(({ title, items }) => [`${title}:`, ...items.flatMap(itemLines).map(oneLine)].join('\n'));
+  return [...blocks, summaryOf(plan)].join('\n\n');
+}
+
+function itemLines({ mark, subject, message, command: shellLine, lines = [] }: Item): string[] {
+  const details = shellLine ? [...lines, `$ ${shellLine}`] : lines;
+  return [`  ${mark} ${subject}${message ? `: ${message}` : ''}`, ...details.map((line) => `      ${line}`)];
+}

@@ -1,11 +1,10 @@
-import { FoundImage, imageFinder } from '../../image/find';
-import { standInTest } from '../../image/stand-ins';
-import { compareText, isKubeObject } from '../../manifest/json';
-import { originAt } from '../../manifest/lines';
-import { describeOrigin, Json, Sourced } from '../../manifest/object';
-import { ObjectSet } from '../../manifest/object-set';
-import { readDocuments } from '../../manifest/read';
-import { VENDORS } from '../../vendors';
+import { FoundImage, imageFinder, standInTest } from '../../core/image/find';
+import { isKubeObject, Sourced } from '../../core/kube/object';
+import { ObjectSet } from '../../core/kube/object-set';
+import { compareText, Json } from '../../core/util/json';
+import { describeOrigin, originAt } from '../../core/util/origin';
+import { VENDORS } from '../../core/vendors';
+import { readDocuments } from '../../core/yaml/read';
 import { Command, ExitCode } from '../command';
 
 export const command: Command = {

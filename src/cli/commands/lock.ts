@@ -1,9 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { relative } from 'node:path';
-import { formatLockFile, LOCK_COMMAND } from '../../image/lock-file';
-import { isRegistryHost, normalizeRegistry } from '../../image/reference';
-import { show } from '../../manifest/errors';
-import { writeFileAtomically } from '../../manifest/files';
+import { formatLockFile, LOCK_COMMAND } from '../../core/image/lock-file';
+import { isRegistryHost, normalizeRegistry } from '../../core/image/reference';
+import { show } from '../../core/util/errors';
+import { writeFileAtomically } from '../../core/util/files';
 import { Arguments, Command, ExitCode, Output, UsageError } from '../command';
 import { APP_FLAG, collect } from '../mirroring/collect';
 import { changesOf, LockChange, LockPlan, planLocks, withChanges } from '../mirroring/lock-plan';

@@ -1,17 +1,16 @@
 import * as path from 'node:path';
-import { InputError } from '../../manifest/errors';
-import { displayName, isFolder } from '../../manifest/files';
-import { groupKindOf, KubeObject, Sourced } from '../../manifest/object';
-import { Phase, phaseOf } from '../../manifest/phases';
-import { placeObjects } from '../../manifest/placement';
-import { readObjects } from '../../manifest/read';
-import { isBuiltIn, isCrd, kindDefinedBy, KindScopes } from '../../manifest/scope';
-import { rootModules } from '../../terraform/modules';
-import { nameSome, terraformWarnings } from '../../terraform/warnings';
-import { writeModules } from '../../terraform/write';
-import { VENDORS_CLUSTER_SCOPED_KINDS } from '../../vendors';
-import { Arguments, Command, ExitCode, Output, UsageError } from '../command';
-import { namespaceFlag } from '../namespace-flag';
+import { rootModules } from '../../core/export/terraform/modules';
+import { nameSome, terraformWarnings } from '../../core/export/terraform/warnings';
+import { writeModules } from '../../core/export/terraform/write';
+import { groupKindOf, KubeObject, Sourced } from '../../core/kube/object';
+import { Phase, phaseOf } from '../../core/kube/phases';
+import { placeObjects } from '../../core/kube/placement';
+import { isBuiltIn, isCrd, kindDefinedBy, KindScopes } from '../../core/kube/scope';
+import { InputError } from '../../core/util/errors';
+import { displayName, isFolder } from '../../core/util/files';
+import { VENDORS_CLUSTER_SCOPED_KINDS } from '../../core/vendors';
+import { readObjects } from '../../core/yaml/read';
+import { Arguments, Command, ExitCode, namespaceFlag, Output, UsageError } from '../command';
 
 export const command: Command = {
   positionals: ['PATH'],

@@ -1,4 +1,4 @@
-import { Plan } from '../../upgrade/plan';
+import { Plan } from '../../core/diff/plan';
 import { effectSections, Item, objectItems, oneLine, summaryOf } from './sections';
 
 /** For a pull request: the summary and what breaks come first, and the objects are folded away. */

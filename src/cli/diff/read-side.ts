@@ -1,11 +1,12 @@
-import { isBundleFolder, readBundle } from '../../csv/bundle-read';
-import { displayName, isFolder } from '../../manifest/files';
-import { groupBy } from '../../manifest/group-by';
-import { describeObject, describeOrigin, identityOf, Sourced } from '../../manifest/object';
-import { ObjectSet } from '../../manifest/object-set';
-import { readObjects } from '../../manifest/read';
-import { KindScopes } from '../../manifest/scope';
-import { VENDORS_CLUSTER_SCOPED_KINDS } from '../../vendors';
+import { describeObject, identityOf, Sourced } from '../../core/kube/object';
+import { ObjectSet } from '../../core/kube/object-set';
+import { KindScopes } from '../../core/kube/scope';
+import { isBundleFolder, readBundle } from '../../core/olm/bundle/read';
+import { groupBy } from '../../core/util/collections';
+import { displayName, isFolder } from '../../core/util/files';
+import { describeOrigin } from '../../core/util/origin';
+import { VENDORS_CLUSTER_SCOPED_KINDS } from '../../core/vendors';
+import { readObjects } from '../../core/yaml/read';
 
 /** OLD or NEW. */
 export interface Side {

@@ -1,5 +1,5 @@
-import { unicodeEscape } from '../../manifest/json';
-import { FieldChange, ImageMove, Plan } from '../../upgrade/plan';
+import { FieldChange, ImageMove, Plan } from '../../core/diff/plan';
+import { unicodeEscape } from '../../core/util/json';
 
 const LONGEST_VALUE = 160;
 const CONTEXT_BEFORE_DIFFERENCE = 20;

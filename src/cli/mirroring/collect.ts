@@ -2,9 +2,9 @@ import { spawn } from 'node:child_process';
 import * as fs from 'node:fs';
 import * as os from 'node:os';
 import * as path from 'node:path';
-import { COLLECT_VARIABLE, Collected, readCollected } from '../../image/collected';
-import { InputError, show } from '../../manifest/errors';
-import { readDocuments } from '../../manifest/read';
+import { COLLECT_VARIABLE, Collected, readCollected } from '../../core/image/collected';
+import { InputError, show } from '../../core/util/errors';
+import { readDocuments } from '../../core/yaml/read';
 import { Arguments, Flag, Output, UsageError } from '../command';
 
 const CONFIG_FILE = 'cdk8s.yaml';

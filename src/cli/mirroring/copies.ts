@@ -1,6 +1,6 @@
-import { CollectedImage } from '../../image/collected';
-import { formatReference, ImageReference, parseReference, repositoryOf } from '../../image/reference';
-import { compareText } from '../../manifest/json';
+import { CollectedImage } from '../../core/image/collected';
+import { formatReference, ImageReference, parseReference, repositoryOf } from '../../core/image/reference';
+import { compareText } from '../../core/util/json';
 
 export interface Copy {
   /** By digest where there is one, and then with no tag, since skopeo refuses a reference with both. */

@@ -1,6 +1,6 @@
-import { Collected } from '../../image/collected';
-import { Pins, readLockFile } from '../../image/lock-file';
-import { InputError } from '../../manifest/errors';
+import { Collected } from '../../core/image/collected';
+import { Pins, readLockFile } from '../../core/image/lock-file';
+import { InputError } from '../../core/util/errors';
 
 /** One lock file, and what the app needs of it. */
 export interface LockPlan {

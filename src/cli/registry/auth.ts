@@ -1,4 +1,4 @@
-import { parseJsonObject } from '../../manifest/json';
+import { parseJsonObject } from '../../core/util/json';
 import { Credential } from './credentials';
 import { describeStatus, Http, RegistryError, Reply, Request } from './http';
 

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { DOCKER_HUB, ImageReference, isDigest } from '../../image/reference';
-import { parseJsonObject } from '../../manifest/json';
+import { DOCKER_HUB, ImageReference, isDigest } from '../../core/image/reference';
+import { parseJsonObject } from '../../core/util/json';
 import { answerChallenge } from './auth';
 import { DOCKER_HUB_API, DockerCredentials } from './credentials';
 import { describeStatus, Http, RegistryError, Reply } from './http';

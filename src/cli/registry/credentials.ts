@@ -2,11 +2,10 @@ import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { DOCKER_HUB, normalizeRegistry } from '../../image/reference';
-import { InputError, show } from '../../manifest/errors';
-import { readText } from '../../manifest/files';
-import { isRecord, parseJsonObject } from '../../manifest/json';
-import { Json, JsonObject } from '../../manifest/object';
+import { DOCKER_HUB, normalizeRegistry } from '../../core/image/reference';
+import { InputError, show } from '../../core/util/errors';
+import { readText } from '../../core/util/files';
+import { isRecord, Json, JsonObject, parseJsonObject } from '../../core/util/json';
 import { RegistryError } from './http';
 
 export interface Credential {

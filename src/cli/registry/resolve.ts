@@ -1,5 +1,5 @@
-import { parseReference } from '../../image/reference';
-import { compareText } from '../../manifest/json';
+import { parseReference } from '../../core/image/reference';
+import { compareText } from '../../core/util/json';
 import { Output } from '../command';
 import { RegistryClient } from './client';
 import { DockerCredentials } from './credentials';

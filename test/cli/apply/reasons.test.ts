@@ -1,4 +1,4 @@
-import { fixesFor, shorten } from '../../../src/cli/apply/reasons';
+import { fixesFor, shorten } from '../../../src/cli/apply/session';
 
 const template = JSON.stringify({ spec: { containers: Array(100).fill({ name: 'a', resources: {} }) } });
 

@@ -1,0 +1,143 @@
+import * as fs from 'node:fs';
+import * as path from 'node:path';
+import { ApiObject, App, AppProps, Chart, Names, YamlOutputType } from 'cdk8s';
+import { Json } from '../../core/util/json';
+import { toYaml } from '../../core/yaml/write';
+import { withQuickRendering } from '../cdk8s-adapter/quick-render';
+import { rootHooks } from '../cdk8s-adapter/state';
+import { SynthOrder } from '../cdk8s-adapter/synth-order';
+import { warn } from '../props/diagnostics';
+
+const SEPARATOR = '---\n';
+const CHARACTERS_PER_PIECE = 64 * 1024;
+
+/** The content of each file by its path in the output folder. A folder is an entry without content. */
+type Files = Map<string, Buffer[] | undefined>;
+
+/**
+ * A drop-in `App` that writes the same objects, in the same order and files, sooner.
+ *
+ * Its time is linear in objects, charts and dependencies, and it quotes every string that kubectl would misread.
+ */
+export class FastApp extends App {
+  private readonly recordsMetadata: boolean;
+
+  constructor(props: AppProps = {}) {
+    super(props);
+    this.recordsMetadata = props.recordConstructMetadata ?? process.env.CDK8S_RECORD_CONSTRUCT_METADATA === 'true';
+  }
+
+  /** Writes all charts to the output folder. Nothing is written unless every object renders. */
+  public synth(): void {
+    const files = withQuickRendering(this, () => this.renderFiles(this.validatedOrder()));
+    fs.mkdirSync(this.outdir, { recursive: true });
+    for (const [name, pieces] of files) {
+      const target = path.join(this.outdir, name);
+      if (pieces) writePieces(target, pieces);
+      else fs.mkdirSync(target, { recursive: true });
+    }
+  }
+
+  /** All charts as one YAML stream. */
+  public synthYaml(): string {
+    return withQuickRendering(this, () => {
+      const order = this.validatedOrder();
+      return Buffer.concat(encode(documentsOf(order.charts, order))).toString();
+    });
+  }
+
+  private validatedOrder(): SynthOrder {
+    const errors: string[] = [];
+    for (const { node } of this.node.findAll()) {
+      for (const error of node.validate()) errors.push(`[${node.path}] ${error}`);
+    }
+    if (errors.length > 0) throw new Error(`Validation failed with the following errors:\n  ${errors.join('\n  ')}`);
+    return new SynthOrder(this);
+  }
+
+  private renderFiles(order: SynthOrder): Files {
+    const files: Files = new Map();
+    const add = (name: string, documents: Iterable<Json>): void => {
+      const file = name + this.outputFileExtension;
+      files.set(file, [...this.keptOf(file, files.get(file)), ...encode(documents)]);
+    };
+    const { charts } = order;
+    const nameOf = (chart: Chart, index: number): string =>
+      (order.hasChartDependencies ? `${String(index).padStart(4, '0')}-` : '') + Names.toDnsLabel(chart);
+
+    switch (this.yamlOutputType) {
+      case YamlOutputType.FILE_PER_APP:
+        if (charts.length > 0) add('app', documentsOf(charts, order));
+        break;
+      case YamlOutputType.FILE_PER_CHART:
+        charts.forEach((chart, index) => add(nameOf(chart, index), documentsOf([chart], order)));
+        break;
+      case YamlOutputType.FILE_PER_RESOURCE:
+        for (const json of documentsOf(charts, order)) add(resourceFileName(json), [json]);
+        break;
+      case YamlOutputType.FOLDER_PER_CHART_FILE_PER_RESOURCE:
+        charts.forEach((chart, index) => {
+          const folder = nameOf(chart, index);
+          files.set(folder, undefined);
+          for (const object of order.objectsOf(chart)) add(`${folder}/${resourceFileName(object)}`, [object.toJson()]);
+        });
+    }
+    if (this.recordsMetadata) {
+      files.set('construct-metadata.json', [constructMetadata(charts.flatMap((chart) => order.objectsOf(chart)))]);
+    }
+    return files;
+  }
+
+  /** Where file names collide, a stock `App` keeps the last object alone, unless our root hook mends that. */
+  private keptOf(file: string, earlier: Buffer[] | undefined): Buffer[] {
+    if (!earlier) return [];
+    if (rootHooks.peek(this)) return [...earlier, Buffer.from(SEPARATOR)];
+    warn(
+      this,
+      `${file}: objects of one kind and name overwrite each other here. Call Checks.of(app) to keep them all.`,
+    );
+    return [];
+  }
+}
+
+/** One at a time, so that an object's JSON is garbage before the next is made. */
+function* documentsOf(charts: readonly Chart[], order: SynthOrder): Iterable<Json> {
+  for (const chart of charts) {
+    // A chart that overrides `toJson` must be asked, though it then goes cdk8s's slow way.
+    if (chart.toJson !== Chart.prototype.toJson) yield* Object.values(chart.toJson());
+    else for (const object of order.objectsOf(chart)) yield object.toJson();
+  }
+}
+
+/** Text is moved off the heap as it grows, which spares the garbage collector most of its work. */
+function encode(documents: Iterable<Json>): Buffer[] {
+  const pieces: Buffer[] = [];
+  let text = '';
+  let separator = '';
+  for (const document of documents) {
+    text += separator + toYaml(document);
+    separator = SEPARATOR;
+    if (text.length < CHARACTERS_PER_PIECE) continue;
+    pieces.push(Buffer.from(text));
+    text = '';
+  }
+  return [...pieces, Buffer.from(text)];
+}
+
+function writePieces(file: string, pieces: readonly Buffer[]): void {
+  const descriptor = fs.openSync(file, 'w');
+  try {
+    for (const piece of pieces) fs.writeFileSync(descriptor, piece);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+function resourceFileName({ kind, metadata }: Pick<ApiObject, 'kind' | 'metadata'>): string {
+  return `${kind}.${metadata.name}`.replace(/[^\w.-]/g, '');
+}
+
+function constructMetadata(objects: readonly ApiObject[]): Buffer {
+  const resources = Object.fromEntries(objects.map(({ name, node }) => [name, { path: node.path }]));
+  return Buffer.from(JSON.stringify({ version: '1.0.0', resources }));
+}

@@ -1,0 +1,111 @@
+import { ApiObject, App, IResolver, JsonPatch, Lazy, ResolutionContext } from 'cdk8s';
+import { Construct } from 'constructs';
+import { KubeObject, ObjectMeta } from '../../core/kube/object';
+import { KindScopes } from '../../core/kube/scope';
+import { getOwn, Json, JsonObject, setOwn } from '../../core/util/json';
+import { Origin } from '../../core/util/origin';
+import { VENDORS_CLUSTER_SCOPED_KINDS } from '../../core/vendors';
+import { BUILT_IN_RESOLVERS } from './quick-render';
+import { installRootHook } from './root-hook';
+import { ownObjects } from './state';
+
+export interface ManifestObjectOptions {
+  /** Gives the object again at each synth, so that later changes count. Its kind, name and namespace must not move. */
+  readonly produce?: () => KubeObject;
+  /** The file that the object was read from. */
+  readonly origin?: Origin;
+}
+
+const KNOWN_SCOPES = new KindScopes([], VENDORS_CLUSTER_SCOPED_KINDS);
+
+/**
+ * An `ApiObject` that writes plain JSON as it is. A stock one drops nulls, throws on a key named `constructor`,
+ * names an object that has `generateName`, and puts the chart's namespace on cluster-scoped kinds.
+ */
+export class ManifestObject extends ApiObject {
+  private readonly produce: () => KubeObject;
+  private readonly ownPatches: JsonPatch[] = [];
+  private readonly sortsKeys = !process.env.CDK8S_DISABLE_SORT;
+
+  constructor(scope: Construct, id: string, object: KubeObject, options: ManifestObjectOptions = {}) {
+    const { name, namespace } = object.metadata;
+    super(scope, id, { apiVersion: object.apiVersion, kind: object.kind, metadata: { name, namespace } });
+    this.produce = options.produce ?? (() => object);
+    ownObjects.of(this).origin = options.origin;
+    installRootHook(this);
+  }
+
+  public addJsonPatch(...operations: JsonPatch[]): void {
+    this.ownPatches.push(...operations);
+  }
+
+  public toJson(): Json {
+    const object = this.produce();
+    // cdk8s's own resolvers throw on a key named `constructor`, so `render` does their work.
+    const resolvers = (App.of(this).resolvers ?? []).slice(0, -BUILT_IN_RESOLVERS);
+    const json = this.render({ ...object, metadata: this.mergedMetadata(object.metadata) }, [], resolvers);
+    const { apiVersion, kind, metadata, ...rest } = this.patched(json);
+    return { apiVersion, kind, metadata, ...rest };
+  }
+
+  /** The object's own metadata, with the chart's defaults and whatever was added through `this.metadata`. */
+  private mergedMetadata(own: ObjectMeta): ObjectMeta {
+    const { labels, annotations, finalizers, ownerReferences, ...added } = this.metadata.toJson() ?? {};
+    const merged: ObjectMeta = { ...own, ...added };
+    if (own.namespace === undefined && KNOWN_SCOPES.isClusterScoped(this)) delete merged.namespace;
+    if (labels) {
+      const chartLabels = this.chart.labels;
+      const overrides = Object.entries(labels).filter(([key, value]) => getOwn(chartLabels, key) !== value);
+      merged.labels = { ...labels, ...own.labels, ...Object.fromEntries(overrides) };
+    }
+    if (annotations) merged.annotations = { ...own.annotations, ...annotations };
+    if (finalizers) merged.finalizers = [...(own.finalizers ?? []), ...finalizers];
+    if (ownerReferences) merged.ownerReferences = [...(own.ownerReferences ?? []), ...ownerReferences];
+    return merged;
+  }
+
+  /** A resolved copy, with sorted keys as cdk8s writes them. */
+  private render(value: Json, path: string[], resolvers: readonly IResolver[]): Json {
+    if (value === null || value === undefined) return null;
+    for (const resolver of resolvers) {
+      const context = new ResolutionContext(this, [...path], value);
+      resolver.resolve(context);
+      if (context.replaced) return this.render(context.replacedValue, path, resolvers);
+    }
+    if (typeof value !== 'object') return value;
+    if (value instanceof Lazy) return this.render(value.produce(), path, resolvers);
+    if (typeof value.resolve === 'function') return this.render(value.resolve(), path, resolvers);
+
+    const renderChild = (key: string): Json => {
+      path.push(key);
+      const child = this.render(value[key], path, resolvers);
+      path.pop();
+      return child;
+    };
+    if (Array.isArray(value)) return value.map((_, index) => renderChild(String(index)));
+    const copy: JsonObject = {};
+    for (const key of this.sortsKeys ? Object.keys(value).sort() : Object.keys(value)) {
+      if (value[key] !== undefined) setOwn(copy, key, renderChild(key));
+    }
+    return copy;
+  }
+
+  private patched(json: JsonObject): JsonObject {
+    if (this.ownPatches.length === 0) return json;
+    try {
+      return JsonPatch.apply(json, ...this.ownPatches);
+    } catch (error) {
+      const reason = (error as Error).message.split('\n')[0];
+      throw new Error(`${this.node.path}: a JsonPatch does not fit this object: ${reason}. Check the patch's path.`);
+    }
+  }
+}
+
+/** Adds an object under an id made of its identity. A second with that identity is numbered, for the checks to report. */
+export function addObject(scope: Construct, object: KubeObject, options?: ManifestObjectOptions): ManifestObject {
+  const { namespace, name, generateName } = object.metadata;
+  const base = [object.kind, namespace, name ?? generateName].filter(Boolean).join('-');
+  let id = base;
+  for (let count = 2; scope.node.tryFindChild(id); count++) id = `${base}-${count}`;
+  return new ManifestObject(scope, id, object, options);
+}

@@ -1,0 +1,29 @@
+import { IConstruct } from 'constructs';
+import { Origin } from '../../core/util/origin';
+
+/** A value kept on a construct under a registered symbol, so that two installed copies of the library share it. */
+export class ConstructState<T> {
+  private readonly key: symbol;
+
+  constructor(
+    name: string,
+    private readonly create: () => T,
+  ) {
+    this.key = Symbol.for(`cdk8s-operator-kit.${name}`);
+  }
+
+  /** The construct's value, made on first use. */
+  public of(construct: IConstruct): T {
+    return ((construct as unknown as Record<symbol, T>)[this.key] ??= this.create());
+  }
+
+  public peek(construct: IConstruct): T | undefined {
+    return (construct as unknown as Record<symbol, T | undefined>)[this.key];
+  }
+}
+
+/** On the root of an app that holds any of our constructs. */
+export const rootHooks = new ConstructState('root-hook', (): { hook?: object } => ({}));
+
+/** On each `ApiObject` that our constructs made, with the file that it was read from, if any. */
+export const ownObjects = new ConstructState('own-object', (): { origin?: Origin } => ({}));

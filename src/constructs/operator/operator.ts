@@ -1,0 +1,188 @@
+import { ApiObject } from 'cdk8s';
+import type { k8s } from 'cdk8s-plus-27';
+import { Construct } from 'constructs';
+import { KubeObject, Sourced } from '../../core/kube/object';
+import { addNodePool, mergeByName, podTemplatesOf } from '../../core/kube/pods';
+import { isCrd } from '../../core/kube/scope';
+import { applyChanges } from '../../core/operator/definition/apply-changes';
+import { mapAt } from '../../core/operator/definition/draft';
+import { finishCsv, installAsCsv } from '../../core/operator/install/as-csv';
+import { installAsManifests } from '../../core/operator/install/as-manifests';
+import { Installation } from '../../core/operator/install/installation';
+import { rulesBoundTo } from '../../core/operator/install/rbac';
+import * as targets from '../../core/operator/install/target';
+import { accountOfDeployment, deploymentsOf } from '../../core/operator/model';
+import { deepCopy, JsonObject, recordsIn } from '../../core/util/json';
+import { addSharedObject, SharedObject } from '../app/shared-objects';
+import { addObject } from '../cdk8s-adapter/manifest-object';
+import { pathOf, warn } from '../props/diagnostics';
+import { envList } from '../props/read';
+import { OperatorDefinition } from './operator-definition';
+import { joinOperatorGroup, refuseOtherWatch } from './operator-groups';
+import { InstallMethod, OperatorOptions } from './operator-options';
+import { namedNamespace, readOperatorProps } from './read-options';
+
+const OPERATOR = Symbol.for('cdk8s-operator-kit.Operator');
+
+type PodEdit = (template: JsonObject, operatorContainer?: JsonObject) => void;
+
+/** An operator, and where and how to install it. */
+export interface OperatorProps extends OperatorOptions {
+  /** The operator to install. */
+  readonly definition: OperatorDefinition;
+}
+
+/** Installs an operator, as plain manifests or as a CSV. */
+export class Operator extends Construct {
+  /** Whether a value is an `Operator`, even of another installed copy of this library. */
+  public static isOperator(value: any): boolean {
+    return typeof value === 'object' && value !== null && OPERATOR in value;
+  }
+
+  /** The namespace that the operator runs in. */
+  public readonly namespace: string;
+  /** The definition, with `image`, `env`, `resources` and `replaces` applied. */
+  public readonly definition: OperatorDefinition;
+  /** How it is installed. */
+  public readonly install: InstallMethod;
+
+  /**
+   * Undefined means all.
+   *
+   * @internal
+   */
+  public readonly _watchedNamespaces: readonly string[] | undefined;
+
+  private readonly installation: Installation;
+  private readonly parts: SharedObject[] = [];
+  private readonly podEdits: PodEdit[] = [];
+
+  constructor(scope: Construct, id: string, props: OperatorProps) {
+    const where = pathOf(scope, id);
+    const options: OperatorProps = readOperatorProps(where, props, new.target !== Operator);
+    const definition = withOptions(where, options);
+    const model = definition._model;
+    const named = namedNamespace(where, scope, options.namespace);
+    const namespace = named ?? targets.defaultNamespaceOf(where, model);
+    const isCsv = options.install === InstallMethod.CSV;
+    const watched = options.watch ? options.watch._resolve(namespace) : targets.defaultWatchOf(model, namespace, isCsv);
+    const target = { where, namespace, watched, isDefaultWatch: !options.watch };
+    targets.refuseUnsupportedWatch(model, target);
+    if (isCsv) refuseOtherWatch(scope, target);
+    const installation = isCsv
+      ? installAsCsv(model, target)
+      : installAsManifests(model, target, options.certificates?._source);
+
+    super(scope, id);
+    Object.defineProperty(this, OPERATOR, { value: true });
+    this.namespace = namespace;
+    this.definition = definition;
+    this.install = options.install ?? InstallMethod.MANIFESTS;
+    this.installation = installation;
+    this._watchedNamespaces = watched;
+
+    if (options.createNamespace ?? (named === undefined && !targets.belongsToCluster(namespace))) {
+      this.parts.push(addSharedObject(this, targets.namespaceObject(model, namespace)));
+    }
+    this.addCompanions(installation.before.filter(({ object }) => !options.skipCrds || !isCrd(object)));
+    if (isCsv) this.parts.push(joinOperatorGroup(this, target));
+    for (const workload of installation.workloads) this.addWorkload(workload);
+    this.addCompanions(installation.after);
+    this.placePods(options);
+    const doubts = [...targets.fixedWatchWarnings(model, target), ...idleOptions(where, options)];
+    for (const warning of [...model.warnings, ...installation.warnings, ...doubts]) warn(this, warning);
+  }
+
+  /** Its objects, in the order to apply them. One that it shares with another operator, such as a CRD, is in both lists. */
+  public get apiObjects(): ApiObject[] {
+    const parts = this.parts.flatMap(({ apiObject }) => apiObject ?? []);
+    return [...new Set([...parts, ...this.node.children.filter(ApiObject.isApiObject)])];
+  }
+
+  /**
+   * The accounts that its pods run as.
+   *
+   * @internal
+   */
+  public get _serviceAccountNames(): string[] {
+    return [...new Set(deploymentsOf(this.definition._model.csv).map(accountOfDeployment))];
+  }
+
+  /**
+   * The rules of the Roles that are bound to those accounts in its namespace.
+   *
+   * @internal
+   */
+  public get _namespacedRules(): JsonObject[] {
+    const objects = this.installation.before.map(({ object }) => object);
+    return deepCopy(rulesBoundTo(objects, this._serviceAccountNames, this.namespace));
+  }
+
+  /** Sets variables on the operator's container, in place of any of the same names. */
+  public addEnv(...env: k8s.EnvVar[]): void {
+    const variables = envList(this.node.path, 'env', env);
+    this._editPods((_, container) => {
+      if (container) container.env = mergeByName(container.env, variables);
+    });
+  }
+
+  /**
+   * Changes a fresh copy of each deployment's pod template, at every synth and after earlier edits.
+   * The operator's container is given only with the template that holds it.
+   *
+   * @internal
+   */
+  public _editPods(edit: PodEdit): void {
+    this.podEdits.push(edit);
+  }
+
+  /** Two installs of one definition need the same CRDs and ClusterRoles, and two in one namespace may share an account. */
+  private addCompanions(companions: readonly Sourced[]): void {
+    for (const { object, origin } of companions) this.parts.push(addSharedObject(this, object, origin));
+  }
+
+  private addWorkload({ object, origin }: Sourced): void {
+    const apiObject = addObject(this, object, { origin, produce: () => this.edited(object) });
+    this.parts.push({ apiObject });
+    if (this.install === InstallMethod.CSV || object.metadata.name === this.definition.deploymentName) {
+      this.node.defaultChild = apiObject;
+    }
+  }
+
+  private edited(workload: KubeObject): KubeObject {
+    const model = this.definition._model;
+    const copy = deepCopy(workload);
+    for (const { name, template } of podTemplatesOf(copy)) {
+      mapAt(template, 'metadata');
+      const containers = name === model.main?.deployment ? recordsIn(template.spec.containers) : [];
+      const container = containers.find((candidate) => candidate.name === model.main!.container);
+      for (const edit of this.podEdits) edit(template, container);
+    }
+    return this.install === InstallMethod.CSV ? finishCsv(copy, model) : copy;
+  }
+
+  private placePods({ nodes, imagePullSecrets = [] }: OperatorOptions): void {
+    const pool = nodes?._usedBy(this);
+    const secrets = imagePullSecrets.map((name) => ({ name }));
+    this._editPods(({ spec }) => {
+      if (pool) addNodePool(spec, pool);
+      if (secrets.length > 0) spec.imagePullSecrets = mergeByName(spec.imagePullSecrets, secrets);
+    });
+  }
+}
+
+function withOptions(
+  where: string,
+  { definition, image, env, resources, replaces }: OperatorProps,
+): OperatorDefinition {
+  if (!(image || env || resources || replaces)) return definition;
+  return OperatorDefinition._of(applyChanges(where, definition._model, { image, env, resources, replaces }));
+}
+
+/** Not errors, so that switching the install stays one edit. */
+function idleOptions(where: string, { install, certificates, replaces }: OperatorOptions): string[] {
+  if (install === InstallMethod.CSV) {
+    return certificates ? [`${where}: certificates has no effect on a CSV, as OLM makes its own. Remove it.`] : [];
+  }
+  return replaces ? [`${where}: replaces has no effect on plain manifests. Remove it, or use InstallMethod.CSV.`] : [];
+}

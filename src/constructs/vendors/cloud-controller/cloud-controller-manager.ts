@@ -1,0 +1,80 @@
+import { ApiObject } from 'cdk8s';
+import { Construct } from 'constructs';
+import { KubeObject } from '../../../core/kube/object';
+import { propError } from '../../../core/util/errors';
+import {
+  bootstrapObject,
+  controllerNamespace,
+  controllerObjects,
+} from '../../../core/vendors/cloud-controller/objects';
+import { DEFAULT_NAMESPACE, SYSTEM_NAMESPACE } from '../../../core/vendors/cloud-controller/parts';
+import { Program } from '../../../core/vendors/cloud-controller/platform';
+import { PLATFORMS } from '../../../core/vendors/cloud-controller/platforms';
+import { addSharedObject, SharedObject } from '../../app/shared-objects';
+import { addObject } from '../../cdk8s-adapter/manifest-object';
+import { namedNamespace } from '../../operator/read-options';
+import { pathOf } from '../../props/diagnostics';
+import { mountedFiles } from './mounted-files';
+import { CloudControllerManagerProps, CloudPlatform } from './props';
+import { readProps, settingsOf } from './settings';
+
+/**
+ * A cloud provider's controller workloads as OpenShift runs them, or its bootstrap static Pod.
+ *
+ * It is for clusters where no operator owns these objects. OpenShift's own operator would revert them.
+ */
+export class CloudControllerManager extends Construct {
+  /** The cloud that the cluster runs on. */
+  public readonly platform: CloudPlatform;
+  /** Where the pods run. */
+  public readonly namespace: string;
+
+  private readonly parts: SharedObject[] = [];
+
+  constructor(scope: Construct, id: string, props: CloudControllerManagerProps) {
+    const where = pathOf(scope, id);
+    const given: CloudControllerManagerProps = readProps(where, '', props);
+    const platform = PLATFORMS[given.platform];
+    const staticPod = given.bootstrap ? bootstrapProgram(where, given.platform) : undefined;
+    const named = namedNamespace(where, scope, given.namespace);
+    const namespace = staticPod ? SYSTEM_NAMESPACE : (named ?? DEFAULT_NAMESPACE);
+    const settings = settingsOf(where, given, platform, namespace);
+    super(scope, id);
+    this.platform = given.platform;
+    this.namespace = namespace;
+
+    if (staticPod) {
+      this.add(bootstrapObject(platform, staticPod, settings));
+      return;
+    }
+    const files = mountedFiles(this, given, platform);
+    if (given.createNamespace ?? named === undefined) {
+      this.parts.push(addSharedObject(this, controllerNamespace(namespace)));
+    }
+    const nodes = given.nodes?._usedBy(this);
+    for (const object of controllerObjects(platform, { ...settings, nodes }, files)) this.add(object);
+  }
+
+  /** Every object. The default child is the Deployment, or the static Pod. */
+  public get apiObjects(): ApiObject[] {
+    return this.parts.flatMap(({ apiObject }) => apiObject ?? []);
+  }
+
+  private add(object: KubeObject): void {
+    const apiObject = addObject(this, object);
+    this.parts.push({ apiObject });
+    if (object.kind === 'Deployment' || object.kind === 'Pod') this.node.defaultChild = apiObject;
+  }
+}
+
+function bootstrapProgram(where: string, platform: string): Program {
+  const program = PLATFORMS[platform].bootstrap?.();
+  if (program) return program;
+  const known = Object.keys(PLATFORMS).filter((name) => PLATFORMS[name].bootstrap);
+  throw propError(
+    where,
+    'bootstrap',
+    true,
+    `Only ${known.join(' and ')} have a static Pod. Remove it for ${platform}.`,
+  );
+}

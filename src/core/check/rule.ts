@@ -1,0 +1,46 @@
+import { Sourced } from '../kube/object';
+import { ObjectSet, Operand } from '../kube/object-set';
+import { NodePool } from '../kube/taints';
+import { Json, JsonPath } from '../util/json';
+
+export type Severity = 'error' | 'warning';
+
+/** What most rules look at: the objects of one cluster, and what else is known of it. */
+export interface Cluster {
+  readonly objects: ObjectSet;
+  readonly operands: readonly Operand[];
+  /** The `NodeTarget`s that the app uses. */
+  readonly nodePools: readonly NodePool[];
+  /** CRDs that the cluster has already. They are not checked themselves. */
+  readonly installedCrds?: readonly Sourced[];
+}
+
+/** One fault, as a rule reports it. */
+export interface Problem {
+  /** The object or catalog document at fault. A waiver on it silences the problem. */
+  readonly at: Sourced<Json>;
+  /** The other objects in a fault between several. A waiver on one of them silences the problem too. */
+  readonly related?: readonly Sourced<Json>[];
+  readonly path?: JsonPath;
+  readonly value?: Json;
+  /** A sentence. A fault between two objects names the other one. */
+  readonly message: string;
+  /** A sentence that says what to do. */
+  readonly fix: string;
+  /** Lowers the rule's severity for this problem. */
+  readonly severity?: 'warning';
+}
+
+export interface Rule<Subject = Cluster> {
+  /** Kebab-case and stable, since waivers name it. */
+  readonly id: string;
+  readonly severity: Severity;
+  /** One sentence for docs/rules.md: what the rule catches. */
+  readonly summary: string;
+  /** Must not throw on malformed objects, nor change them. */
+  check(subject: Subject): Iterable<Problem>;
+}
+
+export interface RuleVendor {
+  readonly rules?: readonly Rule[];
+}

@@ -1,0 +1,43 @@
+import { Rule } from '../rule';
+import { celRule, celSkipped, misspeltKind, schemaViolation, unknownField, unservedVersion } from './custom-resources';
+import { devicePluginOverlap, devicePluginTaints } from './device-plugins';
+import { annotationSyntax, duplicateObject, labelSyntax, namespaceName, objectName } from './metadata';
+import {
+  csvRequirements,
+  installMode,
+  operatorGroupConflict,
+  operatorGroupMissing,
+  unwatchedResource,
+} from './operators';
+import { podSecurity } from './pod-security';
+import { imageReference, quantity, toleration } from './pod-values';
+import { selectorMismatch, selectorVersion } from './selectors';
+
+/** The rules that need no vendor, under the headings of docs/rules.md. */
+export const RULE_GROUPS: Readonly<Record<string, readonly Rule[]>> = {
+  'Custom resources': [unservedVersion, schemaViolation, unknownField, celRule, celSkipped, misspeltKind],
+  'Values that schemas leave open': [
+    objectName,
+    namespaceName,
+    labelSyntax,
+    annotationSyntax,
+    toleration,
+    imageReference,
+    quantity,
+  ],
+  'Across objects': [
+    duplicateObject,
+    selectorMismatch,
+    selectorVersion,
+    unwatchedResource,
+    operatorGroupConflict,
+    operatorGroupMissing,
+    installMode,
+    csvRequirements,
+    devicePluginOverlap,
+    devicePluginTaints,
+    podSecurity,
+  ],
+};
+
+export const CLUSTER_RULES: readonly Rule[] = Object.values(RULE_GROUPS).flat();

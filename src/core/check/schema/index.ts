@@ -1,0 +1,59 @@
+import { KubeObject, versionOf } from '../../kube/object';
+import { formatPointer, isRecord, JsonObject, recordsIn } from '../../util/json';
+import { admit } from './admit';
+import { runCelRules } from './cel-rules';
+import { SchemaFault } from './fault';
+import { validateValue } from './validate';
+
+export type { SchemaFault, SchemaFaultKind } from './fault';
+
+/** Stands for the five characters that the server appends to `generateName`. */
+const GENERATED_SUFFIX = 'xxxxx';
+
+/**
+ * What the API server would refuse or prune in a custom resource. Neither argument is changed.
+ *
+ * @param previous the object that it replaces; only with this do rules on `oldSelf` run
+ */
+export function validateCustomResource(crd: KubeObject, object: KubeObject, previous?: KubeObject): SchemaFault[] {
+  // v1beta1 keeps its schema elsewhere, prunes by other rules, and is served by no supported Kubernetes.
+  if (versionOf(crd) !== 'v1') return [];
+  const served = recordsIn(crd.spec?.versions).filter((candidate) => candidate.served !== false);
+  const version = served.find(({ name }) => name === versionOf(object));
+  if (!version) return [unservedVersion(crd, object, served)];
+  const schema = version.schema?.openAPIV3Schema;
+  if (!isRecord(schema)) return [];
+
+  const pruned: SchemaFault[] = [];
+  const stored = storedForm(version, admit(schema, object, pruned));
+  const faults: SchemaFault[] = [];
+  validateValue(schema, stored, [], faults);
+  // Rules are written for values of the right shape, and the server too holds them back until then.
+  if (faults.length === 0) {
+    runCelRules(schema, stored, previous && storedForm(version, admit(schema, previous, [])), [], faults);
+  }
+  // A map where something else belongs is one fault of type, not one for each of its fields.
+  const refused = new Set(faults.filter(({ kind }) => kind === 'type').map(({ path }) => formatPointer(path)));
+  const isBelowRefused = ({ path }: SchemaFault): boolean =>
+    path.some((_, end) => refused.has(formatPointer(path.slice(0, end))));
+  return [...pruned.filter((fault) => !isBelowRefused(fault)), ...faults];
+}
+
+function storedForm(version: JsonObject, admitted: JsonObject): JsonObject {
+  // A status that has its own endpoint is dropped unchecked.
+  if (version.subresources?.status) delete admitted.status;
+  const { metadata } = admitted;
+  if (!metadata.name && metadata.generateName) metadata.name = `${metadata.generateName}${GENERATED_SUFFIX}`;
+  return admitted;
+}
+
+function unservedVersion(crd: KubeObject, object: KubeObject, served: readonly JsonObject[]): SchemaFault {
+  const choices = served.map(({ name }) => `${crd.spec.group}/${name}`).join(' or ');
+  return {
+    kind: 'version',
+    path: ['apiVersion'],
+    value: object.apiVersion,
+    message: `The CRD ${crd.metadata.name} does not serve this version.`,
+    fix: choices ? `Use ${choices}.` : 'Serve a version in the CRD.',
+  };
+}

@@ -1,0 +1,57 @@
+import { Json } from '../util/json';
+
+/** What a change does. This is also the JSON that `diff --json` prints, so it never holds a Secret's values. */
+export interface Plan {
+  readonly breaking: readonly PlanEntry[];
+  readonly restarts: readonly PlanEntry[];
+  readonly images: readonly ImageMove[];
+  readonly permissions: readonly NewPermissions[];
+  readonly notes: readonly PlanEntry[];
+  readonly added: readonly ObjectName[];
+  readonly removed: readonly ObjectName[];
+  readonly changed: readonly ChangedObject[];
+}
+
+export interface PlanEntry {
+  readonly subject: string;
+  readonly message: string;
+  readonly command?: string;
+}
+
+/** An image that is new has no `from`, and one that is no longer used has no `to`. */
+export interface ImageMove {
+  readonly from?: string;
+  readonly to?: string;
+  readonly subjects: readonly string[];
+}
+
+export interface NewPermissions {
+  readonly subject: string;
+  /** `cluster-wide`, or `in namespace x`. */
+  readonly scope: string;
+  readonly grants: readonly string[];
+}
+
+export interface ObjectName {
+  readonly subject: string;
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly namespace?: string;
+  readonly name?: string;
+}
+
+export interface ChangedObject extends ObjectName {
+  /** The name of the CSV that this one takes over from. */
+  readonly previousName?: string;
+  readonly fields: readonly FieldChange[];
+}
+
+export interface FieldChange {
+  readonly change: 'added' | 'removed' | 'changed';
+  /** As in `spec.containers[manager].image`. */
+  readonly path: string;
+  readonly before?: Json;
+  readonly after?: Json;
+  /** Set in place of the values, where they belong to a Secret. */
+  readonly hidden?: true;
+}

@@ -1,0 +1,155 @@
+import { Event, EVENT_ID, getScalarValue, parseEvents, SCALAR_STYLE, ScalarEvent, YAMLException } from 'js-yaml';
+import { Json, JsonObject, setOwn } from '../util/json';
+import { MAX_NESTING } from '../util/limits';
+import { resolvePlainScalar } from '../yaml/scalars';
+import { lineAt, splitDocuments } from '../yaml/split';
+import { applyEdits, Edit } from './edits';
+
+interface Scalar {
+  readonly value: string;
+  /** Where the scalar is spelt in the whole text, without its quotes. */
+  readonly start: number;
+  readonly spelling: string;
+  readonly style: ScalarEvent['style'];
+}
+
+/** YAML or JSON held in a string: readable as data, and changed in such a way that every other byte stays. */
+export class EmbeddedText {
+  /** The documents that parse. Text that is not YAML has none. */
+  public readonly documents: Json[] = [];
+  private readonly scalars = new Map<object, Map<string | number, Scalar>>();
+  private readonly changes = new Map<Scalar, Edit[]>();
+
+  constructor(private readonly text: string) {
+    let offset = 0;
+    for (const chunk of splitDocuments(text)) {
+      const source = chunk.text.includes('{{') ? maskTemplates(chunk.text) : chunk.text;
+      this.compose(eventsOf(source), source, offset);
+      offset += chunk.text.length;
+    }
+  }
+
+  /** The changes so far, as edits of the whole text. */
+  public get edits(): Edit[] {
+    return [...this.changes.values()].flat();
+  }
+
+  public lineOf(holder: object, key: string | number): number | undefined {
+    const scalar = this.scalars.get(holder)?.get(key);
+    return scalar && lineAt({ text: this.text, firstLine: 1 }, scalar.start);
+  }
+
+  /** Changes a value by edits of that value. False if the text does not spell such a value. */
+  public edit(holder: object, key: string | number, edits: readonly Edit[]): boolean {
+    const scalar = this.scalars.get(holder)?.get(key);
+    if (scalar) this.changes.set(scalar, this.editsInText(scalar, edits));
+    return scalar !== undefined;
+  }
+
+  private editsInText({ value, start, spelling, style }: Scalar, edits: readonly Edit[]): Edit[] {
+    const end = start + spelling.length;
+    const changed = applyEdits(value, edits);
+    if (style === SCALAR_STYLE.PLAIN && (changed.startsWith('[') || resolvePlainScalar(changed) !== changed)) {
+      return [{ start, end, text: JSON.stringify(changed) }];
+    }
+    const spell = (text: string): string => (style === SCALAR_STYLE.DOUBLE_QUOTED ? escaped(text) : text);
+    const moved = spelling === value ? edits : edits.map((edit) => moveEdit(edit, value, spelling));
+    if (moved.every((edit) => edit !== undefined)) {
+      return moved.map((edit) => ({ start: start + edit.start, end: start + edit.end, text: spell(edit.text) }));
+    }
+    // Only an escape, such as "\/", hides a reference, and only double quotes have escapes.
+    return [{ start, end, text: escaped(changed) }];
+  }
+
+  /** An alias of a map or list reads as null: its images are met once, at the anchor, and nothing can expand. */
+  private compose(events: readonly Event[], source: string, offset: number): void {
+    const anchors = new Map<string, Scalar>();
+    const open: { holder: JsonObject; key?: string }[] = [];
+    for (const event of events) {
+      if (event.type === EVENT_ID.POP) {
+        open.pop();
+        continue;
+      }
+      if (event.type === EVENT_ID.DOCUMENT) {
+        open.push({ holder: this.documents });
+        continue;
+      }
+      const anchor = event.anchorStart < 0 ? '' : source.slice(event.anchorStart, event.anchorEnd);
+      const parent = open[open.length - 1];
+      if (event.type === EVENT_ID.MAPPING || event.type === EVENT_ID.SEQUENCE) {
+        const holder = event.type === EVENT_ID.MAPPING ? {} : [];
+        this.add(parent, holder);
+        open.push({ holder });
+      } else {
+        const scalar = event.type === EVENT_ID.ALIAS ? anchors.get(anchor) : scalarOf(event, source, offset);
+        if (scalar && anchor !== '') anchors.set(anchor, scalar);
+        this.add(parent, scalar ? valueOf(scalar) : null, scalar);
+      }
+    }
+  }
+
+  private add(parent: { holder: JsonObject; key?: string }, value: Json, scalar?: Scalar): void {
+    const { holder } = parent;
+    let key: string | number;
+    if (Array.isArray(holder)) {
+      key = holder.push(value) - 1;
+    } else if (parent.key === undefined) {
+      parent.key = scalar?.value ?? '';
+      return;
+    } else {
+      // The branches of a template repeat keys, and each branch may hold an image.
+      key = Object.hasOwn(holder, parent.key) ? `${scalar?.start ?? ''}/${parent.key}` : parent.key;
+      setOwn(holder, key, value);
+      parent.key = undefined;
+    }
+    if (!scalar) return;
+    if (!this.scalars.has(holder)) this.scalars.set(holder, new Map());
+    this.scalars.get(holder)!.set(key, scalar);
+  }
+}
+
+function eventsOf(source: string): Event[] {
+  try {
+    return parseEvents(source, { maxDepth: MAX_NESTING });
+  } catch (error) {
+    if (error instanceof YAMLException) return [];
+    throw error;
+  }
+}
+
+/** Blanks out Go template actions, keeping every offset, so that the YAML around them can be read. */
+function maskTemplates(text: string): string {
+  return text
+    .replace(/^[ \t]*\{\{[^{}\n]*\}\}[ \t]*$/gm, (line) => ' '.repeat(line.length))
+    .replace(/\{\{[^{}\n]*\}\}/g, (action) => '$'.repeat(action.length));
+}
+
+function scalarOf(event: ScalarEvent, source: string, offset: number): Scalar | undefined {
+  if (event.valueStart < 0) return undefined;
+  const { valueStart, valueEnd, style } = event;
+  const spelling = source.slice(valueStart, valueEnd);
+  return { value: getScalarValue(source, event), start: offset + valueStart, spelling, style };
+}
+
+function escaped(text: string): string {
+  return JSON.stringify(text).slice(1, -1);
+}
+
+function valueOf({ value, style }: Scalar): Json {
+  return style === SCALAR_STYLE.PLAIN ? resolvePlainScalar(value) : value;
+}
+
+/** Indentation and escapes shift offsets, but the nth occurrence in a value is the nth in its spelling. */
+function moveEdit({ start, end, text }: Edit, value: string, spelling: string): Edit | undefined {
+  const old = value.slice(start, end);
+  const [inValue, inSpelling] = [occurrences(value, old), occurrences(spelling, old)];
+  if (inValue.length !== inSpelling.length) return undefined;
+  const at = inSpelling[inValue.indexOf(start)];
+  return { start: at, end: at + old.length, text };
+}
+
+function occurrences(text: string, part: string): number[] {
+  const offsets: number[] = [];
+  for (let at = text.indexOf(part); at >= 0 && at < text.length; at = text.indexOf(part, at + 1)) offsets.push(at);
+  return offsets;
+}

@@ -1,0 +1,58 @@
+import { groupBy } from '../util/collections';
+import { groupKindOf, KubeObject, Sourced } from './object';
+import { PodTemplate, podTemplatesOf } from './pods';
+
+export interface SourcedPod extends PodTemplate {
+  readonly owner: Sourced;
+}
+
+/** The objects of one cluster, indexed so that no look-up scans them all. */
+export class ObjectSet {
+  private readonly byKind: Map<string, Sourced[]>;
+  private readonly byName = new Map<string, Map<string, Sourced>>();
+  private allPods?: SourcedPod[];
+
+  constructor(public readonly all: readonly Sourced[]) {
+    this.byKind = groupBy(all, ({ object }) => groupKindOf(object));
+  }
+
+  /** @param groupKind as in `Deployment.apps` or `ConfigMap` */
+  public ofKind(groupKind: string): readonly Sourced[] {
+    return this.byKind.get(groupKind) ?? [];
+  }
+
+  public find(groupKind: string, namespace: string | undefined, name: string): Sourced | undefined {
+    let names = this.byName.get(groupKind);
+    if (!names) {
+      names = new Map(this.ofKind(groupKind).map((entry) => [nameKey(entry.object.metadata), entry]));
+      this.byName.set(groupKind, names);
+    }
+    return names.get(nameKey({ namespace, name }));
+  }
+
+  /** Every pod template, those in CSVs included. */
+  public get pods(): readonly SourcedPod[] {
+    return (this.allPods ??= this.all.flatMap((owner) =>
+      podTemplatesOf(owner.object).map(({ name, path, template }) => ({ name, path, template, owner })),
+    ));
+  }
+}
+
+function nameKey({ namespace, name }: KubeObject['metadata']): string {
+  return `${namespace ?? ''}/${name}`;
+}
+
+/** A workload that is in no manifest, and that an operator will make of a custom resource. */
+export interface Operand {
+  readonly workload: KubeObject;
+  readonly madeFrom: Sourced;
+}
+
+export interface OperandVendor {
+  /** Must not throw on malformed objects. */
+  operands?(objects: ObjectSet): Operand[];
+}
+
+export function operandsOf(objects: ObjectSet, vendors: readonly OperandVendor[]): Operand[] {
+  return vendors.flatMap((vendor) => vendor.operands?.(objects) ?? []);
+}

@@ -1,0 +1,116 @@
+import { KubeObject } from '../../kube/object';
+import { allContainersOf } from '../../kube/pods';
+import { BundleContents } from '../../operator/model';
+import { compareText, getOwn, isRecord, Json, JsonObject, recordsIn } from '../../util/json';
+import { readMetadataLists } from '../bundle/metadata';
+
+interface Property {
+  readonly type: string;
+  readonly value: Json;
+}
+
+/** The `olm.bundle` document, as `opm render` makes it. Without an image, the manifests go inline. */
+export function bundleDocument(bundle: BundleContents, packageName: string, image: string | undefined): JsonObject {
+  const csv = bundle.csv.object;
+  const { version, release } = csv.spec ?? {};
+  const properties = [
+    { type: 'olm.package', value: { packageName, version, release } },
+    ...apiProperties(bundle),
+    ...declaredProperties(bundle).filter(({ type }) => type !== 'olm.package'),
+  ];
+  const unique = new Map(properties.map((property) => [JSON.stringify(property), property]));
+  const sorted = [...unique].sort(([left], [right]) => compareText(left, right)).map(([, property]) => property);
+  return {
+    schema: 'olm.bundle',
+    package: packageName,
+    name: csv.metadata.name,
+    image,
+    properties: [...sorted, ...(image ? [csvMetadata(csv)] : inlineObjects(bundle))],
+    relatedImages: relatedImagesOf(csv, image),
+  };
+}
+
+function apiProperties({ csv, objects }: BundleContents): Property[] {
+  const { customresourcedefinitions: crds, apiservicedefinitions: services } = csv.object.spec ?? {};
+  const provided = objects
+    .filter(({ object }) => object.kind === 'CustomResourceDefinition')
+    .flatMap(({ object: { spec } }) => {
+      const versions = [...recordsIn(spec?.versions).map(({ name }) => name), spec?.version].filter(Boolean);
+      return versions.map((version) => ({ group: spec.group, kind: spec.names?.kind, version }));
+    });
+  const required = recordsIn(crds?.required).map((api) => ({
+    ...api,
+    group: String(api.name).replace(/^[^.]*\./, ''),
+  }));
+  return [
+    ...[...provided, ...recordsIn(services?.owned)].map((api) => apiProperty('olm.gvk', api)),
+    ...[...required, ...recordsIn(services?.required)].map((api) => apiProperty('olm.gvk.required', api)),
+  ];
+}
+
+function apiProperty(type: string, { group, kind, version }: JsonObject): Property {
+  return { type, value: { group, kind, version } };
+}
+
+/** From `dependencies.yaml`, `properties.yaml` and the CSV's `olm.properties`. */
+function declaredProperties({ csv, metadataFiles }: BundleContents): Property[] {
+  const { dependencies, properties } = readMetadataLists(metadataFiles);
+  const required = recordsIn(dependencies).map(({ type, value }) => {
+    if (type === 'olm.gvk') return apiProperty('olm.gvk.required', value ?? {});
+    if (type !== 'olm.package') return { type, value };
+    return { type: 'olm.package.required', value: { packageName: value?.packageName, versionRange: value?.version } };
+  });
+  const declared = [...recordsIn(properties), ...annotatedProperties(csv.object)];
+  return [...required, ...declared.map(({ type, value }) => ({ type, value }))];
+}
+
+/** opm too passes over an annotation that is not JSON. */
+function annotatedProperties(csv: KubeObject): JsonObject[] {
+  try {
+    return recordsIn(JSON.parse(getOwn(csv.metadata.annotations, 'olm.properties') ?? '[]'));
+  } catch {
+    return [];
+  }
+}
+
+/** What consoles show of a bundle without pulling it. */
+function csvMetadata({ metadata, spec = {} }: KubeObject): Property {
+  const value: JsonObject = {
+    annotations: metadata.annotations,
+    apiServiceDefinitions: spec.apiservicedefinitions,
+    crdDescriptions: spec.customresourcedefinitions,
+    labels: metadata.labels,
+  };
+  const fields =
+    'description displayName installModes keywords links maintainers maturity minKubeVersion nativeAPIs provider';
+  for (const field of fields.split(' ')) value[field] = spec[field];
+  return { type: 'olm.csv.metadata', value };
+}
+
+function inlineObjects({ csv, objects }: BundleContents): Property[] {
+  return [csv, ...objects].map(({ object }) => ({
+    type: 'olm.bundle.object',
+    value: { data: Buffer.from(JSON.stringify(object)).toString('base64') },
+  }));
+}
+
+/** Mirroring tools copy exactly these: the CSV's list, the bundle image and each container's image. */
+function relatedImagesOf(csv: KubeObject, bundleImage: string | undefined): JsonObject[] {
+  const listed = recordsIn(csv.spec?.relatedImages).map(({ name, image }) => ({ name: name ?? '', image }));
+  const containers = allContainersOf(csv);
+  const further = new Set([bundleImage, ...containers.map(({ image }) => image)].filter(Boolean));
+  for (const { image } of listed) further.delete(image);
+  return [...listed, ...Array.from(further, (image) => ({ name: '', image }))];
+}
+
+/** The `olm.package` document, described as the newest bundle describes itself. */
+export function packageDocument(name: string, defaultChannel: string, newest: KubeObject): JsonObject {
+  const icon = newest.spec?.icon?.[0];
+  return {
+    schema: 'olm.package',
+    name,
+    defaultChannel,
+    description: newest.spec?.description || undefined,
+    icon: isRecord(icon) && icon.base64data ? { base64data: icon.base64data, mediatype: icon.mediatype } : undefined,
+  };
+}

@@ -1,0 +1,151 @@
+import { parseReference } from '../../image/reference';
+import { DNS_LABEL } from '../../kube/names';
+import { describeObject, groupKindOf, KubeObject, Sourced } from '../../kube/object';
+import { isCsv } from '../../kube/olm';
+import { mergeByName } from '../../kube/pods';
+import { isCrd } from '../../kube/scope';
+import { InputError, propError, show } from '../../util/errors';
+import { deepCopy, JsonObject, recordsIn } from '../../util/json';
+import { describeOrigin } from '../../util/origin';
+import {
+  accountOfDeployment,
+  INSTALL_MODES,
+  mainContainerOf,
+  mainDeploymentOf,
+  namespacesIn,
+  OperatorModel,
+  OWN_NAMESPACE,
+  Shipped,
+  TARGETS_ANNOTATION,
+  TARGETS_FIELD,
+  WATCH_VARIABLE,
+  watchVariable,
+} from '../model';
+import { isVersion } from '../version-range';
+import { applyChanges, setInstallModes } from './apply-changes';
+import { addCrds } from './change-apis';
+import { Changes } from './changes';
+import { Draft, draftOf, findMainContainer } from './draft';
+import { foldRbac } from './fold-rbac';
+import { foldWebhooks } from './fold-webhooks';
+import { blankModel } from './from-props';
+
+/** A plain install needs no version, and most published manifests run `latest` or a branch. */
+const NO_VERSION = '0.0.0';
+
+/** Reads an operator out of the objects that install it, such as the output of kubebuilder's `make build-installer`. */
+export function modelFromObjects(where: string, objects: readonly Sourced[], options: Changes): OperatorModel {
+  const deployments = objects.filter(({ object }) => groupKindOf(object) === 'Deployment.apps');
+  if (deployments.length === 0 && objects.some(({ object }) => isCsv(object))) {
+    throw new InputError(`${where}: the operator is in a CSV. Give its bundle to OperatorDefinition.fromBundle.`);
+  }
+  const draft = identify(where, deployments, options);
+  const namespace = homeOf(
+    deployments.find(({ object }) => object.metadata.name === draft.main!.deployment)!.object,
+    objects,
+  );
+  const isHome = ({ object }: Sourced): boolean => (object.metadata.namespace ?? namespace) === namespace;
+  const own = deployments.filter(isHome);
+  const install = draft.csv.spec.install.spec;
+  install.deployments = own.map(toCsvDeployment);
+
+  const home = objects.filter(isHome);
+  const accounts = new Set<string>(install.deployments.map(accountOfDeployment));
+  const serviceAccounts = home.filter(
+    ({ object }) => object.kind === 'ServiceAccount' && accounts.has(object.metadata.name!),
+  );
+  const namespaceObject = objects.find(
+    ({ object }) => object.kind === 'Namespace' && object.metadata.name === namespace,
+  );
+  const rbac = foldRbac(objects, accounts, namespace);
+  const webhooks = foldWebhooks(home, install.deployments, namespace);
+  Object.assign(install, rbac.entries);
+  if (webhooks.definitions.length > 0) draft.csv.spec.webhookdefinitions = webhooks.definitions;
+
+  const { permissions, clusterPermissions } = rbac.shipped;
+  const folded = new Set([namespaceObject, ...own, ...serviceAccounts, ...permissions, ...clusterPermissions]);
+  for (const entry of [...webhooks.shipped.objects, ...webhooks.shipped.certificates]) folded.add(entry);
+  draft.objects = objects.filter((entry) => !folded.has(entry) && !isCrd(entry.object));
+  addCrds(
+    draft,
+    objects.filter(({ object }) => isCrd(object)),
+  );
+  draft.shipped = {
+    namespace,
+    namespaceLabels: namespaceObject?.object.metadata.labels,
+    namespaceAnnotations: namespaceObject?.object.metadata.annotations,
+    deploymentAnnotations: new Map(own.map(({ object }) => [object.metadata.name!, object.metadata.annotations])),
+    serviceAccounts,
+    ...rbac.shipped,
+    webhooks: webhooks.shipped,
+    ...adoptWatch(draft, namespace),
+  };
+  return applyChanges(where, draft, options);
+}
+
+/** Settles the operator's container, name and version. */
+function identify(where: string, deployments: readonly Sourced[], options: Changes): Draft {
+  for (const { object, origin } of deployments) {
+    if (recordsIn(object.spec?.template?.spec?.containers).length > 0) continue;
+    throw new InputError(`${where}: ${describeOrigin(origin)}: ${describeObject(object)} has no containers. Add one.`);
+  }
+  const entries = deployments.map(toCsvDeployment);
+  const { csv } = blankModel('', '', entries);
+  const main = findMainContainer(where, csv, options);
+  if (!main) {
+    throw new InputError(`${where}: there is no Deployment. Give all of the manifests that install the operator.`);
+  }
+  const name = options.name ?? main.deployment.replace(/-(controller-manager|manager)$/, '');
+  if (!DNS_LABEL.accepts(name)) {
+    throw propError(
+      where,
+      'name',
+      undefined,
+      `Give it, since the Deployment's name ${show(name)} cannot be a package's.`,
+    );
+  }
+  const image = options.image ?? mainContainerOf({ csv, main })!.image;
+  const tagged = [image, mainContainerOf({ csv, main })!.image].map((text) => parseReference(String(text))?.tag);
+  const version = options.version ?? tagged.map((tag) => tag?.replace(/^v/, '')).find(isVersion);
+  return draftOf({ ...blankModel(name, version ?? NO_VERSION, entries), main, isUnversioned: version === undefined });
+}
+
+/** Manifests that are meant for `kubectl apply -n` still name their namespace where they bind the operator's account. */
+function homeOf(deployment: KubeObject, objects: readonly Sourced[]): string | undefined {
+  const account = accountOfDeployment(deployment);
+  const subjects = objects.flatMap(({ object }) => recordsIn(object.subjects));
+  const bound = subjects.find(
+    ({ kind, name, namespace }) => kind === 'ServiceAccount' && name === account && DNS_LABEL.accepts(namespace),
+  );
+  return deployment.metadata.namespace ?? bound?.namespace;
+}
+
+function toCsvDeployment({ object: { metadata, spec } }: Sourced): JsonObject {
+  return deepCopy({ name: metadata.name, label: metadata.labels, spec });
+}
+
+/**
+ * Works out what the manifests watch, and with it the install modes. An operator without WATCH_NAMESPACE cannot be
+ * told what to watch.
+ */
+function adoptWatch(draft: Draft, home: string | undefined): Pick<Shipped, 'watched' | 'watchVariable'> {
+  const container = mainContainerOf(draft)!;
+  const { spec } = draft.csv;
+  const variable = recordsIn(container.env).find(({ name }) => name === WATCH_VARIABLE);
+  const field = variable?.valueFrom?.fieldRef?.fieldPath;
+  const isFollowed = variable && (!variable.valueFrom || field === 'metadata.namespace' || field === TARGETS_FIELD);
+  const byAccess = spec.install.spec.clusterPermissions || !spec.install.spec.permissions ? undefined : [OWN_NAMESPACE];
+  const converts = recordsIn(spec.webhookdefinitions).some(({ type }) => type === 'ConversionWebhook');
+  if (!isFollowed) {
+    setInstallModes(draft.csv, [byAccess ? 'OwnNamespace' : 'AllNamespaces']);
+    return { watched: byAccess };
+  }
+  container.env = mergeByName(recordsIn(container.env), [watchVariable()]);
+  const annotations = mainDeploymentOf(draft)!.spec.template.metadata?.annotations;
+  // Outside OLM the annotation is seldom there, and then reads as empty.
+  const listed = namespacesIn(field === TARGETS_FIELD ? annotations?.[TARGETS_ANNOTATION] : variable.value);
+  const watched =
+    field === 'metadata.namespace' ? [OWN_NAMESPACE] : listed?.map((name) => (name === home ? OWN_NAMESPACE : name));
+  setInstallModes(draft.csv, converts && !watched ? ['AllNamespaces'] : INSTALL_MODES);
+  return { watched, watchVariable: variable };
+}

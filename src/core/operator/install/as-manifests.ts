@@ -1,0 +1,109 @@
+import { KubeObject, Labels, Sourced } from '../../kube/object';
+import { containersOf } from '../../kube/pods';
+import { InputError } from '../../util/errors';
+import { deepCopy, getOwn, JsonObject, recordsIn } from '../../util/json';
+import { mapAt } from '../definition/draft';
+import { deploymentsOf, generated, OperatorModel, TARGETS_ANNOTATION, TARGETS_FIELD, WATCH_VARIABLE } from '../model';
+import { conform } from '../schema/conform';
+import { CertificateSource } from './certificates';
+import { companionsOf, Installation, reportMisfits } from './installation';
+import { accessObjects } from './rbac';
+import { Relocation } from './relocate';
+import { serveWebhooks } from './serve-webhooks';
+import { Target, watchesAsShipped } from './target';
+
+/** Does what OLM would: an operator's Deployments, access and webhooks as ordinary objects. */
+export function installAsManifests(
+  model: OperatorModel,
+  target: Target,
+  certificates?: CertificateSource,
+): Installation {
+  refuseWhatNeedsOlm(target.where, model);
+  const relocation = new Relocation(model, target.namespace);
+  const warnings = unmetDependencies(target.where, model);
+  const csv = deepCopy(model.csv);
+  if (model.imported) warnings.push(...conformImport(target.where, model, csv));
+  const installed = { ...model, csv };
+  for (const deployment of deploymentsOf(csv)) {
+    deployment.spec = relocation.mentions(deployment.spec);
+    tellWhatIsWatched(installed, deployment.spec.template, target, relocation);
+  }
+  const own = companionsOf(target.where, model);
+  const companions = relocation.all(own.companions);
+  const served = serveWebhooks(installed, target, { companions, relocation, certificates });
+  return {
+    before: [...served.before, ...accessObjects(installed, target, relocation)],
+    workloads: deploymentsOf(csv).map((deployment) => toDeployment(model, deployment, target)),
+    after: served.after,
+    warnings: [...warnings, ...own.warnings, ...served.warnings],
+  };
+}
+
+function refuseWhatNeedsOlm(where: string, { name, csv }: OperatorModel): void {
+  const apiServices = recordsIn(csv.spec?.apiservicedefinitions?.owned).map(
+    ({ version, group }) => `${version}.${group}`,
+  );
+  if (apiServices.length === 0) return;
+  const fault = `${name} owns APIServices (${[...new Set(apiServices)].join(', ')}, in apiservicedefinitions), which only OLM sets up`;
+  throw new InputError(`${where}: ${fault}. Use install: InstallMethod.CSV.`);
+}
+
+/** What is merely absent is no error, since the cluster may have it. */
+function unmetDependencies(where: string, { name, csv, imported }: OperatorModel): string[] {
+  if (!imported) return [];
+  const required = [csv.spec?.customresourcedefinitions?.required, csv.spec?.apiservicedefinitions?.required];
+  const needs = [...new Set(required.flatMap(recordsIn).map((api) => api.name))];
+  if (Object.hasOwn(imported.metadataFiles, 'dependencies.yaml')) {
+    needs.push('the operators in metadata/dependencies.yaml');
+  }
+  if (needs.length === 0) return [];
+  return [
+    `${where}: ${name} needs ${needs.join(' and ')}. Without OLM nothing installs these, so see that the cluster has them.`,
+  ];
+}
+
+/** Under OLM the CSV's schema stands between a bundle and its Deployments, so published ones hold fields that no pod has. */
+function conformImport(where: string, model: OperatorModel, csv: KubeObject): string[] {
+  const spec = mapAt(csv, 'spec');
+  const install = conform(spec.install, 'Install');
+  const webhooks = conform(spec.webhookdefinitions ?? [], 'Webhook[]');
+  spec.install = install.value;
+  spec.webhookdefinitions = webhooks.value;
+  return [
+    ...reportMisfits(where, model, ['spec', 'install'], install.misfits),
+    ...reportMisfits(where, model, ['spec', 'webhookdefinitions'], webhooks.misfits),
+  ];
+}
+
+function tellWhatIsWatched(model: OperatorModel, template: JsonObject, target: Target, relocation: Relocation): void {
+  const targets = target.watched?.join(',') ?? '';
+  if (!model.imported) {
+    const shipped = watchesAsShipped(model, target) ? model.shipped?.watchVariable : undefined;
+    // A list of namespaces is written out afresh, as one of them may have moved.
+    const kept = shipped?.value?.includes(',') ? undefined : relocation.mentions(shipped);
+    for (const container of containersOf(template.spec).filter(({ env }) => env)) {
+      container.env = recordsIn(container.env).map((variable) => {
+        const isOurs = variable.name === WATCH_VARIABLE && variable.valueFrom?.fieldRef?.fieldPath === TARGETS_FIELD;
+        return isOurs ? (kept ?? { name: WATCH_VARIABLE, value: targets }) : variable;
+      });
+    }
+  }
+  const fromOlm: Labels = { [TARGETS_ANNOTATION]: targets, 'olm.operatorNamespace': target.namespace };
+  // OLM also copies the CSV's annotations to the pod. Only those that the pod reads are worth their size.
+  const available: Labels = { ...model.csv.metadata.annotations, ...template.metadata?.annotations, ...fromOlm };
+  const read = Array.from(
+    JSON.stringify(template.spec ?? {}).matchAll(/metadata\.annotations\['([^']+)'\]/g),
+    ([, key]) => key,
+  );
+  for (const key of model.imported ? [...Object.keys(fromOlm), ...read] : read) {
+    const value = getOwn(available, key);
+    // An absent annotation reads as empty too, and adding one would restart the pods of manifests that are adopted.
+    const isImplied = value === '' && model.shipped && getOwn(template.metadata?.annotations, key) === undefined;
+    if (value !== undefined && !isImplied) mapAt(mapAt(template, 'metadata'), 'annotations')[key] = String(value);
+  }
+}
+
+function toDeployment(model: OperatorModel, { name, label, spec }: JsonObject, { namespace }: Target): Sourced {
+  const metadata = { name, namespace, labels: label, annotations: model.shipped?.deploymentAnnotations.get(name) };
+  return generated({ apiVersion: 'apps/v1', kind: 'Deployment', metadata, spec });
+}

@@ -1,0 +1,160 @@
+import { formatQuantity, parseQuantity } from '../../kube/quantity';
+import { getOwn, isPlain, isRecord, Json, JsonObject, JsonPath, setOwn } from '../../util/json';
+import { CSV_TYPES } from './types';
+
+export interface Field {
+  readonly type: string;
+  readonly isRequired: boolean;
+  readonly isAlwaysWritten: boolean;
+}
+
+export interface Misfit {
+  /**
+   * An `unknown` field and an `unstorable` value are dropped, and an `unquoted` scalar becomes text.
+   * An `invalid` value cannot be mended.
+   */
+  readonly kind: 'unknown' | 'unstorable' | 'unquoted' | 'invalid';
+  readonly path: JsonPath;
+  readonly value: Json;
+  readonly fix: string;
+  /** For an `unknown` field, the known one that differs from it only in case, `-` or `_`. */
+  readonly meant?: string;
+}
+
+interface Conformed {
+  readonly value: Json;
+  readonly misfits: readonly Misfit[];
+}
+
+const SCALARS: Record<string, { fix: string; fits(value: Json): boolean }> = {
+  any: { fits: () => true, fix: '' },
+  bool: { fits: (value) => typeof value === 'boolean', fix: 'Use true or false.' },
+  int: { fits: Number.isInteger, fix: 'Use a whole number.' },
+  port: { fits: (value) => typeof value === 'string' || Number.isInteger(value), fix: 'Use a whole number or text.' },
+  quantity: { fits: (value) => parseQuantity(value) !== undefined, fix: 'Use a quantity such as "500m" or "128Mi".' },
+  text: { fits: (value) => typeof value === 'string', fix: 'Use text.' },
+};
+/** The types whose zero value OLM leaves out, each with the scalar that it otherwise is. */
+const OMITTED_WHEN_ZERO: Record<string, string> = { '': 'text', flag: 'bool', count: 'int' };
+
+const parsedTypes = new Map<string, Map<string, Field>>();
+
+/** The fields of a struct in `CSV_TYPES`. */
+export function fieldsOf(struct: string): ReadonlyMap<string, Field> {
+  let fields = parsedTypes.get(struct);
+  if (!fields) parsedTypes.set(struct, (fields = new Map(CSV_TYPES[struct].split(' ').map(parseField))));
+  return fields;
+}
+
+function parseField(text: string): [string, Field] {
+  const [, name, required, written, type] = /^([\w-]+)(!?)(\+?):?(.*)$/.exec(text)!;
+  return [name, { type, isRequired: required !== '', isAlwaysWritten: written !== '' }];
+}
+
+/** A copy of `value` that fits a type of the CSV's schema, and what did not fit. Nulls are left out. */
+export function conform(value: Json, type: string): Conformed {
+  const walk = new Walk(false);
+  return { value: walk.visit(value, type, []), misfits: walk.misfits };
+}
+
+/**
+ * As `conform`, and spelt as OLM writes it back. OLM takes over any list that its write changes,
+ * and the next server-side apply of that list then conflicts.
+ */
+export function conformAsWritten(value: Json, type: string): Conformed {
+  const walk = new Walk(true);
+  return { value: walk.visit(value, type, []), misfits: walk.misfits };
+}
+
+/** `spec.links[0].url` */
+export function formatPath(path: JsonPath): string {
+  return path.map((step, index) => (typeof step === 'number' ? `[${step}]` : index ? `.${step}` : step)).join('');
+}
+
+class Walk {
+  public readonly misfits: Misfit[] = [];
+
+  constructor(private readonly asWritten: boolean) {}
+
+  public visit(value: Json, type: string, path: JsonPath): Json {
+    // A lazy value is known only at synth.
+    if (isRecord(value) && !isPlain(value)) return value;
+    if (type.endsWith('[]')) {
+      if (!Array.isArray(value)) return this.invalid(path, value, 'Give a list.');
+      return value.map((item, index) => this.visit(item, type.slice(0, -2), [...path, index]));
+    }
+    if (!type.endsWith('{}') && !Object.hasOwn(CSV_TYPES, type)) return this.scalar(value, type, path);
+    if (!isRecord(value)) return this.invalid(path, value, 'Give a map.');
+    return type.endsWith('{}') ? this.map(value, type.slice(0, -2), path) : this.struct(value, type, path);
+  }
+
+  private scalar(value: Json, type: string, path: JsonPath): Json {
+    if (type === 'bytes') return this.bytes(value, path);
+    const scalar = getOwn(OMITTED_WHEN_ZERO, type) ?? type;
+    if (SCALARS[scalar].fits(value)) {
+      const mustRespell = scalar === 'quantity' && (this.asWritten || typeof value === 'number');
+      return mustRespell ? formatQuantity(parseQuantity(value)!) : value;
+    }
+    if (scalar !== 'text' || typeof value === 'object' || value === undefined) {
+      return this.invalid(path, value, SCALARS[scalar].fix);
+    }
+    this.misfits.push({ kind: 'unquoted', path, value, fix: 'Quote it.' });
+    return String(value);
+  }
+
+  private bytes(value: Json, path: JsonPath): Json {
+    if (typeof value === 'string' && value.length % 4 === 0 && /^[A-Za-z0-9+/]+={0,2}$/.test(value)) return value;
+    this.misfits.push({ kind: 'unstorable', path, value, fix: 'Remove it.' });
+    return undefined;
+  }
+
+  private map(map: JsonObject, type: string, path: JsonPath): JsonObject {
+    const copy: JsonObject = {};
+    for (const [key, value] of Object.entries(map)) {
+      if (value != null) setOwn(copy, key, this.visit(value, type, [...path, key]));
+    }
+    return copy;
+  }
+
+  private struct(struct: JsonObject, type: string, path: JsonPath): JsonObject {
+    const fields = fieldsOf(type);
+    const copy: JsonObject = {};
+    for (const [name, value] of Object.entries(struct)) {
+      if (value == null) continue;
+      const field = fields.get(name);
+      if (!field) this.unknown([...path, name], value, fields.keys());
+      else if (!this.asWritten || !isLeftOut(value, field)) copy[name] = this.visit(value, field.type, [...path, name]);
+    }
+    for (const [name, field] of fields) {
+      if (Object.hasOwn(copy, name)) continue;
+      if (!field.isAlwaysWritten) {
+        if (field.isRequired) this.invalid([...path, name], undefined, 'Set it.');
+      } else if (field.isRequired || this.asWritten) {
+        copy[name] = zeroOf(field.type);
+      }
+    }
+    return copy;
+  }
+
+  private unknown(path: JsonPath, value: Json, known: Iterable<string>): void {
+    const letters = (name: unknown): string => String(name).toLowerCase().replace(/[-_]/g, '');
+    const meant = [...known].find((name) => letters(name) === letters(path.at(-1)));
+    this.misfits.push({ kind: 'unknown', path, value, fix: meant ? `Spell it ${meant}.` : 'Remove it.', meant });
+  }
+
+  private invalid(path: JsonPath, value: Json, fix: string): Json {
+    this.misfits.push({ kind: 'invalid', path, value, fix });
+    return value;
+  }
+}
+
+function isLeftOut(value: Json, { type, isRequired }: Field): boolean {
+  if (isRequired) return false;
+  if (type.endsWith('[]') || type.endsWith('{}')) return typeof value === 'object' && Object.keys(value).length === 0;
+  return (type === '' && value === '') || (type === 'flag' && value === false) || (type === 'count' && value === 0);
+}
+
+function zeroOf(type: string): Json {
+  if (type.endsWith('[]')) return [];
+  return type === '' ? '' : type === 'quantity' ? '0' : {};
+}

@@ -1,0 +1,43 @@
+import { JsonPath } from './json';
+
+/** Where a value came from: a file and line, a construct, or both. */
+export interface Origin {
+  readonly file?: string;
+  readonly line?: number;
+  readonly constructPath?: string;
+}
+
+/** For messages: `file:line`, the construct path, or both. */
+export function describeOrigin({ file, line, constructPath }: Origin): string {
+  const place = file !== undefined && line !== undefined ? `${file}:${line}` : file;
+  if (constructPath === undefined) return place ?? '';
+  return place === undefined ? constructPath : `${constructPath} (${place})`;
+}
+
+type LineFinder = (path: JsonPath) => number;
+
+const finders = new WeakMap<Origin, LineFinder>();
+
+/** The origin of a parsed document, which `originAt` can narrow to a field. */
+export function locatedOrigin(file: string, line: number, finder: LineFinder): Origin {
+  const origin = { file, line };
+  finders.set(origin, finder);
+  return origin;
+}
+
+/** The origin of the value at `path`: its own line where the origin is a parsed document, else the origin itself. */
+export function originAt(origin: Origin, path: JsonPath): Origin {
+  const finder = finders.get(origin);
+  if (!finder || path.length === 0) return origin;
+  const narrowed = { ...origin, line: finder(path) };
+  finders.set(narrowed, (rest) => finder([...path, ...rest]));
+  return narrowed;
+}
+
+/** The same origin, seen through the construct that read the file. */
+export function originInConstruct(origin: Origin, constructPath: string): Origin {
+  const extended = { ...origin, constructPath };
+  const finder = finders.get(origin);
+  if (finder) finders.set(extended, finder);
+  return extended;
+}

@@ -1,0 +1,113 @@
+import { Labels, Sourced } from '../../kube/object';
+import { ObjectSet, SourcedPod } from '../../kube/object-set';
+import { SUBSCRIPTION_KIND } from '../../kube/olm';
+import { serviceAccountOf } from '../../kube/pods';
+import { groupBy, oncePer } from '../../util/collections';
+import { isRecord, JsonObject, recordsIn, stringsIn } from '../../util/json';
+import { LabelIndex } from './label-index';
+import { SCOPE_KIND } from './names';
+
+/** A NamespaceScope as its operator reads it, with the objects that it reaches. */
+export interface Scope {
+  readonly at: Sourced;
+  readonly spec: JsonObject;
+  /** Its own namespace. Empty when the manifest leaves that to kubectl. */
+  readonly home: string;
+  readonly members: readonly string[];
+  readonly configmapName: string;
+  readonly restartLabels: Labels;
+  readonly hasInjector: boolean;
+  /** The pods in home that carry the restart labels. */
+  readonly labelled: SourcedPod[];
+  /** The pods in home that refer to the ConfigMap in any way. */
+  readonly readers: SourcedPod[];
+  /** The Subscriptions in home whose `config` refers to the ConfigMap. */
+  readonly subscriptions: Sourced[];
+  /** The ServiceAccounts whose Roles are projected. */
+  readonly accounts: Set<string>;
+}
+
+export const scopesIn = oncePer((objects: ObjectSet): Scope[] => {
+  const scopes = objects.ofKind(SCOPE_KIND).map(readScope);
+  if (scopes.length === 0) return [];
+  const byConfigMap = groupBy(scopes, configMapKeyOf);
+  const homes = groupBy(scopes, ({ home }) => home);
+  const byLabels = new Map(
+    Array.from(homes, ([home, all]) => [home, new LabelIndex(all, (scope) => scope.restartLabels)]),
+  );
+  const scopesReadBy = (home: string, podSpec: JsonObject): Scope[] =>
+    [...new Set(configMapsIn(podSpec))].flatMap(
+      (configmapName) => byConfigMap.get(configMapKeyOf({ home, configmapName })) ?? [],
+    );
+  for (const pod of objects.pods) {
+    const home = namespaceOf(pod.owner);
+    if (!homes.has(home)) continue;
+    for (const scope of scopesReadBy(home, pod.template.spec)) scope.readers.push(pod);
+    for (const scope of byLabels.get(home)!.matching(pod.template.metadata?.labels)) {
+      scope.labelled.push(pod);
+      scope.accounts.add(serviceAccountOf(pod.template.spec));
+    }
+  }
+  for (const entry of objects.ofKind(SUBSCRIPTION_KIND)) {
+    for (const scope of scopesReadBy(namespaceOf(entry), overridesOf(entry))) scope.subscriptions.push(entry);
+  }
+  return scopes;
+});
+
+function readScope(at: Sourced): Scope {
+  const spec = isRecord(at.object.spec) ? at.object.spec : {};
+  return {
+    at,
+    spec,
+    home: namespaceOf(at),
+    members: [...new Set(stringsIn(spec.namespaceMembers))],
+    configmapName: String(spec.configmapName || 'namespace-scope'),
+    restartLabels: hasRestartLabels(spec) ? spec.restartLabels : { intent: 'projected' },
+    // The CRD defaults `enable` to true, so `csvInjector: {}` is on.
+    hasInjector: isRecord(spec.csvInjector) && spec.csvInjector.enable !== false,
+    labelled: [],
+    readers: [],
+    subscriptions: [],
+    accounts: new Set(stringsIn(spec.serviceAccountMembers)),
+  };
+}
+
+export function hasRestartLabels(spec: JsonObject): boolean {
+  return isRecord(spec.restartLabels) && Object.keys(spec.restartLabels).length > 0;
+}
+
+export function namespaceOf({ object }: Sourced): string {
+  return object.metadata.namespace ?? '';
+}
+
+export function configMapKeyOf({ home, configmapName }: Pick<Scope, 'home' | 'configmapName'>): string {
+  return `${home}/${configmapName}`;
+}
+
+/** The members that Roles are copied into. */
+export function otherMembers({ members, home }: Scope): string[] {
+  return members.filter((member) => member !== home);
+}
+
+/** A Subscription's `config`, in the shape of a pod spec. */
+export function overridesOf({ object }: Sourced): JsonObject {
+  return { containers: [object.spec?.config], volumes: object.spec?.config?.volumes };
+}
+
+export function variablesIn(podSpec: JsonObject): JsonObject[] {
+  return recordsIn(podSpec.containers).flatMap(({ env }) => recordsIn(env));
+}
+
+/** The ConfigMaps whose change makes the operator restart a pod. `envFrom` does not count. */
+export function restartingConfigMaps(podSpec: JsonObject): string[] {
+  const references = [
+    ...variablesIn(podSpec).map(({ valueFrom }) => valueFrom?.configMapKeyRef),
+    ...recordsIn(podSpec.volumes).map(({ configMap }) => configMap),
+  ];
+  return stringsIn(references.map((reference) => reference?.name));
+}
+
+function configMapsIn(podSpec: JsonObject): string[] {
+  const sources = recordsIn(podSpec.containers).flatMap(({ envFrom }) => recordsIn(envFrom));
+  return [...restartingConfigMaps(podSpec), ...stringsIn(sources.map(({ configMapRef }) => configMapRef?.name))];
+}

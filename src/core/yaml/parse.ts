@@ -1,0 +1,39 @@
+import { Event } from 'js-yaml';
+import { Sourced } from '../kube/object';
+import { Json, JsonPath } from '../util/json';
+import { locatedOrigin } from '../util/origin';
+import { Composer, FileContext, offsetOf, offsetOfPath } from './compose';
+import { Chunk, lineAt, splitDocuments } from './split';
+import { parseChunk } from './syntax';
+
+export interface ParseOptions {
+  /** Makes a repeated key a warning, passed here; the last value wins. Without it, a repeated key is an error. */
+  readonly onRepeatedKey?: (message: string) => void;
+}
+
+/** The documents of a YAML or JSON stream, without the empty ones. `file` names the text in errors and origins. */
+export function parseDocuments(text: string, file: string, options: ParseOptions = {}): Sourced<Json>[] {
+  const context: FileContext = { file, onRepeatedKey: options.onRepeatedKey, aliasValues: 0, aliasCharacters: 0 };
+  // Files that Windows saved keep their byte-order marks when they are joined.
+  const joined = text.replace(/(^|\n)(---[ \t\r]*\n)?\ufeff/g, '$1$2');
+  return splitDocuments(joined).flatMap((written) => {
+    const { chunk, events } = parseChunk(written, file);
+    return new Composer(events, chunk, context)
+      .documents()
+      .filter(({ value }) => value !== null)
+      .map(({ value, rootEvent }) => ({
+        object: value,
+        origin: locatedOrigin(file, lineAt(chunk, offsetOf(events[rootEvent])), lineFinder(chunk, file, rootEvent)),
+      }));
+  });
+}
+
+// Events outweigh the text many times, so a document is parsed again when a line is asked for.
+let lastSearched: { chunk: Chunk; events: Event[] } | undefined;
+
+function lineFinder(chunk: Chunk, file: string, rootEvent: number): (path: JsonPath) => number {
+  return (path) => {
+    if (lastSearched?.chunk !== chunk) lastSearched = { chunk, events: parseChunk(chunk, file).events };
+    return lineAt(chunk, offsetOfPath(lastSearched.events, chunk.text, rootEvent, path));
+  };
+}

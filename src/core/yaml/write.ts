@@ -1,0 +1,83 @@
+import { Json, JsonObject, unicodeEscape } from '../util/json';
+import { resolvePlainScalar } from './scalars';
+
+// Only text that every YAML reader takes for a string is left unquoted. That rules out "1e3", "0o17", dates and "=".
+const PLAIN = /^(?:[A-Za-z/]|--?[A-Za-z]|\d+(?:[KMGTP]i?|[mk])$)[\w./@=,+-]*(?:(?::| )[\w./@=,+-]+)*$/;
+// JSON leaves these raw, and YAML refuses them or reads them as line breaks.
+const NEEDS_ESCAPE = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
+const UNFIT_FOR_BLOCK = /^\s|[ \t](?:\n|$)|\n\n$|[^\t\n\x20-\x7e\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd]/;
+const LONGEST_SIMPLE_KEY = 1000;
+const LONGEST_PLAIN_TEXT = 4096;
+const MOST_CACHED_KEYS = 10_000;
+
+/** One YAML document that kubectl reads back as `value`. Keys keep their order; undefined fields are left out. */
+export function toYaml(value: Json): string {
+  return `${emit(value, '\n')}\n`;
+}
+
+export function toYamlStream(documents: readonly Json[]): string {
+  return documents.map(toYaml).join('---\n');
+}
+
+/** `lineStart` is a line break and the indentation at which this value's further lines begin. */
+function emit(value: Json, lineStart: string): string {
+  if (typeof value === 'string') return emitText(value, lineStart);
+  if (typeof value !== 'object' || value === null) return emitScalar(value);
+  if (value instanceof Date) return quoted(value.toISOString());
+  return Array.isArray(value) ? emitList(value, lineStart) : emitMap(value, lineStart);
+}
+
+function emitList(items: readonly Json[], lineStart: string): string {
+  const inner = indented(lineStart);
+  let text = '';
+  for (const item of items) text += `${text === '' ? '' : lineStart}- ${emit(item, inner)}`;
+  return text === '' ? '[]' : text;
+}
+
+function emitMap(record: JsonObject, lineStart: string): string {
+  const inner = indented(lineStart);
+  let text = '';
+  for (const key of Object.keys(record)) {
+    const value = record[key];
+    if (value === undefined) continue;
+    const body = emit(value, inner);
+    const isBlock = typeof value === 'object' && value !== null && body !== '{}' && body !== '[]';
+    text += (text === '' ? '' : lineStart) + emitKey(key, lineStart) + (isBlock ? inner : ' ') + body;
+  }
+  return text === '' ? '{}' : text;
+}
+
+const lineStarts: string[] = [];
+function indented(lineStart: string): string {
+  return (lineStarts[lineStart.length] ??= `\n${' '.repeat(lineStart.length + 1)}`);
+}
+
+const emittedKeys = new Map<string, string>();
+function emitKey(key: string, lineStart: string): string {
+  let text = emittedKeys.get(key);
+  if (text !== undefined) return text;
+  text = `${needsNoQuotes(key) ? key : quoted(key)}:`;
+  if (text.length > LONGEST_SIMPLE_KEY) return `? ${quoted(key)}${lineStart}:`;
+  if (emittedKeys.size < MOST_CACHED_KEYS) emittedKeys.set(key, text);
+  return text;
+}
+
+function emitText(text: string, lineStart: string): string {
+  if (needsNoQuotes(text)) return text;
+  if (lineStart === '\n' || !text.includes('\n') || UNFIT_FOR_BLOCK.test(text)) return quoted(text);
+  const [header, body] = text.endsWith('\n') ? ['|', text.slice(0, -1)] : ['|-', text];
+  return header + lineStart + body.replace(/\n(?!\n)/g, lineStart);
+}
+
+function needsNoQuotes(text: string): boolean {
+  return text.length <= LONGEST_PLAIN_TEXT && PLAIN.test(text) && resolvePlainScalar(text) === text;
+}
+
+function quoted(text: string): string {
+  return JSON.stringify(text).replace(NEEDS_ESCAPE, unicodeEscape);
+}
+
+function emitScalar(value: number | bigint | boolean | null | undefined): string {
+  if (typeof value !== 'number' || Number.isFinite(value)) return String(value ?? null);
+  return Number.isNaN(value) ? '.nan' : value > 0 ? '.inf' : '-.inf';
+}
