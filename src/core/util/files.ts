@@ -23,7 +23,7 @@ export function isFolder(target: string): boolean {
 /** The text of a file or of standard input: UTF-8, or UTF-16 by its byte-order mark. */
 export function readText(file: string): string {
   const name = displayName(file);
-  const bytes = withFileErrors(name, () => readBytes(file));
+  const bytes = readBytes(file);
   const mark = bytes.length >= 2 ? bytes.readUInt16BE(0) : 0;
   const encoding = mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8';
   try {
@@ -35,8 +35,13 @@ export function readText(file: string): string {
   }
 }
 
-/** Reads in pieces, since a pipe or a device has no size to check first. */
-function readBytes(file: string): Buffer {
+/** The bytes of a file or of standard input, up to the limit of size. */
+export function readBytes(file: string): Buffer {
+  return withFileErrors(displayName(file), () => readInPieces(file));
+}
+
+/** A pipe or a device has no size to check first. */
+function readInPieces(file: string): Buffer {
   const descriptor = file === STDIN ? 0 : fs.openSync(file, 'r');
   try {
     const { size } = fs.fstatSync(descriptor);
@@ -68,24 +73,48 @@ function readWhenReady(descriptor: number, piece: Buffer): number {
 
 /** A file itself, or the YAML and JSON files below a folder in name order. Hidden entries are passed over. */
 export function manifestFiles(target: string): string[] {
-  return isFolder(target) ? filesBelow(target, []) : [target];
+  if (!isFolder(target)) return [target];
+  const files = filesBelow(target, { enters: isSourceFolder });
+  return files.filter((file) => MANIFEST_FILE.test(file) && path.basename(file) !== CDK8S_METADATA_FILE);
 }
 
-function filesBelow(folder: string, ancestors: readonly string[]): string[] {
-  const real = withFileErrors(folder, () => fs.realpathSync.native(folder));
-  if (ancestors.includes(real)) {
-    throw new InputError(`${folder}: this symbolic link leads back to a folder above it, in a loop. Remove it.`);
-  }
-  const names = withFileErrors(folder, () => fs.readdirSync(folder)).sort();
-  return names.flatMap((name) => {
-    if (name.startsWith('.') || name === 'node_modules' || name === CDK8S_METADATA_FILE) return [];
-    const entry = path.join(folder, name);
-    const isManifest = MANIFEST_FILE.test(name);
-    // A link to nowhere matters only if it is named as a manifest.
-    const stats = withFileErrors(entry, () => fs.statSync(entry, { throwIfNoEntry: isManifest }));
-    if (stats?.isDirectory()) return filesBelow(entry, [...ancestors, real]);
-    return isManifest ? [entry] : [];
-  });
+/** Whether a folder may hold the user's own files. */
+export function isSourceFolder(folder: string): boolean {
+  return path.basename(folder) !== 'node_modules';
+}
+
+export interface WalkOptions {
+  /** Asked of each folder below the first, before the walk goes into it. */
+  enters?(folder: string): boolean;
+  /** Whether a folder that links lead to again is passed over. Otherwise a loop of links is an error. */
+  readonly visitsOnce?: boolean;
+}
+
+/** The files below a folder in name order, through links and without hidden entries. A link to nowhere is a file. */
+export function filesBelow(root: string, { enters, visitsOnce }: WalkOptions = {}): string[] {
+  const entered = new Set<string>();
+  const walk = (folder: string): string[] => {
+    const real = withFileErrors(folder, () => fs.realpathSync.native(folder));
+    if (entered.has(real)) {
+      if (visitsOnce) return [];
+      throw new InputError(`${folder}: this symbolic link leads back to a folder above it, in a loop. Remove it.`);
+    }
+    entered.add(real);
+    const files = visibleNames(folder).flatMap((name) => {
+      const entry = path.join(folder, name);
+      if (!withFileErrors(entry, () => fs.statSync(entry, { throwIfNoEntry: false }))?.isDirectory()) return [entry];
+      return (enters?.(entry) ?? true) ? walk(entry) : [];
+    });
+    if (!visitsOnce) entered.delete(real);
+    return files;
+  };
+  return walk(root);
+}
+
+/** The names in a folder that are not hidden, in order. */
+export function visibleNames(folder: string): string[] {
+  const names = withFileErrors(folder, () => fs.readdirSync(folder));
+  return names.filter((name) => !name.startsWith('.')).sort();
 }
 
 /** Replaces a file in one step, so that a crash leaves the old content or the new. */

@@ -1,5 +1,5 @@
 import { parseReference } from '../../../core/image/reference';
-import { isVersion, VERSION_FIX } from '../../../core/operator/version-range';
+import { knownVersionFor } from '../../../core/operator/based-on';
 import { propError } from '../../../core/util/errors';
 import {
   findRelease,
@@ -15,7 +15,6 @@ const PLACEHOLDER = "That is upstream's placeholder, which its Makefile replaces
 
 /** The one version that all names and defaults come from, and the known release that it counts as. */
 export function readRelease(where: string, props: Props, bundle?: OperatorDefinition): [string, Release] {
-  const known = `Use one of ${RELEASES.map(({ version }) => version).join(', ')}`;
   const version = props.version ?? bundle?.version;
   const prop = props.version === undefined && bundle ? `the version of the bundle ${props.bundle}` : 'version';
   const refuse = (fix: string): Error => propError(where, prop, version, fix);
@@ -24,17 +23,11 @@ export function readRelease(where: string, props: Props, bundle?: OperatorDefini
   if (isPlaceholder(parseReference(props.image)?.tag)) {
     throw propError(where, 'image', props.image, `${PLACEHOLDER} Use a real tag.`);
   }
-  if (!isVersion(version)) throw refuse(version === undefined ? `${known}.` : `${VERSION_FIX} ${known}.`);
   if (bundle && version !== bundle.version) {
     throw refuse(
       `The bundle in ${props.bundle} is ${bundle.version}. Give the bundle of ${version}, or leave version out.`,
     );
   }
-  if (findRelease(version) && (props.basedOn ?? version) !== version) {
-    throw propError(where, 'basedOn', props.basedOn, `${version} is a known release. Remove basedOn.`);
-  }
-  const release = findRelease(props.basedOn ?? version);
-  if (release) return [version, release];
-  if (props.basedOn !== undefined) throw propError(where, 'basedOn', props.basedOn, `${known}.`);
-  throw refuse(`${known}, or name the one that it behaves like as basedOn.`);
+  const known = RELEASES.map((release) => release.version);
+  return [version!, findRelease(knownVersionFor(where, { version, basedOn: props.basedOn }, known, prop))!];
 }

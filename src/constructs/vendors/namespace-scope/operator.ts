@@ -1,8 +1,7 @@
 import { Construct } from 'constructs';
 import { role } from '../../../core/kube/rbac';
+import { knownVersionFor } from '../../../core/operator/based-on';
 import { setInstallModes } from '../../../core/operator/definition/apply-changes';
-import { isVersion, VERSION_FIX } from '../../../core/operator/version-range';
-import { propError } from '../../../core/util/errors';
 import { deepCopy } from '../../../core/util/json';
 import { OPERATOR_NAME, SCOPE_GROUP } from '../../../core/vendors/namespace-scope/names';
 import { operatorBinding, WORKLOAD_WATCH_RULES } from '../../../core/vendors/namespace-scope/projection';
@@ -42,7 +41,7 @@ export class NamespaceScopeOperator extends Operator {
     const where = pathOf(scope, id);
     const readProps = struct({ ...OPTION_READERS, version: text, basedOn: text });
     const { version, basedOn, ...options } = readProps(where, '', props ?? {});
-    checkRelease(where, version, basedOn);
+    knownVersionFor(where, { version, basedOn }, RELEASES);
     super(scope, id, { ...options, definition: definitionOf(version) });
     this.version = version;
     this._roster = new Roster(this, this.namespace);
@@ -51,16 +50,6 @@ export class NamespaceScopeOperator extends Operator {
     addObject(this, watchRole);
     addObject(this, operatorBinding(watchRole, this.namespace));
   }
-}
-
-function checkRelease(where: string, version: string, basedOn: string | undefined): void {
-  const known = `Use one of ${RELEASES.join(', ')}`;
-  if (basedOn === undefined) {
-    if (RELEASES.includes(version)) return;
-    throw propError(where, 'version', version, `${known}, or set basedOn to the one that this release is like.`);
-  }
-  if (!RELEASES.includes(basedOn)) throw propError(where, 'basedOn', basedOn, `${known}.`);
-  if (!isVersion(version)) throw propError(where, 'version', version, VERSION_FIX);
 }
 
 function definitionOf(version: string): OperatorDefinition {

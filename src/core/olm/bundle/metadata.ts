@@ -30,6 +30,9 @@ export function defaultChannelOf(annotations: JsonObject): string | undefined {
   return String(annotations[BUNDLE_ANNOTATIONS.defaultChannel] ?? '').trim() || undefined;
 }
 
+/** The usual names of the two lists in `metadata/`. */
+export const LIST_FILE = /^(dependencies|properties)\.(ya?ml|json)$/;
+
 interface MetadataLists {
   readonly dependencies: Json[];
   readonly properties: Json[];
@@ -53,10 +56,14 @@ export function readMetadataLists(metadataFiles: Readonly<Record<string, string>
       }
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      if (/^(dependencies|properties)\.(ya?ml|json)$/.test(name)) lists.faults.push(error.message);
+      if (LIST_FILE.test(name)) lists.faults.push(error.message);
     }
   }
   return lists;
+}
+
+export function declaresList(text: string): boolean {
+  return Object.keys(readMetadataLists({ text }).files).length > 0;
 }
 
 /** The files with these entries added, each in place of one for the same package or type. */

@@ -3,13 +3,13 @@ import * as path from 'node:path';
 import { describeObject, Sourced } from '../../kube/object';
 import { isCsv, OLM_API_VERSION } from '../../kube/olm';
 import { BundleContents } from '../../operator/model';
-import { InputError, show, withFileErrors } from '../../util/errors';
-import { isFolder, readText } from '../../util/files';
+import { InputError, show } from '../../util/errors';
+import { filesBelow, isFolder, isSourceFolder, readBytes, readText, visibleNames } from '../../util/files';
 import { isRecord, Json, JsonObject, setOwn } from '../../util/json';
-import { MAX_FILE_BYTES } from '../../util/limits';
 import { describeOrigin } from '../../util/origin';
 import { asObject, documentsIn, hasKind } from '../../yaml/read';
 import { toYaml } from '../../yaml/write';
+import { declaresList, LIST_FILE } from './metadata';
 
 const YAML_FILE = /\.(ya?ml|json)$/i;
 const ANNOTATIONS_FILES = ['annotations.yaml', 'annotations.yml', 'annotations.json'];
@@ -31,17 +31,18 @@ export function isBundleFolder(dir: string): boolean {
 
 /** The bundle folders at or below a path, in name order. A file or standard input has none. */
 export function findBundles(target: string): string[] {
-  return isFolder(target) ? bundlesBelow(target, new Set()) : [];
-}
-
-function bundlesBelow(folder: string, visited: Set<string>): string[] {
-  const real = withFileErrors(folder, () => fs.realpathSync.native(folder));
-  if (visited.has(real)) return [];
-  visited.add(real);
-  if (isBundleFolder(folder)) return [folder];
-  return visibleNames(folder)
-    .filter((name) => name !== 'node_modules' && isSubfolder(folder, name))
-    .flatMap((name) => bundlesBelow(path.join(folder, name), visited));
+  if (!isFolder(target)) return [];
+  if (isBundleFolder(target)) return [target];
+  const bundles = new Map<string, string>();
+  const enters = (folder: string): boolean => {
+    if (!isSourceFolder(folder)) return false;
+    if (!isBundleFolder(folder)) return true;
+    const real = fs.realpathSync.native(folder);
+    if (!bundles.has(real)) bundles.set(real, folder);
+    return false;
+  };
+  filesBelow(target, { enters, visitsOnce: true });
+  return [...bundles.values()];
 }
 
 class BundleReader {
@@ -56,7 +57,7 @@ class BundleReader {
     const annotationsFile = annotationsFileIn(this.dir);
     const annotations = annotationsFile ? this.annotationsIn(annotationsFile) : {};
     const metadataFiles = this.metadataFiles(annotationsFile);
-    if (isSubfolder(this.dir, 'tests/scorecard')) this.keepFolder('tests/scorecard', []);
+    if (isSubfolder(this.dir, 'tests/scorecard')) this.keepFolder('tests/scorecard');
     const objects = all.filter((entry) => entry !== csv);
     return { csv, objects, annotations, metadataFiles, otherFiles: this.otherFiles, warnings: this.warnings };
   }
@@ -68,7 +69,7 @@ class BundleReader {
     return names.filter((name) => {
       if (!isFolder(this.pathOf(name))) return true;
       this.warnings.push(`${this.pathOf(name)}: OLM reads no folder inside ${folder}/. It is kept, and not installed.`);
-      this.keepFolder(name, []);
+      this.keepFolder(name);
       return false;
     });
   }
@@ -137,38 +138,27 @@ class BundleReader {
     return annotations;
   }
 
+  /** The files that declare dependencies or properties. The rest of the folder is only copied. */
   private metadataFiles(annotationsFile: string | undefined): Record<string, string> {
     const files: Record<string, string> = {};
     for (const name of this.filesIn('metadata').filter((other) => other !== annotationsFile)) {
-      const content = this.contentOf(name);
-      if (typeof content === 'string') setOwn(files, path.posix.basename(name), content);
-      else setOwn(this.otherFiles, name, content);
+      const base = path.posix.basename(name);
+      const read = (): string => readText(this.pathOf(name)).replaceAll('\r\n', '\n');
+      const text = LIST_FILE.test(base) ? read() : unlessRefused(read);
+      if (text !== undefined && (LIST_FILE.test(base) || declaresList(text))) setOwn(files, base, text);
+      else this.keepFile(name);
     }
     return files;
   }
 
-  private keepFolder(folder: string, ancestors: readonly string[]): void {
-    const real = withFileErrors(this.pathOf(folder), () => fs.realpathSync.native(this.pathOf(folder)));
-    if (ancestors.includes(real)) {
-      throw new InputError(`${this.pathOf(folder)}: this symbolic link leads back to a folder above it. Remove it.`);
-    }
-    for (const name of visibleNames(this.pathOf(folder)).map((entry) => `${folder}/${entry}`)) {
-      if (isFolder(this.pathOf(name))) this.keepFolder(name, [...ancestors, real]);
-      else this.keepFile(name);
+  private keepFolder(folder: string): void {
+    for (const file of filesBelow(this.pathOf(folder))) {
+      this.keepFile(path.relative(this.dir, file).replaceAll(path.sep, '/'));
     }
   }
 
   private keepFile(name: string): void {
-    setOwn(this.otherFiles, name, this.contentOf(name));
-  }
-
-  /** Text is the same however it was saved. Anything else stays bytes. */
-  private contentOf(name: string): string | Buffer {
-    const file = this.pathOf(name);
-    const isSmall = withFileErrors(file, () => fs.statSync(file)).size <= MAX_FILE_BYTES;
-    const text = isSmall ? unlessRefused(() => readText(file)) : readText(file);
-    if (text !== undefined && !text.includes('\0')) return text.replaceAll('\r\n', '\n');
-    return withFileErrors(file, () => fs.readFileSync(file));
+    setOwn(this.otherFiles, name, readBytes(this.pathOf(name)));
   }
 
   private documentsIn(name: string): Sourced<Json>[] {
@@ -210,9 +200,4 @@ function annotationsFileIn(dir: string): string | undefined {
 function isSubfolder(dir: string, name: string): boolean {
   const target = path.join(dir, name);
   return fs.existsSync(target) && isFolder(target);
-}
-
-function visibleNames(folder: string): string[] {
-  const names = withFileErrors(folder, () => fs.readdirSync(folder));
-  return names.filter((name) => !name.startsWith('.')).sort();
 }

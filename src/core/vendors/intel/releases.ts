@@ -1,3 +1,4 @@
+import { knownVersionFor } from '../../operator/based-on';
 import { propError } from '../../util/errors';
 import { isOlder, isSameMinor, versionInTag } from './names';
 
@@ -138,23 +139,15 @@ function lastReleaseBefore(version: string): Release | undefined {
   return RELEASES.filter((release) => isOlder(release.version, version)).pop();
 }
 
-/** The release that the props name. `basedOn` holds for a known version too, so that a longer table breaks no app. */
+/** The release that the props name. */
 export function resolveRelease(where: string, version: unknown, basedOn: unknown): Release {
-  const listed = `The known releases are ${KNOWN_VERSIONS.join(', ')}.`;
-  const known = knownRelease(version);
-  if (known && (basedOn == null || basedOn === version)) return known;
-  if (typeof version !== 'string' || versionInTag(version) !== version) {
-    throw propError(where, 'version', version, `Give three numbers, with no leading "v". ${listed}`);
-  }
-  if (basedOn == null) {
-    throw propError(
-      where,
-      'version',
-      version,
-      `${listed} To use another, set basedOn to the one that it is most like.`,
-    );
-  }
-  const base = knownRelease(basedOn);
-  if (!base) throw propError(where, 'basedOn', basedOn, listed);
-  return releaseBasedOn(version, base);
+  const base = knownRelease(knownVersionFor(where, { version, basedOn }, KNOWN_VERSIONS))!;
+  if (base.version === version) return base;
+  if (versionInTag(String(version)) === version) return releaseBasedOn(String(version), base);
+  throw propError(
+    where,
+    'version',
+    version,
+    'It is the tag of the images, which cannot hold "+". Leave that part out.',
+  );
 }

@@ -70,6 +70,11 @@ describe('CodeFlareOperator', () => {
     });
   });
 
+  test('basedOn still holds once its version is a known one', () => {
+    const { operator } = stack({ version: '1.2.0', basedOn: '0.2.3' });
+    expect([operator.version, operator._release.version]).toEqual(['1.2.0', '0.2.3']);
+  });
+
   test('basedOn gives an unknown version the facts of a known one', () => {
     const { chart, operator } = stack({ version: '0.2.4', basedOn: '0.2.3' });
     new Mcad(chart, 'batch', { operator });
@@ -87,13 +92,12 @@ describe('CodeFlareOperator', () => {
   });
 
   test.each([
-    [{ version: undefined }, /version is missing. Use one of 0.0.1, .*1.16.0\./],
+    [{ version: undefined }, /version is missing. The known releases are 0.0.1, .*1.16.0\./],
     [{ version: 'release-v0.0.0' }, /version is "release-v0.0.0". That is upstream's placeholder/],
     [{ version: '0.0.0', basedOn: '0.2.3' }, /placeholder/],
     [{ version: 'v0.2.3' }, /no leading "v"/],
-    [{ version: '0.2.1' }, /version is "0.2.1". Use one of .* as basedOn/],
-    [{ version: '1.2.0', basedOn: '0.2.3' }, /1.2.0 is a known release. Remove basedOn/],
-    [{ version: '2.0.0', basedOn: '1.99.0' }, /basedOn is "1.99.0". Use one of/],
+    [{ version: '0.2.1' }, /version is "0.2.1". The known releases are .* set basedOn/],
+    [{ version: '2.0.0', basedOn: '1.99.0' }, /basedOn is "1.99.0". The known releases are/],
     [{ image: 'example.com/codeflare:v0.0.0' }, /image is .*placeholder/],
     [{ image: 'example.com/codeflare:1' }, /image is .* A Subscription cannot set that. Give bundle/],
     [{ install: InstallMethod.CSV }, /install is "csv". A Subscription cannot/],

@@ -23,7 +23,7 @@ describe('versions', () => {
       { version: '0.33.0' },
       `version is "0.33.0". The known releases are ${INTEL_VERSIONS.join(', ')}. To use another, set basedOn`,
     ],
-    [{ version: 'v0.36.0' }, 'version is "v0.36.0". Give three numbers, with no leading "v".'],
+    [{ version: 'v0.36.0' }, 'version is "v0.36.0". Use three numbers with no leading "v"'],
     [{}, 'version is missing.'],
     [{ version: '0.37.0', basedOn: '0.33.0' }, 'basedOn is "0.33.0". The known releases are'],
   ])('%j is refused', (props, message) => {

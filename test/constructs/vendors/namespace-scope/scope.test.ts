@@ -333,7 +333,7 @@ describe('a bad prop is named at the call', () => {
 
   test('an unknown release lists the known ones, and is taken with basedOn', () => {
     expect(() => new NamespaceScopeOperator(newChart(), 'nss', { version: '4.3.7' })).toThrow(
-      /version is "4.3.7". Use one of 4.3.6/,
+      /version is "4.3.7". The known releases are 4.3.6/,
     );
     const next = new NamespaceScopeOperator(newChart(), 'nss', { version: '4.3.7', basedOn: '4.3.6' });
     expect(next.definition.image).toBe('icr.io/cpopen/ibm-namespace-scope-operator:4.3.7');

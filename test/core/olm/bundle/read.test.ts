@@ -44,14 +44,25 @@ test('what is not an object is kept aside, each with a warning', () => {
   );
   expect(objects).toHaveLength(2);
   expect(otherFiles).toEqual({
-    'manifests/README.md': '# Notes\n"read: me\n',
+    'manifests/README.md': Buffer.from('# Notes\n"read: me\n'),
     'manifests/icon.png': picture,
     'manifests/mixed.2.yaml': 'kind: Role\n',
-    'manifests/old/a.yaml': 'kind: Old\n',
-    'manifests/package.yaml': 'packageName: widget\n',
+    'manifests/old/a.yaml': Buffer.from('kind: Old\n'),
+    'manifests/package.yaml': Buffer.from('packageName: widget\n'),
   });
   expect(warnings).toHaveLength(5);
   expect(warnings.join('\n')).toMatch(/package\.yaml:1: this document has no kind/);
+});
+
+test.each([
+  ['CRLF', Buffer.from('GET / HTTP/1.1\r\nHost: a\r\n\r\n')],
+  ['the start of UTF-16', Buffer.from([0xff, 0xfe, 0x90, 0x64, 0x11, 0x22])],
+  ['a UTF-8 mark', Buffer.from('\ufeffnotes')],
+  ['control characters', Buffer.from([0x01, 0x0d, 0x0a, 0x02])],
+])('a file with %s that is only copied keeps its bytes', (_, bytes) => {
+  const names = ['tests/scorecard/data/sample', 'metadata/sample', 'manifests/old/sample'];
+  const files = Object.fromEntries(names.map((name) => [name, bytes]));
+  expect(readBundle(widgetBundle(files)).otherFiles).toEqual(files);
 });
 
 test('a CSV is known by its kind, whatever its apiVersion', () => {
@@ -67,15 +78,17 @@ test('of a repeated key the last wins, with a warning that gives the line', () =
   expect(warnings).toEqual([expect.stringMatching(/a\.yaml:6: the key "data" is repeated/)]);
 });
 
-test('annotations keep their types, and the other files of metadata/ their text', () => {
+test('annotations keep their types, the lists of metadata/ their text, and its other files their bytes', () => {
   const files = { 'dependencies.yaml': '# none\ndependencies: []\n', 'notes.txt': '"stray' };
   const dir = widgetBundle({
     'metadata/annotations.yaml': 'annotations:\n  bare: true\n  quoted: "true"\nother: 1\n',
     'metadata/dependencies.yaml': files['dependencies.yaml'],
     'metadata/notes.txt': files['notes.txt'],
   });
-  const { annotations, metadataFiles, warnings } = readBundle(dir);
-  expect([annotations, metadataFiles]).toEqual([{ bare: true, quoted: 'true' }, files]);
+  const { annotations, metadataFiles, otherFiles, warnings } = readBundle(dir);
+  expect(annotations).toEqual({ bare: true, quoted: 'true' });
+  expect(metadataFiles).toEqual({ 'dependencies.yaml': files['dependencies.yaml'] });
+  expect(otherFiles).toEqual({ 'metadata/notes.txt': Buffer.from(files['notes.txt']) });
   expect(warnings).toEqual([expect.stringContaining('"other" is left out')]);
 });
 
