@@ -2,6 +2,7 @@ import { hasLabels, NAMESPACE_NAME_LABEL, selects } from '../../core/kube/labels
 import { groupKindOf, groupOf, KubeObject, versionOf } from '../../core/kube/object';
 import { CSV_KIND } from '../../core/kube/olm';
 import { ROLLOUT_KINDS, WEBHOOK_KINDS } from '../../core/kube/phases';
+import { ClientConfig, LabelSelector } from '../../core/kube/types';
 import { groupBy } from '../../core/util/collections';
 import { JsonObject, recordsIn } from '../../core/util/json';
 import { Input } from './input';
@@ -50,7 +51,7 @@ export class Webhooks {
   }
 
   /** Of a namespace outside the input we know only the label that holds its name. */
-  private maySelectNamespace(selector: JsonObject | undefined, namespace: string | undefined): boolean {
+  private maySelectNamespace(selector: LabelSelector | undefined, namespace: string | undefined): boolean {
     if (namespace === undefined) return true;
     const known = this.namespaces.get(namespace)?.[0];
     if (known) return selects(selector, { ...known.metadata.labels, [NAMESPACE_NAME_LABEL]: namespace });
@@ -59,7 +60,7 @@ export class Webhooks {
     return named === namespace && selects({ matchExpressions }, { [NAMESPACE_NAME_LABEL]: namespace });
   }
 
-  private behind(reference: JsonObject | undefined): KubeObject[] {
+  private behind(reference: ClientConfig['service']): KubeObject[] {
     if (!reference) return [];
     if (!this.backends.has(reference)) {
       const beside = (...kinds: readonly string[]): KubeObject[] =>

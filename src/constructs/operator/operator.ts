@@ -4,7 +4,9 @@ import { Construct } from 'constructs';
 import { KubeObject, Sourced } from '../../core/kube/object';
 import { addNodePool, mergeByName, podTemplatesOf } from '../../core/kube/pods';
 import { isCrd } from '../../core/kube/scope';
+import { Container, PodTemplateSpec, PolicyRule } from '../../core/kube/types';
 import { applyChanges } from '../../core/operator/definition/apply-changes';
+import { Changes } from '../../core/operator/definition/changes';
 import { mapAt } from '../../core/operator/definition/draft';
 import { finishCsv, installAsCsv } from '../../core/operator/install/as-csv';
 import { installAsManifests } from '../../core/operator/install/as-manifests';
@@ -12,7 +14,7 @@ import { Installation } from '../../core/operator/install/installation';
 import { rulesBoundTo } from '../../core/operator/install/rbac';
 import * as targets from '../../core/operator/install/target';
 import { accountOfDeployment, deploymentsOf } from '../../core/operator/model';
-import { deepCopy, JsonObject, recordsIn } from '../../core/util/json';
+import { deepCopy, recordsIn } from '../../core/util/json';
 import { addSharedObject, SharedObject } from '../app/shared-objects';
 import { addObject } from '../cdk8s-adapter/manifest-object';
 import { pathOf, warn } from '../props/diagnostics';
@@ -24,7 +26,7 @@ import { namedNamespace, readOperatorProps } from './read-options';
 
 const OPERATOR = Symbol.for('cdk8s-operator-kit.Operator');
 
-type PodEdit = (template: JsonObject, operatorContainer?: JsonObject) => void;
+type PodEdit = (template: PodTemplateSpec, operatorContainer?: Container) => void;
 
 /** An operator, and where and how to install it. */
 export interface OperatorProps extends OperatorOptions {
@@ -113,7 +115,7 @@ export class Operator extends Construct {
    *
    * @internal
    */
-  public get _namespacedRules(): JsonObject[] {
+  public get _namespacedRules(): PolicyRule[] {
     const objects = this.installation.before.map(({ object }) => object);
     return deepCopy(rulesBoundTo(objects, this._serviceAccountNames, this.namespace));
   }
@@ -176,7 +178,8 @@ function withOptions(
   { definition, image, env, resources, replaces }: OperatorProps,
 ): OperatorDefinition {
   if (!(image || env || resources || replaces)) return definition;
-  return OperatorDefinition._of(applyChanges(where, definition._model, { image, env, resources, replaces }));
+  // The props have been read, so their values are plain JSON by now.
+  return OperatorDefinition._of(applyChanges(where, definition._model, { image, env, resources, replaces } as Changes));
 }
 
 /** Not errors, so that switching the install stays one edit. */

@@ -1,5 +1,6 @@
 import { groupKindOf, Sourced, versionOf } from '../kube/object';
 import { CRD_KIND, kindDefinedBy } from '../kube/scope';
+import { Crd } from '../kube/types';
 import { oncePer } from '../util/collections';
 import { JsonPath, recordsIn } from '../util/json';
 import { Cluster, Problem } from './rule';
@@ -7,7 +8,7 @@ import { SchemaFault, SchemaFaultKind, validateCustomResource } from './schema';
 import { fieldSchema, itemSchema, Schema } from './schema/structure';
 
 /** Each known CRD by the `Kind.group` that it defines. One among the objects replaces an installed one. */
-export const crdsOf = oncePer(({ objects, installedCrds = [] }: Cluster): ReadonlyMap<string, Sourced> => {
+export const crdsOf = oncePer(({ objects, installedCrds = [] }: Cluster): ReadonlyMap<string, Sourced<Crd>> => {
   const crds = [...installedCrds, ...objects.ofKind(CRD_KIND)];
   return new Map(crds.map((crd) => [kindDefinedBy(crd.object), crd]));
 });

@@ -1,15 +1,16 @@
 import { accessIn, AccessSet } from '../kube/access';
 import { ObjectSet } from '../kube/object-set';
 import { bindingsIn } from '../kube/rbac';
+import { PolicyRule } from '../kube/types';
 import { addToGroup, oncePer } from '../util/collections';
-import { JsonObject, recordsIn } from '../util/json';
+import { recordsIn } from '../util/json';
 
 /** What one binding gives. */
 export interface Grant {
   /** Absent when the grant holds in every namespace. */
   readonly namespace?: string;
   /** Absent when the role is not among the objects, or is put together on the cluster. */
-  readonly rules?: readonly JsonObject[];
+  readonly rules?: readonly PolicyRule[];
 }
 
 const grantsBySubject = oncePer((objects: ObjectSet): Map<string, Grant[]> => {

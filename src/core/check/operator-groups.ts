@@ -1,6 +1,7 @@
-import { KubeObject, Sourced } from '../kube/object';
+import { Sourced } from '../kube/object';
 import { ObjectSet } from '../kube/object-set';
-import { OPERATOR_GROUP_KIND } from '../kube/olm';
+import { OPERATOR_GROUP_KIND, OperatorGroup } from '../kube/olm';
+import { Csv } from '../operator/csv';
 import { oncePer } from '../util/collections';
 import { isRecord, stringsIn } from '../util/json';
 
@@ -17,13 +18,13 @@ export const operatorGroupsOf = oncePer((objects: ObjectSet): ReadonlyMap<string
 });
 
 /** The group that governs a CSV, when its namespace has exactly one. */
-export function operatorGroupFor(objects: ObjectSet, csv: KubeObject): Sourced | undefined {
+export function operatorGroupFor(objects: ObjectSet, csv: Csv): Sourced | undefined {
   const groups = operatorGroupsOf(objects).get(csv.metadata.namespace);
   return groups?.length === 1 ? groups[0] : undefined;
 }
 
 /** A group's target namespaces: empty for all of them, and undefined when a selector picks them on the cluster. */
-export function targetsOf({ spec }: KubeObject): string[] | undefined {
+export function targetsOf({ spec }: OperatorGroup): string[] | undefined {
   const targets = [...new Set(stringsIn(spec?.targetNamespaces))];
   if (targets.length > 0) return targets.includes('') ? [] : targets;
   const hasSelector =

@@ -1,10 +1,11 @@
 import { Labels } from '../kube/object';
 import { NodePool, Taint, tolerates } from '../kube/taints';
+import { PodSpec, Requirement } from '../kube/types';
 import { addToGroup } from '../util/collections';
-import { isRecord, JsonObject, recordsIn } from '../util/json';
+import { isRecord, recordsIn } from '../util/json';
 
 /** What a node must satisfy, all at once: entries of `matchExpressions`. */
-export type NodeTerm = readonly JsonObject[];
+export type NodeTerm = readonly Requirement[];
 
 /** Nearly every node has these, so they single out no pool. */
 const UNIVERSAL_LABEL = /^(beta\.)?kubernetes\.io\/(os|arch)$/;
@@ -13,7 +14,7 @@ const CONDITION_TAINT =
   /^node\.kubernetes\.io\/(not-ready|unreachable|unschedulable|network-unavailable|\w+-pressure)$/;
 
 /** The alternatives under which a pod fits a node, from its `nodeSelector` and its required node affinity. */
-export function nodeTermsOf(spec: JsonObject): NodeTerm[] {
+export function nodeTermsOf(spec: PodSpec): NodeTerm[] {
   const selector = Object.entries(isRecord(spec.nodeSelector) ? spec.nodeSelector : {});
   const always = selector.map(([key, value]) => ({ key, operator: 'In', values: [value] }));
   const terms = recordsIn(
@@ -32,7 +33,7 @@ export function labelsFixedBy(term: NodeTerm): Labels {
   const fixed = term.filter(
     ({ operator, values }) => operator === 'In' && Array.isArray(values) && values.length === 1,
   );
-  return Object.fromEntries(fixed.map(({ key, values }) => [key, values[0]]));
+  return Object.fromEntries(fixed.map(({ key, values }) => [key, values![0]]));
 }
 
 /** Whether some node could satisfy the term. `Gt` and `Lt` count as `Exists`. */
@@ -46,13 +47,13 @@ export function isSatisfiable(term: NodeTerm): boolean {
   });
 }
 
-function admits({ operator, values }: JsonObject, value: string): boolean {
+function admits({ operator, values }: Requirement, value: string): boolean {
   const isListed = Array.isArray(values) && values.includes(value);
   return operator === 'In' ? isListed : operator !== 'NotIn' || !isListed;
 }
 
 /** The pool's taints that keep the pods of a DaemonSet off its nodes. */
-export function blockingTaints(spec: JsonObject, pool: NodePool): Taint[] {
+export function blockingTaints(spec: PodSpec, pool: NodePool): Taint[] {
   const tolerations = recordsIn(spec.tolerations);
   return pool.taints.filter(
     (taint) =>

@@ -2,9 +2,11 @@ import { Sourced } from '../kube/object';
 import { ObjectSet, SourcedPod } from '../kube/object-set';
 import { CSV_KIND } from '../kube/olm';
 import { serviceAccountOf } from '../kube/pods';
+import { Crd, EnvVar, PodSpec, PodTemplateSpec } from '../kube/types';
+import { Csv } from '../operator/csv';
 import { deploymentsOf, permissionsOf, TARGETS_ANNOTATION } from '../operator/model';
 import { addToGroup } from '../util/collections';
-import { getOwn, JsonObject, recordsIn, stringsIn } from '../util/json';
+import { getOwn, recordsIn, stringsIn } from '../util/json';
 import { Origin } from '../util/origin';
 import { accessThrough, Grant, grantsTo } from './grants';
 import { operatorGroupFor, targetsOf } from './operator-groups';
@@ -34,8 +36,8 @@ export class Watchers {
   }
 
   /** The CSVs that own it and the workloads whose roles let them watch it; failing both, the operators defined beside it. */
-  public of({ object: crd, origin }: Sourced): Watcher[] {
-    const group = crd.spec?.group;
+  public of({ object: crd, origin }: Sourced<Crd>): Watcher[] {
+    const group = crd.spec?.group!;
     const resource = String(crd.spec?.names?.plural);
     const byRole = Array.from(this.byApiGroup.get(group) ?? []).flatMap((pod) => {
       const grants = this.grantsOf(pod).filter((grant) =>
@@ -47,7 +49,7 @@ export class Watchers {
     return known.length > 0 ? known : (this.byPlace.get(placeOf(origin)) ?? []).map((pod) => this.watcherOf(pod, []));
   }
 
-  private addCsv(csv: Sourced): void {
+  private addCsv(csv: Sourced<Csv>): void {
     const group = operatorGroupFor(this.objects, csv.object);
     const targets = group && targetsOf(group.object);
     const pods = deploymentsOf(csv.object).map(({ spec }) => spec?.template?.spec ?? {});
@@ -86,14 +88,18 @@ export class Watchers {
   }
 }
 
-function watchVariableOf(podSpec: JsonObject): JsonObject | undefined {
+function watchVariableOf(podSpec: PodSpec): EnvVar | undefined {
   return recordsIn(podSpec.containers)
     .flatMap(({ env }) => recordsIn(env))
     .find(({ name }) => WATCH_VARIABLE_NAMES.test(name));
 }
 
 /** A value from a ConfigMap is unknown, since a controller may keep that up to date. */
-function namespacesIn({ value, valueFrom }: JsonObject, owner: Sourced, template: JsonObject): string[] | undefined {
+function namespacesIn(
+  { value, valueFrom }: EnvVar,
+  owner: Sourced,
+  template: Partial<PodTemplateSpec>,
+): string[] | undefined {
   const field = String(valueFrom?.fieldRef?.fieldPath);
   const annotation = ANNOTATION_FIELD.exec(field)?.[1];
   let text = annotation === undefined ? value : getOwn(template.metadata?.annotations, annotation);

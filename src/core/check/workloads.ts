@@ -1,7 +1,8 @@
 import { describeObject, KubeObject, Sourced } from '../kube/object';
 import { CONTAINER_LISTS, podTemplatesOf } from '../kube/pods';
+import { Container, ContainerList, PodSpec } from '../kube/types';
 import { oncePer } from '../util/collections';
-import { isRecord, JsonObject, JsonPath } from '../util/json';
+import { isRecord, JsonPath } from '../util/json';
 import { Cluster, Problem } from './rule';
 
 /** A pod template, written in a manifest or made by an operator. */
@@ -10,7 +11,7 @@ export interface Workload {
   readonly at: Sourced;
   readonly object: KubeObject;
   readonly path: JsonPath;
-  readonly spec: JsonObject;
+  readonly spec: PodSpec;
 }
 
 const operandWorkloadsOf = oncePer(({ operands }: Cluster): Workload[] =>
@@ -25,10 +26,7 @@ const operandWorkloadsOf = oncePer(({ operands }: Cluster): Workload[] =>
 );
 
 /** The workloads, operands included, that pass `wanted`. */
-export function workloadsWhere(
-  cluster: Cluster,
-  wanted: (spec: JsonObject, object: KubeObject) => boolean,
-): Workload[] {
+export function workloadsWhere(cluster: Cluster, wanted: (spec: PodSpec, object: KubeObject) => boolean): Workload[] {
   const written = cluster.objects.pods
     .filter(({ template, owner }) => wanted(template.spec, owner.object))
     .map(({ owner, path, template }) => ({ at: owner, object: owner.object, path, spec: template.spec }));
@@ -47,8 +45,8 @@ export function subjectOf({ at, object }: Workload): string {
 
 /** Calls `visit` without making any list, since rules do this for every pod. */
 export function forEachContainer(
-  spec: JsonObject,
-  visit: (container: JsonObject, list: string, index: number) => void,
+  spec: PodSpec,
+  visit: (container: Container, list: ContainerList, index: number) => void,
 ): void {
   for (const list of CONTAINER_LISTS) {
     const containers = spec[list];

@@ -1,4 +1,5 @@
-import { describeObject, KubeObject } from '../kube/object';
+import { describeObject } from '../kube/object';
+import { Crd, CrdVersion } from '../kube/types';
 import { show } from '../util/errors';
 import { compareText, deepEqual, getOwn, isRecord, Json, JsonObject, recordsIn, stringsIn } from '../util/json';
 import { orderlessKey } from './fields';
@@ -66,18 +67,18 @@ export function crdEffects({ before, after }: Pair): Effect[] {
 }
 
 /** A v1beta1 CRD may keep one version and one schema at the top. */
-function versionsOf({ spec }: KubeObject): JsonObject[] {
+function versionsOf({ spec }: Crd): CrdVersion[] {
   const versions = spec?.versions
     ? recordsIn(spec.versions)
-    : recordsIn([spec?.version && { name: spec.version, storage: true }]);
-  return versions.map((version) => ({ schema: spec.validation, ...version }));
+    : recordsIn(spec?.version ? [{ name: spec.version, storage: true }] : []);
+  return versions.map((version) => ({ schema: spec!.validation, ...version }));
 }
 
-function schemaOf(version: JsonObject): JsonObject {
+function schemaOf(version: CrdVersion): JsonObject {
   return isRecord(version.schema?.openAPIV3Schema) ? version.schema.openAPIV3Schema : {};
 }
 
-function removedVersion({ name, storage }: JsonObject): string {
+function removedVersion({ name, storage }: CrdVersion): string {
   const state = storage
     ? `The storage version ${name} is removed, which the API server refuses.`
     : `The version ${name} is removed, which is refused on any cluster that once stored it.`;
@@ -85,7 +86,7 @@ function removedVersion({ name, storage }: JsonObject): string {
 }
 
 /** With no conversion webhook, an object of an older served version is read as a newer one unchanged. */
-function servedVersionFaults(crd: KubeObject): string[] {
+function servedVersionFaults(crd: Crd): string[] {
   if (crd.spec?.conversion?.strategy === 'Webhook') return [];
   const served = versionsOf(crd)
     .filter((version) => version.served !== false)

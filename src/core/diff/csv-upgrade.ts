@@ -2,6 +2,7 @@ import { describeObject } from '../kube/object';
 import { ObjectSet } from '../kube/object-set';
 import { CSV_KIND, isCsv } from '../kube/olm';
 import { podTemplatesOf } from '../kube/pods';
+import { Csv } from '../operator/csv';
 import { parseRange } from '../operator/version-range';
 import { show } from '../util/errors';
 import { recordsIn, stringsIn } from '../util/json';
@@ -11,8 +12,8 @@ import { Effect } from './vendor';
 /** OLM deletes a CSV that another beside it replaces, however often it is applied. */
 export function withoutReplacedCsvs(objects: ObjectSet): ObjectSet {
   const replaced = new Set(
-    objects.ofKind(CSV_KIND).map(({ object: { metadata, spec } }) => {
-      return spec?.replaces === metadata.name ? undefined : objects.find(CSV_KIND, metadata.namespace, spec?.replaces);
+    objects.ofKind<Csv>(CSV_KIND).map(({ object: { metadata, spec } }) => {
+      return spec?.replaces === metadata.name ? undefined : objects.find(CSV_KIND, metadata.namespace, spec?.replaces!);
     }),
   );
   replaced.delete(undefined);
@@ -22,9 +23,9 @@ export function withoutReplacedCsvs(objects: ObjectSet): ObjectSet {
 /** Ways to tell that two CSVs in a namespace are releases of one operator, the surest first. */
 export function csvKinships(areBundles: boolean): Kinship[] {
   const kinships: Kinship[] = [
-    (csv, side) => (side === 'before' ? csv.metadata.name : csv.spec?.replaces),
+    (csv: Csv, side) => (side === 'before' ? csv.metadata.name : csv.spec?.replaces),
     (csv) => csv.metadata.name?.replace(/[.-]v?\d+\.\d+.*$/, ''),
-    (csv) =>
+    (csv: Csv) =>
       recordsIn(csv.spec?.customresourcedefinitions?.owned)
         .map(({ name }) => name)
         .sort()[0],
@@ -54,11 +55,11 @@ export function csvEffects(pair: Pair, areBundles: boolean): Effect[] {
   ];
 }
 
-function isReplaced({ before, after }: Pair): boolean {
+function isReplaced({ before, after }: Pair<Csv>): boolean {
   return [after.metadata.name, after.spec?.replaces].includes(before.metadata.name);
 }
 
-function isSkipped({ before, after }: Pair): boolean {
+function isSkipped({ before, after }: Pair<Csv>): boolean {
   const range = parseRange(after.metadata.annotations?.['olm.skipRange']);
   return (
     stringsIn(after.spec?.skips).includes(before.metadata.name ?? '') ||
@@ -77,12 +78,12 @@ function missingBundleEdge(pair: Pair): string | undefined {
   return `${notReplaced(pair)}, and neither skips nor olm.skipRange covers it. Set one of them, or the catalog's channel must supply the edge.`;
 }
 
-function notReplaced({ before, after }: Pair): string {
+function notReplaced({ before, after }: Pair<Csv>): string {
   const replaces = after.spec?.replaces ? show(after.spec.replaces) : 'not set';
   return `It does not replace the installed ${before.metadata.name}: spec.replaces is ${replaces}`;
 }
 
-function droppedInstallModes({ before, after }: Pair): string[] {
+function droppedInstallModes({ before, after }: Pair<Csv>): string[] {
   const [from, to] = [before, after].map(({ spec }) =>
     recordsIn(spec?.installModes).flatMap(({ type, supported }) => (supported ? [type] : [])),
   );
@@ -93,7 +94,7 @@ function droppedInstallModes({ before, after }: Pair): string[] {
     );
 }
 
-function newRequirements({ before, after }: Pair): string[] {
+function newRequirements({ before, after }: Pair<Csv>): string[] {
   const [from, to] = [before, after].map(({ spec }) =>
     recordsIn(spec?.customresourcedefinitions?.required).map(({ name }) => name),
   );

@@ -3,6 +3,7 @@ import { describeObject, groupKindOf, KubeObject } from '../kube/object';
 import { ObjectSet } from '../kube/object-set';
 import { CRD_KIND, kindDefinedBy } from '../kube/scope';
 import { isInsideSecret } from '../kube/secrets';
+import { Crd } from '../kube/types';
 import { show } from '../util/errors';
 import { deepEqual } from '../util/json';
 import { Pair, Pairing } from './pairs';
@@ -29,7 +30,7 @@ function crdsByKind(objects: ObjectSet): Map<string, KubeObject> {
   return new Map(objects.ofKind(CRD_KIND).map(({ object }) => [kindDefinedBy(object), object]));
 }
 
-function refusals(crd: KubeObject, object: KubeObject, previous?: KubeObject): string[] {
+function refusals(crd: Crd, object: KubeObject, previous?: KubeObject): string[] {
   return validateCustomResource(crd, object, previous)
     .filter(({ kind }) => kind !== 'skipped')
     .map((fault) => describeFault(object, fault));

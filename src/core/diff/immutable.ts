@@ -1,6 +1,7 @@
 import { groupKindOf, KubeObject } from '../kube/object';
 import { parseQuantity } from '../kube/quantity';
 import { CRD_KIND } from '../kube/scope';
+import { PodTemplateSpec, Service } from '../kube/types';
 import { deepEqual, getOwn, isRecord, Json, JsonObject, JsonPath, recordsIn, valueAt } from '../util/json';
 import { canonical } from './canonical';
 
@@ -127,7 +128,7 @@ function without(record: Json, keys: readonly string[]): JsonObject {
 
 /** A suspended Job may still be told where to run. */
 function isJobTemplateKept({ from, to, before }: FieldUpdate): boolean {
-  const fixedPart = (template: Json): Json =>
+  const fixedPart = (template: PodTemplateSpec | undefined): Json =>
     before.spec?.suspend === true
       ? without(template?.spec, JOB_SCHEDULING_FIELDS)
       : [template?.spec, without(template?.metadata, ['labels']), without(template?.metadata?.labels, JOB_LABELS)];
@@ -152,17 +153,17 @@ function includesAll(list: Json, wanted: Json, freeFields: readonly string[]): b
 
 /** The server keeps an address or port that an update leaves out, and an ExternalName has none. */
 function isAllocationKept({ to, before, after }: FieldUpdate): boolean {
-  return to === undefined || [before, after].some(({ spec }) => spec?.type === 'ExternalName');
+  return to === undefined || [before, after].some(({ spec }: Service) => spec?.type === 'ExternalName');
 }
 
 function areBothLoadBalancers({ before, after }: FieldUpdate): boolean {
-  return [before, after].every(({ spec }) => spec?.type === 'LoadBalancer');
+  return [before, after].every(({ spec }: Service) => spec?.type === 'LoadBalancer');
 }
 
 function areBothLocal(update: FieldUpdate): boolean {
   return (
     areBothLoadBalancers(update) &&
-    [update.before, update.after].every(({ spec }) => spec.externalTrafficPolicy === 'Local')
+    [update.before, update.after].every(({ spec }: Service) => spec!.externalTrafficPolicy === 'Local')
   );
 }
 

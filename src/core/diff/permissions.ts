@@ -3,8 +3,10 @@ import { describeObject, KubeObject } from '../kube/object';
 import { ObjectSet } from '../kube/object-set';
 import { isCsv } from '../kube/olm';
 import { bindingsIn, CLUSTER_ROLE_KIND, ROLE_KIND } from '../kube/rbac';
+import { PolicyRule, Subject } from '../kube/types';
+import { Csv } from '../operator/csv';
 import { groupBy } from '../util/collections';
-import { compareText, JsonObject, recordsIn } from '../util/json';
+import { compareText, recordsIn } from '../util/json';
 import { Pair } from './pairs';
 import { NewPermissions } from './plan';
 
@@ -15,7 +17,7 @@ const UNBOUND = 'wherever it is bound';
 interface Grant {
   readonly subject: string;
   readonly scope: string;
-  readonly rules?: unknown;
+  readonly rules?: readonly PolicyRule[];
   /** In place of `rules`, a role that is not among the objects. */
   readonly unknownRole?: string;
 }
@@ -73,7 +75,7 @@ function grantsIn(objects: ObjectSet): Grant[] {
   ];
 }
 
-function csvGrants(csv: KubeObject): Grant[] {
+function csvGrants(csv: Csv): Grant[] {
   const { permissions, clusterPermissions } = csv.spec?.install?.spec ?? {};
   const grantsOf = (entries: unknown, scope: string): Grant[] =>
     recordsIn(entries).map(({ serviceAccountName: name, rules }) => ({
@@ -84,7 +86,7 @@ function csvGrants(csv: KubeObject): Grant[] {
   return [...grantsOf(permissions, scopeOf(csv)), ...grantsOf(clusterPermissions, CLUSTER_WIDE)];
 }
 
-function subjectName({ kind, name, namespace }: JsonObject, holder: KubeObject): string {
+function subjectName({ kind, name, namespace }: Subject, holder: KubeObject): string {
   const home = kind === 'ServiceAccount' ? (namespace ?? holder.metadata.namespace) : undefined;
   return `${kind} ${home ? `${home}/` : ''}${name}`;
 }

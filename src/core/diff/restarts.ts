@@ -2,7 +2,8 @@ import { describeObject, groupKindOf, KubeObject } from '../kube/object';
 import { isCsv, SUBSCRIPTION_KIND } from '../kube/olm';
 import { ROLLOUT_KINDS } from '../kube/phases';
 import { containersOf, podTemplatesOf } from '../kube/pods';
-import { deepEqual, JsonObject, recordsIn } from '../util/json';
+import { Container, EnvFromSource, EnvVarSource, WorkloadSpec } from '../kube/types';
+import { deepEqual, recordsIn } from '../util/json';
 import { canonical } from './canonical';
 import { fieldChanges } from './fields';
 import { immutableChanges } from './immutable';
@@ -44,7 +45,7 @@ function refusedUpdates({ before, after }: Pair<Workload>): Effect[] {
 
 function rollout(pair: Pair<Workload>, changedConfig: ReadonlySet<string>): Effect[] {
   const { after } = pair;
-  const { spec } = after.object;
+  const spec: WorkloadSpec | undefined = after.object.spec;
   const kind = groupKindOf(after.object);
   if (![...ROLLING_KINDS, 'Pod', 'ReplicaSet.apps', 'ReplicationController'].includes(kind)) return [];
   const reason = templateChange(pair) ?? olmChange(pair);
@@ -109,9 +110,9 @@ function staleConfig(workload: Workload, changedConfig: ReadonlySet<string>): Ef
     );
 }
 
-function configInEnv(container: JsonObject, { metadata: { namespace } }: KubeObject): string[] {
+function configInEnv(container: Container, { metadata: { namespace } }: KubeObject): string[] {
   const sources = [...recordsIn(container.env).map(({ valueFrom }) => valueFrom), ...recordsIn(container.envFrom)];
-  return recordsIn(sources).flatMap((source) => {
+  return recordsIn<EnvVarSource & EnvFromSource>(sources).flatMap((source) => {
     const configMap = source.configMapKeyRef ?? source.configMapRef;
     const name = (configMap ?? source.secretKeyRef ?? source.secretRef)?.name;
     return name

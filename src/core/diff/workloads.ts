@@ -3,8 +3,9 @@ import { describeObject, groupKindOf, identityOf, KubeObject } from '../kube/obj
 import { ObjectSet, Operand, operandsOf, OperandVendor } from '../kube/object-set';
 import { isCsv } from '../kube/olm';
 import { podTemplatesOf } from '../kube/pods';
+import { Csv, CsvDeployment } from '../operator/csv';
 import { deploymentsOf } from '../operator/model';
-import { isRecord, JsonObject } from '../util/json';
+import { isRecord } from '../util/json';
 import { Pair, Pairing, pairUp, storedAs } from './pairs';
 import { UpgradeVendor } from './vendor';
 
@@ -57,7 +58,7 @@ function workloadsOf(objects: ObjectSet, operands: readonly Operand[]): Workload
   return [...written, ...made];
 }
 
-function deploymentOf(csv: KubeObject, { name, spec }: JsonObject): KubeObject {
+function deploymentOf(csv: Csv, { name, spec }: CsvDeployment): KubeObject {
   const metadata = { name: String(name), namespace: csv.metadata.namespace };
   return { apiVersion: 'apps/v1', kind: 'Deployment', metadata, spec: isRecord(spec) ? spec : {} };
 }

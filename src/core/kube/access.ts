@@ -1,5 +1,6 @@
 import { groupBy } from '../util/collections';
-import { compareText, JsonObject, recordsIn, stringsIn } from '../util/json';
+import { compareText, recordsIn, stringsIn } from '../util/json';
+import { PolicyRule } from './types';
 
 /** One verb on one resource: the unit that RBAC rules are compared in. */
 export interface Access {
@@ -12,7 +13,7 @@ export interface Access {
 }
 
 /** All that a list of RBAC rules allows. */
-export function accessIn(rules: unknown): Access[] {
+export function accessIn(rules: readonly PolicyRule[] | undefined): Access[] {
   return recordsIn(rules).flatMap((rule) => {
     const names = stringsIn(rule.resourceNames);
     const targets = stringsIn(rule.apiGroups).flatMap((group) =>
@@ -58,7 +59,7 @@ export class AccessSet {
 }
 
 /** Few rules that allow exactly this access, in an order that does not depend on the order given. */
-export function rulesFor(all: readonly Access[]): JsonObject[] {
+export function rulesFor(all: readonly Access[]): PolicyRule[] {
   const unnamed = new AccessSet(all.filter(({ name }) => name === undefined));
   const needed = all.filter((access) => access.name === undefined || !unnamed.covers(access));
   const byTarget = groupBy(needed, (access) => keyOf({ ...access, verb: '' }));
@@ -76,12 +77,12 @@ export function rulesFor(all: readonly Access[]): JsonObject[] {
 }
 
 /** For messages: `get, list on deployments.apps, statefulsets.apps`. */
-export function describeRule({ apiGroups, resources, nonResourceURLs, resourceNames, verbs }: JsonObject): string {
+export function describeRule({ apiGroups, resources, nonResourceURLs, resourceNames, verbs }: PolicyRule): string {
   const group = apiGroups?.[0];
   const targets =
     nonResourceURLs ??
-    resources.map((resource: string) => resource.replace(/^[^/]+/, (type) => (group ? `${type}.${group}` : type)));
-  return `${verbs.join(', ')} on ${targets.join(', ')}${resourceNames ? ` named ${resourceNames.join(', ')}` : ''}`;
+    resources!.map((resource) => resource.replace(/^[^/]+/, (type) => (group ? `${type}.${group}` : type)));
+  return `${verbs!.join(', ')} on ${targets.join(', ')}${resourceNames ? ` named ${resourceNames.join(', ')}` : ''}`;
 }
 
 function keyOf({ group, resource, name, verb }: Access): string {

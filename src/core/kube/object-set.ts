@@ -17,8 +17,8 @@ export class ObjectSet {
   }
 
   /** @param groupKind as in `Deployment.apps` or `ConfigMap` */
-  public ofKind(groupKind: string): readonly Sourced[] {
-    return this.byKind.get(groupKind) ?? [];
+  public ofKind<T extends KubeObject = KubeObject>(groupKind: string): readonly Sourced<T>[] {
+    return (this.byKind.get(groupKind) ?? []) as Sourced<T>[];
   }
 
   public find(groupKind: string, namespace: string | undefined, name: string): Sourced | undefined {

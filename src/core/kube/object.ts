@@ -5,6 +5,7 @@ export type Labels = Record<string, string>;
 
 export interface ObjectMeta {
   name?: string;
+  generateName?: string;
   namespace?: string;
   labels?: Labels;
   annotations?: Labels;

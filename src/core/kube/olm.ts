@@ -1,4 +1,5 @@
 import { groupKindOf, KubeObject } from './object';
+import { Container, LabelSelector, PodSpec } from './types';
 
 export const OLM_GROUP = 'operators.coreos.com';
 /** Of a CSV, a Subscription and a CatalogSource. */
@@ -17,13 +18,25 @@ export const EXTENSION_KIND = `ClusterExtension.${OLM_V1_GROUP}`;
 /** Each has OLM install an operator. */
 export const OLM_INSTALL_KINDS: readonly string[] = [SUBSCRIPTION_KIND, EXTENSION_KIND, CSV_KIND];
 
+export interface Subscription extends KubeObject {
+  spec?: {
+    name: string;
+    channel?: string;
+    startingCSV?: string;
+    installPlanApproval?: string;
+    config?: Pick<Container, 'env' | 'envFrom'> & Pick<PodSpec, 'volumes'>;
+  };
+}
+
+export type OperatorGroup = KubeObject & { spec?: { targetNamespaces?: string[]; selector?: LabelSelector } };
+
 /** By kind alone, as OLM finds one in a bundle: published CSVs have odd apiVersions. */
 export function isCsv({ kind }: { readonly kind: string }): boolean {
   return kind === 'ClusterServiceVersion';
 }
 
 /** The CSV that a Subscription is held at, whose InstallPlan someone has to approve. */
-export function heldCsvOf(object: KubeObject): string | undefined {
+export function heldCsvOf(object: Subscription): string | undefined {
   const isHeld = groupKindOf(object) === SUBSCRIPTION_KIND && object.spec?.installPlanApproval === 'Manual';
-  return isHeld ? object.spec.startingCSV : undefined;
+  return isHeld ? object.spec!.startingCSV : undefined;
 }

@@ -1,10 +1,11 @@
-import { deepCopy, deepEqual, isRecord, JsonObject, JsonPath, recordsIn, valueAt } from '../util/json';
+import { deepCopy, deepEqual, isRecord, JsonPath, recordsIn, valueAt } from '../util/json';
 import { shellLine } from '../util/shell';
 import { groupKindOf, KubeObject, Labels } from './object';
 import { isCsv } from './olm';
 import { NodePool, tolerationFor } from './taints';
+import { Container, ContainerList, EnvVar, Named, PodSpec, PodTemplateSpec } from './types';
 
-export const CONTAINER_LISTS: readonly string[] = ['initContainers', 'containers', 'ephemeralContainers'];
+export const CONTAINER_LISTS: readonly ContainerList[] = ['initContainers', 'containers', 'ephemeralContainers'];
 
 /** A pod, or the template of one, inside an object. */
 export interface PodTemplate {
@@ -13,7 +14,7 @@ export interface PodTemplate {
   /** Leads from the object to `template`. Empty for a Pod. */
   readonly path: JsonPath;
   /** The live `{ metadata?, spec }`; `spec` is always a map. */
-  readonly template: JsonObject;
+  readonly template: PodTemplateSpec;
 }
 
 const TEMPLATE_PATHS = new Map<string, JsonPath>([
@@ -36,7 +37,7 @@ export function podTemplatesOf(object: KubeObject): PodTemplate[] {
   const pods: PodTemplate[] = [];
   const addAt = (name: string, path: JsonPath): void => {
     const template = valueAt(object, path);
-    if (isRecord(template) && isRecord(template.spec)) pods.push({ name, path, template });
+    if (isRecord(template) && isRecord(template.spec)) pods.push({ name, path, template: template as PodTemplateSpec });
   };
   if (isCsv(object)) {
     const deployments = valueAt(object, CSV_DEPLOYMENTS);
@@ -50,19 +51,19 @@ export function podTemplatesOf(object: KubeObject): PodTemplate[] {
 }
 
 /** Init, regular and ephemeral containers. */
-export function containersOf(podSpec: JsonObject): JsonObject[] {
+export function containersOf(podSpec: PodSpec): Container[] {
   return CONTAINER_LISTS.flatMap((list) => recordsIn(podSpec[list]));
 }
 
 /** The containers of all of an object's pods. */
-export function allContainersOf(object: KubeObject): JsonObject[] {
+export function allContainersOf(object: KubeObject): Container[] {
   return podTemplatesOf(object).flatMap(({ template }) => containersOf(template.spec));
 }
 
 /** Entries of `changes` replace those of the same name in place; the rest are appended. */
-export function mergeByName(base: readonly JsonObject[] | undefined, changes: readonly JsonObject[]): JsonObject[] {
+export function mergeByName<T extends Partial<Named>>(base: readonly T[] | undefined, changes: readonly T[]): T[] {
   const byName = new Map(changes.map((entry) => [entry.name, entry]));
-  const seen = new Set<string>();
+  const seen = new Set<string | undefined>();
   return [...(base ?? []), ...changes].flatMap((entry) => {
     const change = byName.get(entry.name);
     if (!change) return [entry];
@@ -73,7 +74,7 @@ export function mergeByName(base: readonly JsonObject[] | undefined, changes: re
 }
 
 /** Adds a pool's selector and tolerations to those that `spec` already has. */
-export function addNodePool(spec: JsonObject, pool: NodePool): void {
+export function addNodePool(spec: PodSpec, pool: NodePool): void {
   if (Object.keys(pool.labels).length > 0) spec.nodeSelector = { ...spec.nodeSelector, ...pool.labels };
   for (const toleration of pool.taints.map(tolerationFor)) {
     const present = recordsIn(spec.tolerations);
@@ -81,11 +82,11 @@ export function addNodePool(spec: JsonObject, pool: NodePool): void {
   }
 }
 
-export function serviceAccountOf(podSpec: JsonObject): string {
+export function serviceAccountOf(podSpec: PodSpec): string {
   return podSpec.serviceAccountName || podSpec.serviceAccount || 'default';
 }
 
-export function fieldVariable(name: string, fieldPath: string): JsonObject {
+export function fieldVariable(name: string, fieldPath: string): EnvVar {
   return { name, valueFrom: { fieldRef: { fieldPath } } };
 }
 

@@ -1,6 +1,6 @@
-import { JsonObject } from '../util/json';
 import { KubeObject } from './object';
 import { ObjectSet } from './object-set';
+import { Binding, PolicyRule, Role } from './types';
 
 export const RBAC_GROUP = 'rbac.authorization.k8s.io';
 export const ROLE_KIND = `Role.${RBAC_GROUP}`;
@@ -15,18 +15,18 @@ export function serviceAccount(namespace: string, name: string): KubeObject {
 }
 
 /** A Role, or without a namespace a ClusterRole. */
-export function role(namespace: string | undefined, name: string, rules: readonly JsonObject[] = []): KubeObject {
+export function role(namespace: string | undefined, name: string, rules: readonly PolicyRule[] = []): Role {
   return { apiVersion: API_VERSION, kind: namespace ? 'Role' : 'ClusterRole', metadata: { name, namespace }, rules };
 }
 
 /** Binds a role to a ServiceAccount, where the role is. */
-export function binding(granted: KubeObject, grantee: KubeObject, name = granted.metadata.name): KubeObject {
+export function binding(granted: KubeObject, grantee: KubeObject, name = granted.metadata.name): Binding {
   return {
     apiVersion: API_VERSION,
     kind: `${granted.kind}Binding`,
     metadata: { name, namespace: granted.metadata.namespace },
-    roleRef: { apiGroup: RBAC_GROUP, kind: granted.kind, name: granted.metadata.name },
-    subjects: [{ kind: 'ServiceAccount', name: grantee.metadata.name, namespace: grantee.metadata.namespace }],
+    roleRef: { apiGroup: RBAC_GROUP, kind: granted.kind, name: granted.metadata.name! },
+    subjects: [{ kind: 'ServiceAccount', name: grantee.metadata.name!, namespace: grantee.metadata.namespace }],
   };
 }
 
@@ -36,7 +36,7 @@ export function grant(granted: KubeObject, grantee: KubeObject, bindingName?: st
 }
 
 /** Every RoleBinding and ClusterRoleBinding, each with its role if that is among the objects. */
-export function bindingsIn(objects: ObjectSet): { object: KubeObject; bound?: KubeObject }[] {
+export function bindingsIn(objects: ObjectSet): { object: Binding; bound?: Role }[] {
   return [...objects.ofKind(ROLE_BINDING_KIND), ...objects.ofKind(CLUSTER_ROLE_BINDING_KIND)].map(({ object }) => {
     const { kind, name } = object.roleRef ?? {};
     const namespace = kind === 'Role' && object.kind === 'RoleBinding' ? object.metadata.namespace : undefined;

@@ -1,4 +1,5 @@
 import { groupKindOf, groupOf, KubeObject } from './object';
+import { Crd } from './types';
 
 export const CRD_KIND = 'CustomResourceDefinition.apiextensions.k8s.io';
 
@@ -78,7 +79,7 @@ export function isCrd(object: KubeObject): boolean {
 }
 
 /** As `groupKindOf` gives it for the CRD's resources. */
-export function kindDefinedBy(crd: KubeObject): string {
+export function kindDefinedBy(crd: Crd): string {
   return `${crd.spec?.names?.kind}.${crd.spec?.group}`;
 }
 

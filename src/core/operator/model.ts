@@ -1,11 +1,13 @@
 import { KubeObject, Labels, Sourced } from '../kube/object';
 import { fieldVariable, serviceAccountOf } from '../kube/pods';
+import { Container, EnvVar, WorkloadSpec } from '../kube/types';
 import { JsonObject, recordsIn } from '../util/json';
 import { Origin } from '../util/origin';
+import { Csv, CsvDeployment, Permission, WebhookDefinition } from './csv';
 
 /** A registry+v1 bundle in memory. */
 export interface BundleContents {
-  readonly csv: Sourced;
+  readonly csv: Sourced<Csv>;
   /** The rest of `manifests/`: CRDs and extras. */
   readonly objects: readonly Sourced[];
   /** The map under `annotations:` in `metadata/annotations.yaml`. */
@@ -35,7 +37,7 @@ export type PermissionList = 'permissions' | 'clusterPermissions';
 export interface OperatorModel {
   /** The package's name. */
   readonly name: string;
-  readonly csv: KubeObject;
+  readonly csv: Csv;
   readonly origin: Origin;
   /** CRDs, and whatever else comes with the operator. */
   readonly objects: readonly Sourced[];
@@ -67,7 +69,7 @@ export interface Shipped {
   /** What the manifests watch as they stand, with `OWN_NAMESPACE` for the operator's own. */
   readonly watched: Watched;
   /** Upstream's WATCH_NAMESPACE, where it has one that says what is watched. */
-  readonly watchVariable?: JsonObject;
+  readonly watchVariable?: EnvVar;
   readonly deploymentAnnotations: ReadonlyMap<string, Labels | undefined>;
   readonly serviceAccounts: readonly Sourced[];
   /** Each of these three is undefined once that part of the CSV has been replaced. */
@@ -96,19 +98,19 @@ export interface WebhookServer {
 export const OWN_NAMESPACE = '.';
 
 /** The live `{ name, label, spec }` entries of a CSV. */
-export function deploymentsOf(csv: KubeObject): JsonObject[] {
+export function deploymentsOf(csv: Csv): CsvDeployment[] {
   return recordsIn(csv.spec?.install?.spec?.deployments);
 }
 
-export function permissionsOf(csv: KubeObject, list: PermissionList): JsonObject[] {
+export function permissionsOf(csv: Csv, list: PermissionList): Permission[] {
   return recordsIn(csv.spec?.install?.spec?.[list]);
 }
 
-export function webhooksOf(csv: KubeObject): JsonObject[] {
+export function webhooksOf(csv: Csv): WebhookDefinition[] {
   return recordsIn(csv.spec?.webhookdefinitions);
 }
 
-export function supportedModesOf(csv: KubeObject): string[] {
+export function supportedModesOf(csv: Csv): string[] {
   return recordsIn(csv.spec?.installModes).flatMap(({ type, supported }) => (supported === true ? [type] : []));
 }
 
@@ -120,26 +122,26 @@ export function modesFor(targets: Watched, namespace: string): string[] {
   return own.length > 0 ? own : ['SingleNamespace'];
 }
 
-export function accountOfDeployment(deployment: JsonObject): string {
+export function accountOfDeployment(deployment: { readonly spec?: WorkloadSpec }): string {
   return serviceAccountOf(deployment.spec?.template?.spec ?? {});
 }
 
-export function mainDeploymentOf({ csv, main }: Pick<OperatorModel, 'csv' | 'main'>): JsonObject | undefined {
+export function mainDeploymentOf({ csv, main }: Pick<OperatorModel, 'csv' | 'main'>): CsvDeployment | undefined {
   return deploymentsOf(csv).find(({ name }) => name === main?.deployment);
 }
 
-export function mainContainerOf(model: Pick<OperatorModel, 'csv' | 'main'>): JsonObject | undefined {
+export function mainContainerOf(model: Pick<OperatorModel, 'csv' | 'main'>): Container | undefined {
   const containers = recordsIn(mainDeploymentOf(model)?.spec?.template?.spec?.containers);
   return containers.find(({ name }) => name === model.main?.container);
 }
 
 /** A published CSV may lack `spec.version`; its name then tells. */
-export function operatorVersionOf(csv: KubeObject): string {
+export function operatorVersionOf(csv: Csv): string {
   return String(csv.spec?.version ?? /\.v?(\d+\.\d+.*)$/.exec(csv.metadata.name ?? '')?.[1] ?? '');
 }
 
 /** OLM only annotates the pod with its targets; this hands them to the operator. */
-export function watchVariable(): JsonObject {
+export function watchVariable(): EnvVar {
   return fieldVariable(WATCH_VARIABLE, TARGETS_FIELD);
 }
 

@@ -1,6 +1,6 @@
-import { KubeObject } from '../kube/object';
 import { allContainersOf } from '../kube/pods';
 import { recordsIn } from '../util/json';
+import { Csv } from './csv';
 
 const PREFIX = 'RELATED_IMAGE_';
 
@@ -14,7 +14,7 @@ export function relatedImageVariable(operand: string): string {
  *
  * @param operandEnv the variable of each operand, for those that are not `RELATED_IMAGE_*`
  */
-export function completeRelatedImages(csv: KubeObject, operandEnv: Readonly<Record<string, string>> = {}): void {
+export function completeRelatedImages(csv: Csv, operandEnv: Readonly<Record<string, string>> = {}): void {
   const listed = recordsIn(csv.spec?.relatedImages);
   const images = new Set(listed.map(({ image }) => image));
   const names = new Set(listed.map(({ name }) => name));
@@ -24,7 +24,7 @@ export function completeRelatedImages(csv: KubeObject, operandEnv: Readonly<Reco
     for (let count = 2; names.has(name); count++) name = `${wanted}-${count}`;
     names.add(name);
     images.add(image);
-    csv.spec.relatedImages = [...recordsIn(csv.spec.relatedImages), { name, image }];
+    csv.spec!.relatedImages = [...recordsIn(csv.spec!.relatedImages), { name, image }];
   };
   const operands = new Map(Object.entries(operandEnv).map(([operand, variable]) => [variable, operand]));
   const containers = allContainersOf(csv);

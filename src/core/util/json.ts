@@ -10,6 +10,8 @@ export function isRecord(value: unknown): value is JsonObject {
 }
 
 /** The maps in a list. Anything else gives none, so that malformed input can be walked. */
+export function recordsIn<T extends object>(value: readonly (T | undefined)[] | undefined): T[];
+export function recordsIn(value: unknown): JsonObject[];
 export function recordsIn(value: unknown): JsonObject[] {
   return Array.isArray(value) ? value.filter(isRecord) : [];
 }

@@ -99,7 +99,7 @@ export class CodeFlareOperator extends Construct {
     const { catalogSource, source, sourceNamespace, nodes, resources, createNamespace } = props;
     const namespace = namedNamespace(this.node.path, this, props.namespace) ?? GLOBAL_OPERATORS_NAMESPACE;
     const images = operands.map(({ variable, image }) => ({ name: variable, value: image }));
-    const env = mergeByName(images, props.env ?? []);
+    const env = mergeByName<JsonObject>(images, props.env ?? []);
     const subscription = new Subscription(this, 'Subscription', {
       packageName: PACKAGE,
       channel: CHANNEL,
@@ -133,7 +133,7 @@ export class CodeFlareOperator extends Construct {
     const options = Object.fromEntries(Object.entries(props).filter(([prop]) => prop in OPTION_READERS));
     const operator = new Operator(this, 'Operator', { ...options, definition: OperatorDefinition._of(model) });
     operator._editPods(({ metadata }, container) => {
-      if (container && podAnnotations) metadata.annotations = { ...metadata.annotations, ...podAnnotations };
+      if (container && podAnnotations) metadata!.annotations = { ...metadata!.annotations, ...podAnnotations };
     });
     return operator;
   }

@@ -1,6 +1,7 @@
 import { Construct } from 'constructs';
 import { role } from '../../../core/kube/rbac';
 import { knownVersionFor } from '../../../core/operator/based-on';
+import { DraftCsv } from '../../../core/operator/csv';
 import { setInstallModes } from '../../../core/operator/definition/apply-changes';
 import { deepCopy } from '../../../core/util/json';
 import { OPERATOR_NAME, SCOPE_GROUP } from '../../../core/vendors/namespace-scope/names';
@@ -73,7 +74,7 @@ function definitionOf(version: string): OperatorDefinition {
     ],
   });
   // As an option, these modes would add a WATCH_NAMESPACE that this operator does not read.
-  const csv = deepCopy(model.csv);
+  const csv = deepCopy(model.csv) as DraftCsv;
   setInstallModes(csv, [InstallMode.OWN_NAMESPACE, InstallMode.SINGLE_NAMESPACE, InstallMode.ALL_NAMESPACES]);
   return OperatorDefinition._of({ ...model, csv });
 }

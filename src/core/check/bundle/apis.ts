@@ -1,7 +1,9 @@
 import { DNS_LABEL, DNS_SUBDOMAIN } from '../../kube/names';
-import { KubeObject, Sourced } from '../../kube/object';
+import { Sourced } from '../../kube/object';
+import { Crd, CrdSpec, CrdVersion } from '../../kube/types';
+import { ApiDescription } from '../../operator/csv';
 import { nearest, show } from '../../util/errors';
-import { getOwn, isRecord, JsonObject, JsonPath, recordsIn, valueAt } from '../../util/json';
+import { getOwn, isRecord, JsonPath, recordsIn, valueAt } from '../../util/json';
 import { Problem } from '../rule';
 import { BundleRule, crdsOf, csvEntries, versionsOf } from './rule';
 
@@ -11,8 +13,8 @@ export const ownedCrdMissing: BundleRule = {
   summary: 'A CSV owns a CRD, or a version or kind of one, that the bundle does not hold.',
   *check(bundle): Iterable<Problem> {
     const crds = new Map(crdsOf(bundle).map(({ object }) => [object.metadata.name, object]));
-    for (const { entry, path } of csvEntries(bundle.csv, 'customresourcedefinitions', 'owned')) {
-      const fault = (field: string, message: string, fix: string): Problem => {
+    for (const { entry, path } of csvEntries<ApiDescription>(bundle.csv, 'customresourcedefinitions', 'owned')) {
+      const fault = (field: keyof ApiDescription, message: string, fix: string): Problem => {
         return { at: bundle.csv, path: [...path, field], value: entry[field], message, fix };
       };
       const crd = crds.get(entry.name);
@@ -67,14 +69,17 @@ function isLabel(value: unknown): boolean {
   return DNS_LABEL.accepts(value) && /^[a-z]/.test(String(value));
 }
 
-function* nameFaults({ metadata, spec }: KubeObject): Iterable<Fault> {
-  const { plural, singular, kind, shortNames } = isRecord(spec?.names) ? spec.names : ({} as JsonObject);
+function* nameFaults({ metadata, spec }: Crd): Iterable<Fault> {
+  const { plural, singular, kind, shortNames } = isRecord(spec?.names) ? spec.names : ({} as Partial<CrdSpec['names']>);
   const labelFix = 'Use lower-case letters, digits and "-", starting with a letter.';
-  if (!DNS_SUBDOMAIN.accepts(spec?.group) || !spec.group.includes('.')) {
+  if (!DNS_SUBDOMAIN.accepts(spec?.group) || !spec!.group.includes('.')) {
     yield [['spec', 'group'], 'Use a domain with at least one dot.'];
   }
-  if (!isLabel(plural)) yield [['spec', 'names', 'plural'], labelFix];
-  else if (metadata.name !== `${plural}.${spec.group}`) yield [['metadata', 'name'], `Use "${plural}.${spec.group}".`];
+  if (!isLabel(plural)) {
+    yield [['spec', 'names', 'plural'], labelFix];
+  } else if (metadata.name !== `${plural}.${spec!.group}`) {
+    yield [['metadata', 'name'], `Use "${plural}.${spec!.group}".`];
+  }
   if (singular && !isLabel(singular)) yield [['spec', 'names', 'singular'], labelFix];
   if (Array.isArray(shortNames) && !shortNames.every(isLabel)) yield [['spec', 'names', 'shortNames'], labelFix];
   if (typeof kind !== 'string' || !isLabel(kind.toLowerCase())) {
@@ -82,13 +87,13 @@ function* nameFaults({ metadata, spec }: KubeObject): Iterable<Fault> {
   }
 }
 
-function* v1Faults({ apiVersion, metadata, spec }: KubeObject): Iterable<Fault> {
+function* v1Faults({ apiVersion, metadata, spec }: Crd): Iterable<Fault> {
   if (apiVersion !== V1) yield [['apiVersion'], `Use "${V1}".`];
-  if (!['Namespaced', 'Cluster'].includes(spec?.scope)) yield [['spec', 'scope'], 'Use "Namespaced" or "Cluster".'];
+  if (!['Namespaced', 'Cluster'].includes(spec?.scope!)) yield [['spec', 'scope'], 'Use "Namespaced" or "Cluster".'];
   if (spec?.preserveUnknownFields === true) {
     yield [['spec', 'preserveUnknownFields'], 'Set x-kubernetes-preserve-unknown-fields in the schema instead.'];
   }
-  if (PROTECTED_GROUP.test(spec?.group) && !getOwn(metadata.annotations, APPROVAL)) {
+  if (PROTECTED_GROUP.test(spec?.group ?? '') && !getOwn(metadata.annotations, APPROVAL)) {
     yield [['spec', 'group'], `This group is Kubernetes' own. Use another, or add the annotation ${APPROVAL}.`];
   }
   if (spec?.conversion?.strategy === 'Webhook' && !spec.conversion.webhook?.conversionReviewVersions?.length) {
@@ -100,7 +105,7 @@ function* v1Faults({ apiVersion, metadata, spec }: KubeObject): Iterable<Fault> 
   yield* versionFaults(recordsIn(spec?.versions));
 }
 
-function* versionFaults(versions: readonly JsonObject[]): Iterable<Fault> {
+function* versionFaults(versions: readonly CrdVersion[]): Iterable<Fault> {
   const stored = versions.filter(({ storage }) => storage === true).length;
   if (stored !== 1) {
     yield [['spec', 'versions', 0, 'storage'], `Set storage: true on exactly one version; ${stored} have it.`];
@@ -115,10 +120,10 @@ function* versionFaults(versions: readonly JsonObject[]): Iterable<Fault> {
 /** Each API that a CSV owns, as `group/version Kind`. */
 export function ownedApis(csv: Sourced): string[] {
   return [
-    ...csvEntries(csv, 'customresourcedefinitions', 'owned').map(
+    ...csvEntries<ApiDescription>(csv, 'customresourcedefinitions', 'owned').map(
       ({ entry }) => `${String(entry.name).replace(/^[^.]*\./, '')}/${entry.version} ${entry.kind}`,
     ),
-    ...csvEntries(csv, 'apiservicedefinitions', 'owned').map(
+    ...csvEntries<ApiDescription>(csv, 'apiservicedefinitions', 'owned').map(
       ({ entry }) => `${entry.group}/${entry.version} ${entry.kind}`,
     ),
   ];

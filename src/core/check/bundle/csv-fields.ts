@@ -175,7 +175,7 @@ export const minKubeVersion: BundleRule = {
   refusedByWrite: true,
   summary: "A CSV's minKubeVersion is not a whole version, such as 1.25 for 1.25.0.",
   *check({ csv }): Iterable<Problem> {
-    const value = csv.object.spec?.minKubeVersion;
+    const value: unknown = csv.object.spec?.minKubeVersion;
     if (!value || isVersion(value)) return;
     const problem = { at: csv, path: ['spec', 'minKubeVersion'], value, fix: VERSION_FIX };
     // OLM itself takes a leading "v".

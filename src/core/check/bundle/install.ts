@@ -1,5 +1,6 @@
 import { selects } from '../../kube/labels';
 import { DNS_SUBDOMAIN } from '../../kube/names';
+import { ApiDescription, InstallModeEntry, Permission, WebhookDefinition } from '../../operator/csv';
 import { forbiddenTargetOf } from '../../operator/install/webhooks';
 import { INSTALL_MODES, supportedModesOf } from '../../operator/model';
 import { show } from '../../util/errors';
@@ -14,7 +15,7 @@ export const installModes: BundleRule = {
   summary: 'A CSV supports no install mode, lists one twice, or misspells one.',
   *check({ csv }): Iterable<Problem> {
     if (!csv.object.spec?.installModes) return;
-    const modes = csvEntries(csv, 'installModes');
+    const modes = csvEntries<InstallModeEntry>(csv, 'installModes');
     if (!modes.some(({ entry }) => entry.supported === true)) {
       const message = 'No mode is supported, so no OperatorGroup fits.';
       yield { at: csv, path: ['spec', 'installModes'], message, fix: 'Support at least one.' };
@@ -78,7 +79,9 @@ export const serviceAccountMissing: BundleRule = {
   severity: 'warning',
   summary: "A CSV's deployment runs as a ServiceAccount that nothing in the bundle creates.",
   *check({ csv, objects }): Iterable<Problem> {
-    const grants = ['permissions', 'clusterPermissions'].flatMap((list) => csvEntries(csv, 'install', 'spec', list));
+    const grants = ['permissions', 'clusterPermissions'].flatMap((list) =>
+      csvEntries<Permission>(csv, 'install', 'spec', list),
+    );
     const created = new Set([
       'default',
       ...grants.map(({ entry }) => entry.serviceAccountName),
@@ -104,7 +107,10 @@ export const webhookDeployment: BundleRule = {
   summary: 'A webhook or an owned APIService names a deployment that the CSV does not have.',
   *check({ csv }): Iterable<Problem> {
     const names = deploymentEntries(csv).map(({ entry }) => entry.name);
-    const served = [...csvEntries(csv, 'webhookdefinitions'), ...csvEntries(csv, 'apiservicedefinitions', 'owned')];
+    const served = [
+      ...csvEntries<WebhookDefinition>(csv, 'webhookdefinitions'),
+      ...csvEntries(csv, 'apiservicedefinitions', 'owned'),
+    ];
     for (const { entry, path } of served.filter((each) => !names.includes(each.entry.deploymentName))) {
       yield {
         at: csv,
@@ -123,7 +129,7 @@ export const webhookRules: BundleRule = {
   refusedByWrite: true,
   summary: "A webhook intercepts every API group, OLM's own or webhook configurations, or repeats another's name.",
   *check({ csv }): Iterable<Problem> {
-    const webhooks = csvEntries(csv, 'webhookdefinitions');
+    const webhooks = csvEntries<WebhookDefinition>(csv, 'webhookdefinitions');
     for (const { entry, path } of webhooks) {
       for (const [index, rule] of recordsIn(entry.rules).entries()) {
         if (!forbiddenTargetOf(rule)) continue;
@@ -156,10 +162,10 @@ export const conversionWebhook: BundleRule = {
   severity: 'error',
   summary: 'A CSV converts a CRD that it does not own, or has a conversion webhook and a mode besides AllNamespaces.',
   *check({ csv }): Iterable<Problem> {
-    const owned = csvEntries(csv, 'customresourcedefinitions', 'owned').map(({ entry }) => entry.name);
+    const owned = csvEntries<ApiDescription>(csv, 'customresourcedefinitions', 'owned').map(({ entry }) => entry.name);
     const otherModes = supportedModesOf(csv.object).filter((mode) => mode !== 'AllNamespaces');
-    for (const { entry, path } of csvEntries(csv, 'webhookdefinitions')) {
-      const crds: unknown[] = Array.isArray(entry.conversionCRDs) ? entry.conversionCRDs : [];
+    for (const { entry, path } of csvEntries<WebhookDefinition>(csv, 'webhookdefinitions')) {
+      const crds = Array.isArray(entry.conversionCRDs) ? entry.conversionCRDs : [];
       if (crds.length > 0 && otherModes.length > 0) {
         const message = `OLM converts CRDs only for AllNamespaces alone, and the CSV supports ${otherModes.join(', ')}.`;
         const fix = 'Make AllNamespaces the only one of its installModes.';

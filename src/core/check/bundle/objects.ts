@@ -1,5 +1,6 @@
 import { identityOf, KubeObject } from '../../kube/object';
-import { JsonObject, JsonPath, recordsIn, valueAt } from '../../util/json';
+import { PolicyRule } from '../../kube/types';
+import { JsonPath, recordsIn, valueAt } from '../../util/json';
 import { describeOrigin } from '../../util/origin';
 import { toYaml } from '../../yaml/write';
 import { Problem } from '../rule';
@@ -115,9 +116,9 @@ function* faultsOf(object: KubeObject): Iterable<[path: JsonPath, message: strin
   }
 }
 
-function changesDefaultScc(rule: JsonObject): boolean {
-  const has = (field: string, words: string): boolean =>
-    Array.isArray(rule[field]) && words.split(' ').some((word) => rule[field].includes(word));
+function changesDefaultScc(rule: PolicyRule): boolean {
+  const has = (field: keyof PolicyRule, words: string): boolean =>
+    Array.isArray(rule[field]) && words.split(' ').some((word) => rule[field]!.includes(word));
   return (
     has('apiGroups', 'security.openshift.io') &&
     has('resources', 'securitycontextconstraints') &&

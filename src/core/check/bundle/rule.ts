@@ -1,4 +1,6 @@
 import { Sourced } from '../../kube/object';
+import { Crd } from '../../kube/types';
+import { CsvDeployment } from '../../operator/csv';
 import { BundleContents } from '../../operator/model';
 import { isRecord, JsonObject, JsonPath, recordsIn, valueAt } from '../../util/json';
 import { Rule } from '../rule';
@@ -8,28 +10,30 @@ export interface BundleRule extends Rule<BundleContents> {
   readonly refusedByWrite?: true;
 }
 
-interface CsvEntry {
-  readonly entry: JsonObject;
+interface CsvEntry<T> {
+  readonly entry: T;
   readonly path: JsonPath;
 }
 
 /** The maps in one of the lists below a CSV's `spec`, each with its path. */
-export function csvEntries(csv: Sourced, ...steps: string[]): CsvEntry[] {
+export function csvEntries<T = JsonObject>(csv: Sourced, ...steps: string[]): CsvEntry<T>[] {
   const list = valueAt(csv.object.spec, steps);
   if (!Array.isArray(list)) return [];
-  return list.flatMap((entry, index) => (isRecord(entry) ? [{ entry, path: ['spec', ...steps, index] }] : []));
+  return list.flatMap((entry, index) =>
+    isRecord(entry) ? [{ entry: entry as T, path: ['spec', ...steps, index] }] : [],
+  );
 }
 
-export function deploymentEntries(csv: Sourced): CsvEntry[] {
+export function deploymentEntries(csv: Sourced): CsvEntry<CsvDeployment>[] {
   return csvEntries(csv, 'install', 'spec', 'deployments');
 }
 
-export function crdsOf({ objects }: BundleContents): Sourced[] {
+export function crdsOf({ objects }: BundleContents): Sourced<Crd>[] {
   return objects.filter(({ object }) => object.kind === 'CustomResourceDefinition');
 }
 
 /** A v1beta1 CRD may name its one version in a field of its own. */
-export function versionsOf(crd: JsonObject): unknown[] {
+export function versionsOf(crd: Crd): unknown[] {
   const versions = recordsIn(crd.spec?.versions).map(({ name }) => name);
   return versions.length > 0 ? versions : [crd.spec?.version];
 }

@@ -56,7 +56,7 @@ export const misspeltKind: Rule = {
       const groupKind = groupKindOf(at.object);
       if (crds.has(groupKind)) continue;
       if (!meantKinds.has(groupKind)) {
-        const kinds = (byGroup.get(groupOf(at.object)) ?? []).map(({ object }) => String(object.spec.names?.kind));
+        const kinds = (byGroup.get(groupOf(at.object)) ?? []).map(({ object }) => String(object.spec!.names?.kind));
         meantKinds.set(
           groupKind,
           kinds.find((known) => isMisspelling(kind.toLowerCase(), known.toLowerCase())),

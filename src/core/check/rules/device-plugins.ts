@@ -2,8 +2,9 @@ import { imageNameOf } from '../../image/reference';
 import { hasLabels } from '../../kube/labels';
 import { identityOf, KubeObject, Labels } from '../../kube/object';
 import { formatTaint } from '../../kube/taints';
+import { Container, PodSpec, Volume } from '../../kube/types';
 import { groupBy, oncePer } from '../../util/collections';
-import { getOwn, JsonObject, recordsIn } from '../../util/json';
+import { getOwn, recordsIn } from '../../util/json';
 import { describeSourced } from '../finding';
 import { Cluster, Problem, Rule } from '../rule';
 import {
@@ -30,20 +31,20 @@ export const devicePluginsOf = oncePer((cluster: Cluster): DevicePluginWorkload[
   workloadsWhere(cluster, isDevicePlugin).map((workload) => ({ ...workload, pluginName: pluginNameOf(workload.spec) })),
 );
 
-function isDevicePlugin(spec: JsonObject, { kind }: KubeObject): boolean {
+function isDevicePlugin(spec: PodSpec, { kind }: KubeObject): boolean {
   return kind === 'DaemonSet' && socketVolumeOf(spec) !== undefined;
 }
 
-function socketVolumeOf(spec: JsonObject): JsonObject | undefined {
+function socketVolumeOf(spec: PodSpec): Volume | undefined {
   return recordsIn(spec.volumes).find(
     ({ hostPath }) => typeof hostPath?.path === 'string' && SOCKET_FOLDER.test(hostPath.path),
   );
 }
 
-function pluginNameOf(spec: JsonObject): string {
+function pluginNameOf(spec: PodSpec): string {
   const volume = socketVolumeOf(spec)?.name;
   const containers = recordsIn(spec.containers);
-  const mountsIt = ({ volumeMounts }: JsonObject): boolean =>
+  const mountsIt = ({ volumeMounts }: Container): boolean =>
     recordsIn(volumeMounts).some(({ name }) => name === volume);
   const image = (containers.find(mountsIt) ?? containers[0])?.image;
   return imageNameOf(image) ?? '';

@@ -3,6 +3,8 @@ import { Sourced } from '../../kube/object';
 import { ObjectSet } from '../../kube/object-set';
 import { CSV_KIND, SUBSCRIPTION_KIND } from '../../kube/olm';
 import { podTemplatesOf, serviceAccountOf } from '../../kube/pods';
+import { Crd } from '../../kube/types';
+import { Csv } from '../../operator/csv';
 import { modesFor, PermissionList, permissionsOf, supportedModesOf } from '../../operator/model';
 import { show } from '../../util/errors';
 import { recordsIn } from '../../util/json';
@@ -81,7 +83,7 @@ export const installMode: Rule = {
   severity: 'error',
   summary: 'The targets of an OperatorGroup call for an install mode that a CSV in its namespace does not support.',
   *check({ objects }): Iterable<Problem> {
-    for (const at of objects.ofKind(CSV_KIND)) {
+    for (const at of objects.ofKind<Csv>(CSV_KIND)) {
       const group = operatorGroupFor(objects, at.object);
       const targets = group && targetsOf(group.object);
       if (!targets) continue;
@@ -102,7 +104,7 @@ export const installMode: Rule = {
   },
 };
 
-type CrdsByName = ReadonlyMap<string | undefined, Sourced>;
+type CrdsByName = ReadonlyMap<string | undefined, Sourced<Crd>>;
 
 const INSTALL = ['spec', 'install', 'spec'];
 const PENDING = 'OLM makes none for a CSV that is applied directly, and the operator would not start.';
@@ -113,7 +115,7 @@ export const csvRequirements: Rule = {
   summary:
     'A CSV needs a version that its CRD does not serve. An owned CRD, a ServiceAccount or a role that is only absent warns.',
   check(cluster): Problem[] {
-    const csvs = cluster.objects.ofKind(CSV_KIND);
+    const csvs = cluster.objects.ofKind<Csv>(CSV_KIND);
     const crds = new Map(Array.from(crdsOf(cluster).values(), (crd) => [crd.object.metadata.name, crd]));
     // OLM deletes a CSV that another replaces, so it need not fit the new CRDs.
     const replaced = new Set(csvs.map(({ object }) => `${object.metadata.namespace}/${object.spec?.replaces}`));
@@ -135,8 +137,8 @@ export const csvRequirements: Rule = {
 };
 
 /** Of the entries for one CRD, OLM looks only at the last, and at an owned one before a required one. */
-function unservedVersions(at: Sourced, crds: CrdsByName): Problem[] {
-  const entries = ['required', 'owned'].flatMap((list) =>
+function unservedVersions(at: Sourced<Csv>, crds: CrdsByName): Problem[] {
+  const entries = (['required', 'owned'] as const).flatMap((list) =>
     recordsIn(at.object.spec?.customresourcedefinitions?.[list]).map(({ name, version }, index) => ({
       name,
       version,
@@ -155,7 +157,7 @@ function unservedVersions(at: Sourced, crds: CrdsByName): Problem[] {
 }
 
 /** Required CRDs are left out, as those are another operator's to bring. */
-function missingCrds(at: Sourced, crds: CrdsByName): Problem[] {
+function missingCrds(at: Sourced<Csv>, crds: CrdsByName): Problem[] {
   const owned = recordsIn(at.object.spec?.customresourcedefinitions?.owned).map(({ name }) => name);
   return [...new Set(owned)]
     .filter((name) => !crds.has(name))

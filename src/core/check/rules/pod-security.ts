@@ -1,11 +1,12 @@
 import { Sourced } from '../../kube/object';
-import { Json, JsonObject, JsonPath } from '../../util/json';
+import { PodSpec } from '../../kube/types';
+import { Json, JsonPath } from '../../util/json';
 import { describeSourced } from '../finding';
 import { Problem, Rule } from '../rule';
 import { forEachContainer, placeIn, subjectOf, workloadsWhere } from '../workloads';
 
 const ENFORCE = 'pod-security.kubernetes.io/enforce';
-const HOST_NAMESPACES = ['hostNetwork', 'hostPID', 'hostIPC'];
+const HOST_NAMESPACES = ['hostNetwork', 'hostPID', 'hostIPC'] as const;
 
 interface HostAccess {
   readonly path: JsonPath;
@@ -46,12 +47,12 @@ export const podSecurity: Rule = {
 };
 
 /** The first thing of the host's that a pod asks for. */
-function hostAccessOf(spec: JsonObject): HostAccess | undefined {
+function hostAccessOf(spec: PodSpec): HostAccess | undefined {
   const volume = Array.isArray(spec.volumes) ? spec.volumes.findIndex((entry) => entry?.hostPath) : -1;
   if (volume >= 0) {
     return {
       path: ['volumes', volume, 'hostPath', 'path'],
-      value: spec.volumes[volume].hostPath.path,
+      value: spec.volumes![volume].hostPath!.path,
       what: 'a host path',
     };
   }

@@ -4,6 +4,7 @@ import { KubeObject, Sourced } from '../../kube/object';
 import { CONTAINER_LISTS } from '../../kube/pods';
 import { parseQuantity } from '../../kube/quantity';
 import { TAINT_EFFECTS } from '../../kube/taints';
+import { ContainerList } from '../../kube/types';
 import { remembering } from '../../util/collections';
 import { show } from '../../util/errors';
 import { isRecord, Json, JsonObject, JsonPath } from '../../util/json';
@@ -105,7 +106,7 @@ function isFilledInLater({ kind, metadata }: KubeObject): boolean {
 
 function imageProblemsIn({ at, path, value }: OpenField, makesPods: boolean): Problem[] {
   const hasHost = value.includes('/') && isRegistryHost(value.split('/')[0]);
-  const isSure = makesPods || hasHost || CONTAINER_LISTS.includes(String(path.at(-3)));
+  const isSure = makesPods || hasHost || CONTAINER_LISTS.includes(String(path.at(-3)) as ContainerList);
   if (!isSure && OTHER_KIND_OF_IMAGE.test(value)) return [];
   return [{ ...imageProblem(at, path, value), severity: isSure ? undefined : 'warning' }];
 }

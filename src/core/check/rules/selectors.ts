@@ -1,15 +1,19 @@
 import { selects } from '../../kube/labels';
 import { Sourced } from '../../kube/object';
 import { SourcedPod } from '../../kube/object-set';
+import { LabelSelector } from '../../kube/types';
 import { show } from '../../util/errors';
-import { isRecord, Json, JsonPath, recordsIn, valueAt } from '../../util/json';
+import { isRecord, JsonPath, recordsIn, valueAt } from '../../util/json';
 import { Cluster, Problem, Rule } from '../rule';
 
 /** The kinds whose `spec.selector` is required and cannot change. A CSV holds Deployments. */
 const SELECTING_KINDS = new Set(['Deployment', 'DaemonSet', 'StatefulSet', 'ReplicaSet', 'ClusterServiceVersion']);
 
 /** Calls `visit` with the selector that stands beside each pod template. It may be absent or malformed. */
-export function forEachSelector({ objects }: Cluster, visit: (selector: Json, pod: SourcedPod) => void): void {
+export function forEachSelector(
+  { objects }: Cluster,
+  visit: (selector: LabelSelector | undefined, pod: SourcedPod) => void,
+): void {
   for (const pod of objects.pods) {
     const { kind, spec } = pod.owner.object;
     if (!SELECTING_KINDS.has(kind)) continue;
@@ -41,7 +45,7 @@ export const selectorMismatch: Rule = {
   },
 };
 
-function isEmpty(selector: Json): boolean {
+function isEmpty(selector: LabelSelector | undefined): boolean {
   if (isRecord(selector?.matchLabels) && Object.keys(selector.matchLabels).length > 0) return false;
   return recordsIn(selector?.matchExpressions).length === 0;
 }

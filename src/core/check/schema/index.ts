@@ -1,4 +1,5 @@
 import { KubeObject, versionOf } from '../../kube/object';
+import { Crd, CrdVersion } from '../../kube/types';
 import { formatPointer, isRecord, JsonObject, recordsIn } from '../../util/json';
 import { admit } from './admit';
 import { runCelRules } from './cel-rules';
@@ -15,7 +16,7 @@ const GENERATED_SUFFIX = 'xxxxx';
  *
  * @param previous the object that it replaces; only with this do rules on `oldSelf` run
  */
-export function validateCustomResource(crd: KubeObject, object: KubeObject, previous?: KubeObject): SchemaFault[] {
+export function validateCustomResource(crd: Crd, object: KubeObject, previous?: KubeObject): SchemaFault[] {
   // v1beta1 keeps its schema elsewhere, prunes by other rules, and is served by no supported Kubernetes.
   if (versionOf(crd) !== 'v1') return [];
   const served = recordsIn(crd.spec?.versions).filter((candidate) => candidate.served !== false);
@@ -39,7 +40,7 @@ export function validateCustomResource(crd: KubeObject, object: KubeObject, prev
   return [...pruned.filter((fault) => !isBelowRefused(fault)), ...faults];
 }
 
-function storedForm(version: JsonObject, admitted: JsonObject): JsonObject {
+function storedForm(version: CrdVersion, admitted: JsonObject): JsonObject {
   // A status that has its own endpoint is dropped unchecked.
   if (version.subresources?.status) delete admitted.status;
   const { metadata } = admitted;
@@ -47,8 +48,8 @@ function storedForm(version: JsonObject, admitted: JsonObject): JsonObject {
   return admitted;
 }
 
-function unservedVersion(crd: KubeObject, object: KubeObject, served: readonly JsonObject[]): SchemaFault {
-  const choices = served.map(({ name }) => `${crd.spec.group}/${name}`).join(' or ');
+function unservedVersion(crd: Crd, object: KubeObject, served: readonly CrdVersion[]): SchemaFault {
+  const choices = served.map(({ name }) => `${crd.spec!.group}/${name}`).join(' or ');
   return {
     kind: 'version',
     path: ['apiVersion'],

@@ -1,5 +1,7 @@
-import { KubeObject } from '../../kube/object';
+import { Sourced } from '../../kube/object';
 import { allContainersOf } from '../../kube/pods';
+import { Crd } from '../../kube/types';
+import { ApiDescription, Csv, CsvSpec } from '../../operator/csv';
 import { BundleContents } from '../../operator/model';
 import { compareText, getOwn, isRecord, Json, JsonObject, recordsIn } from '../../util/json';
 import { readMetadataLists } from '../bundle/metadata';
@@ -34,9 +36,9 @@ function apiProperties({ csv, objects }: BundleContents): Property[] {
   const { customresourcedefinitions: crds, apiservicedefinitions: services } = csv.object.spec ?? {};
   const provided = objects
     .filter(({ object }) => object.kind === 'CustomResourceDefinition')
-    .flatMap(({ object: { spec } }) => {
+    .flatMap(({ object: { spec } }: Sourced<Crd>) => {
       const versions = [...recordsIn(spec?.versions).map(({ name }) => name), spec?.version].filter(Boolean);
-      return versions.map((version) => ({ group: spec.group, kind: spec.names?.kind, version }));
+      return versions.map((version) => ({ group: spec!.group, kind: spec!.names?.kind, version }));
     });
   const required = recordsIn(crds?.required).map((api) => ({
     ...api,
@@ -48,7 +50,7 @@ function apiProperties({ csv, objects }: BundleContents): Property[] {
   ];
 }
 
-function apiProperty(type: string, { group, kind, version }: JsonObject): Property {
+function apiProperty(type: string, { group, kind, version }: Partial<ApiDescription>): Property {
   return { type, value: { group, kind, version } };
 }
 
@@ -65,7 +67,7 @@ function declaredProperties({ csv, metadataFiles }: BundleContents): Property[] 
 }
 
 /** opm too passes over an annotation that is not JSON. */
-function annotatedProperties(csv: KubeObject): JsonObject[] {
+function annotatedProperties(csv: Csv): JsonObject[] {
   try {
     return recordsIn(JSON.parse(getOwn(csv.metadata.annotations, 'olm.properties') ?? '[]'));
   } catch {
@@ -74,7 +76,7 @@ function annotatedProperties(csv: KubeObject): JsonObject[] {
 }
 
 /** What consoles show of a bundle without pulling it. */
-function csvMetadata({ metadata, spec = {} }: KubeObject): Property {
+function csvMetadata({ metadata, spec = {} }: Csv): Property {
   const value: JsonObject = {
     annotations: metadata.annotations,
     apiServiceDefinitions: spec.apiservicedefinitions,
@@ -83,7 +85,7 @@ function csvMetadata({ metadata, spec = {} }: KubeObject): Property {
   };
   const fields =
     'description displayName installModes keywords links maintainers maturity minKubeVersion nativeAPIs provider';
-  for (const field of fields.split(' ')) value[field] = spec[field];
+  for (const field of fields.split(' ')) value[field] = spec[field as keyof CsvSpec];
   return { type: 'olm.csv.metadata', value };
 }
 
@@ -95,7 +97,7 @@ function inlineObjects({ csv, objects }: BundleContents): Property[] {
 }
 
 /** Mirroring tools copy exactly these: the CSV's list, the bundle image and each container's image. */
-function relatedImagesOf(csv: KubeObject, bundleImage: string | undefined): JsonObject[] {
+function relatedImagesOf(csv: Csv, bundleImage: string | undefined): JsonObject[] {
   const listed = recordsIn(csv.spec?.relatedImages).map(({ name, image }) => ({ name: name ?? '', image }));
   const containers = allContainersOf(csv);
   const further = new Set([bundleImage, ...containers.map(({ image }) => image)].filter(Boolean));
@@ -104,7 +106,7 @@ function relatedImagesOf(csv: KubeObject, bundleImage: string | undefined): Json
 }
 
 /** The `olm.package` document, described as the newest bundle describes itself. */
-export function packageDocument(name: string, defaultChannel: string, newest: KubeObject): JsonObject {
+export function packageDocument(name: string, defaultChannel: string, newest: Csv): JsonObject {
   const icon = newest.spec?.icon?.[0];
   return {
     schema: 'olm.package',

@@ -1,8 +1,10 @@
 import { formatReference, parseReference } from '../../image/reference';
-import { identityOf, KubeObject, Sourced } from '../../kube/object';
+import { identityOf, Sourced } from '../../kube/object';
 import { mergeByName } from '../../kube/pods';
+import { PolicyRule } from '../../kube/types';
 import { propError } from '../../util/errors';
-import { deepCopy, JsonObject, recordsIn } from '../../util/json';
+import { deepCopy, recordsIn } from '../../util/json';
+import { DraftCsv } from '../csv';
 import {
   accountOfDeployment,
   INSTALL_MODES,
@@ -47,7 +49,7 @@ export function applyChanges(where: string, model: OperatorModel, changes: Chang
   return draft;
 }
 
-export function setInstallModes(csv: KubeObject, supported: readonly string[]): void {
+export function setInstallModes(csv: DraftCsv, supported: readonly string[]): void {
   csv.spec.installModes = INSTALL_MODES.map((type) => ({ type, supported: supported.includes(type) }));
 }
 
@@ -72,16 +74,16 @@ function rename(draft: Draft, name: string): void {
   const deployment = mainDeploymentOf(draft)!;
   for (const labels of [
     deployment.label,
-    deployment.spec.selector.matchLabels,
-    deployment.spec.template.metadata.labels,
+    deployment.spec.selector!.matchLabels,
+    deployment.spec.template.metadata!.labels,
   ]) {
-    labels[NAME_LABEL] = name;
+    labels![NAME_LABEL] = name;
   }
   if (accountOfDeployment(deployment) === old) changeServiceAccount(draft, name);
   if (deployment.name === old) renameDeployment(draft, name);
 }
 
-function replaceRules(draft: Draft, list: PermissionList, rules: readonly JsonObject[] | undefined): void {
+function replaceRules(draft: Draft, list: PermissionList, rules: readonly PolicyRule[] | undefined): void {
   if (!rules) return;
   const serviceAccountName = accountOfDeployment(mainDeploymentOf(draft) ?? {});
   const others = permissionsOf(draft.csv, list).filter((entry) => entry.serviceAccountName !== serviceAccountName);
@@ -96,7 +98,7 @@ function addObjects(draft: Draft, objects: readonly Sourced[]): void {
   draft.objects = [...draft.objects.filter((entry) => !replaced.has(key(entry))), ...objects];
 }
 
-function changeListing(csv: KubeObject, changes: ListingChanges): void {
+function changeListing(csv: DraftCsv, changes: ListingChanges): void {
   copyFields(csv.spec, changes, [...LISTING_FIELDS, 'maturity', 'minKubeVersion']);
   if (changes.relatedImages) {
     const entries = Object.entries(changes.relatedImages).map(([name, image]) => ({ name, image }));
@@ -126,7 +128,7 @@ function changeUpgradePath(where: string, draft: Draft, changes: Changes): void 
   }
 }
 
-function annotate(csv: KubeObject, annotations: Record<string, string | undefined>): void {
+function annotate(csv: DraftCsv, annotations: Record<string, string | undefined>): void {
   const given = deepCopy(annotations) as Record<string, string>;
   if (Object.keys(given).length > 0) csv.metadata.annotations = { ...csv.metadata.annotations, ...given };
 }

@@ -1,7 +1,9 @@
-import { KubeObject, Sourced } from '../../kube/object';
+import { Sourced } from '../../kube/object';
 import { isCrd } from '../../kube/scope';
+import { Crd } from '../../kube/types';
 import { InputError, propError } from '../../util/errors';
-import { deepCopy, JsonObject, recordsIn } from '../../util/json';
+import { deepCopy, recordsIn } from '../../util/json';
+import { ApiDescription, ApiDescriptions, WebhookDefinition } from '../csv';
 import { SERVING_CERTS_PATH, unmount } from '../install/cert-mounts';
 import { withoutCaInjection } from '../install/certificates';
 import { deploymentsOf, webhooksOf } from '../model';
@@ -25,7 +27,7 @@ export function addCrds(draft: Draft, crds: readonly Sourced[]): void {
     ...draft.objects.filter(({ object }) => !isCrd(object) || !names.has(object.metadata.name)),
     ...crds,
   ];
-  const definitions = mapAt(draft.csv.spec, 'customresourcedefinitions');
+  const definitions: ApiDescriptions = mapAt(draft.csv.spec, 'customresourcedefinitions');
   const owned = recordsIn(definitions.owned);
   const described = new Map(owned.map((api) => [`${api.name}/${api.version}`, api]));
   const added = crds.flatMap(({ object }) => apisOf(object));
@@ -35,17 +37,22 @@ export function addCrds(draft: Draft, crds: readonly Sourced[]): void {
   ];
 }
 
-function apisOf(crd: KubeObject): JsonObject[] {
-  const kind = crd.spec?.names?.kind;
+function apisOf(crd: Crd): ApiDescription[] {
+  const kind = crd.spec?.names?.kind!;
   return recordsIn(crd.spec?.versions)
     .filter(({ served }) => served !== false)
     .map(({ name: version, schema }) => {
       const description = schema?.openAPIV3Schema?.description;
-      return { name: crd.metadata.name, version, kind, displayName: kind, ...(description && { description }) };
+      return { name: crd.metadata.name!, version, kind, displayName: kind, ...(description && { description }) };
     });
 }
 
-function describeApi(where: string, draft: Draft, { kind, version, ...description }: JsonObject, index: number): void {
+function describeApi(
+  where: string,
+  draft: Draft,
+  { kind, version, ...description }: Partial<ApiDescription>,
+  index: number,
+): void {
   const owned = recordsIn(draft.csv.spec.customresourcedefinitions?.owned);
   const matches = owned.filter((api) => api.kind === kind && (version === undefined || api.version === version));
   if (matches.length === 0) {
@@ -56,7 +63,11 @@ function describeApi(where: string, draft: Draft, { kind, version, ...descriptio
   for (const api of matches) Object.assign(api, deepCopy(description));
 }
 
-function replaceWebhooks(where: string, draft: Draft, webhooks: readonly JsonObject[]): void {
+function replaceWebhooks(
+  where: string,
+  draft: Draft,
+  webhooks: readonly Omit<WebhookDefinition, 'deploymentName'>[],
+): void {
   if (!draft.main) throw new InputError(`${where}: ${draft.name} runs no container to serve webhooks. Remove them.`);
   const owned = draft.objects.filter(({ object }) => isCrd(object)).map(({ object }) => object.metadata.name);
   const converted = new Set<string>();
@@ -83,7 +94,7 @@ function retireWebhooks(draft: Draft): void {
   }
   const converted = new Set(old.flatMap(({ conversionCRDs }) => conversionCRDs ?? []));
   draft.objects = draft.objects.map(({ object, origin }) => {
-    if (!isCrd(object) || !converted.has(object.metadata.name)) return { object, origin };
+    if (!isCrd(object) || !converted.has(object.metadata.name!)) return { object, origin };
     return { object: withoutCaInjection({ ...object, spec: { ...object.spec, conversion: undefined } }), origin };
   });
   draft.shipped &&= { ...draft.shipped, webhooks: undefined };

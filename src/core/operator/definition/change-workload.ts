@@ -1,7 +1,8 @@
-import { KubeObject } from '../../kube/object';
 import { allContainersOf, mergeByName } from '../../kube/pods';
+import { Binding, Container, EnvVar, PodSpec } from '../../kube/types';
 import { InputError, propError } from '../../util/errors';
-import { deepCopy, getOwn, JsonObject, recordsIn } from '../../util/json';
+import { deepCopy, getOwn, recordsIn } from '../../util/json';
+import { DraftCsv } from '../csv';
 import { SERVING_CERTS_VOLUME } from '../install/cert-mounts';
 import {
   accountOfDeployment,
@@ -70,8 +71,8 @@ export function changeWorkload(where: string, draft: Draft, changes: WorkloadCha
 
 function changeVolumes(
   where: string,
-  podSpec: JsonObject,
-  container: JsonObject,
+  podSpec: PodSpec,
+  container: Container,
   { volumes, volumeMounts }: WorkloadChanges,
 ): void {
   if (volumes) podSpec.volumes = mergeByName(recordsIn(podSpec.volumes), volumes);
@@ -92,7 +93,7 @@ function changeVolumes(
 }
 
 /** Changes the operator's image wherever the CSV repeats it: one image often also runs the webhook server, or is handed on. */
-function moveImage(csv: KubeObject, main: JsonObject, image: string): void {
+function moveImage(csv: DraftCsv, main: Container, image: string): void {
   const old = main.image;
   main.image = image;
   if (csv.metadata.annotations?.containerImage !== undefined) csv.metadata.annotations.containerImage = image;
@@ -106,18 +107,18 @@ function moveImage(csv: KubeObject, main: JsonObject, image: string): void {
   }
 }
 
-function changeOperands(where: string, draft: Draft, container: JsonObject, changes: WorkloadChanges): void {
+function changeOperands(where: string, draft: Draft, container: Container, changes: WorkloadChanges): void {
   const images = new Map(Object.entries(changes.operands ?? {}));
   const variables = new Map(Object.entries(draft.operandEnv));
   for (const [operand, variable] of Object.entries(changes.operandEnv ?? {})) {
     const oldVariable = variables.get(operand);
     const old = recordsIn(container.env).find(({ name }) => name === oldVariable);
-    if (old && oldVariable !== variable) container.env = container.env.filter((entry: JsonObject) => entry !== old);
+    if (old && oldVariable !== variable) container.env = container.env!.filter((entry) => entry !== old);
     const current = old ?? recordsIn(container.env).find(({ name }) => name === variable);
     if (!images.has(operand) && current?.value === undefined) {
       throw propError(where, `operandEnv.${operand}`, variable, `Add "${operand}" to operands, or remove this entry.`);
     }
-    if (!images.has(operand)) images.set(operand, current!.value);
+    if (!images.has(operand)) images.set(operand, current!.value!);
   }
   for (const operand of images.keys()) {
     const variable = getOwn(changes.operandEnv, operand) ?? variables.get(operand) ?? relatedImageVariable(operand);
@@ -125,7 +126,7 @@ function changeOperands(where: string, draft: Draft, container: JsonObject, chan
   }
   refuseSharedVariables(where, variables);
   draft.operandEnv = Object.fromEntries(variables);
-  const env = Array.from(images, ([operand, value]) => ({ name: variables.get(operand), value }));
+  const env = Array.from(images, ([operand, value]) => ({ name: variables.get(operand)!, value }));
   setVariables(draft.csv, container, env);
 }
 
@@ -141,7 +142,7 @@ function refuseSharedVariables(where: string, variables: ReadonlyMap<string, str
 }
 
 /** A `relatedImages` entry follows the variable that held its image, unless the CSV still uses that image. */
-function setVariables(csv: KubeObject, container: JsonObject, env: readonly JsonObject[]): void {
+function setVariables(csv: DraftCsv, container: Container, env: readonly EnvVar[]): void {
   if (env.length === 0) return;
   const before = new Map(recordsIn(container.env).map(({ name, value }) => [name, value]));
   container.env = mergeByName(recordsIn(container.env), env);
@@ -166,7 +167,7 @@ export function changeServiceAccount(draft: Draft, name: string): void {
     if (entry.serviceAccountName === old) entry.serviceAccountName = name;
   }
   const home = draft.shipped?.namespace;
-  const follow = <T extends { readonly object: KubeObject }>(entry: T): T => {
+  const follow = <T extends { readonly object: Binding }>(entry: T): T => {
     const { object } = entry;
     if (object.kind === 'ServiceAccount' && object.metadata.name === old) {
       return { ...entry, object: { ...object, metadata: { ...object.metadata, name } } };

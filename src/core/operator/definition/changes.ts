@@ -1,5 +1,7 @@
 import { Labels, Sourced } from '../../kube/object';
+import { Container, EnvVar, PolicyRule, Volume, VolumeMount } from '../../kube/types';
 import { Json, JsonObject } from '../../util/json';
+import { ApiDescription, CsvSpec, WebhookDefinition } from '../csv';
 
 /** A definition's props as plain data: checked, with structs converted and files read. */
 export interface Changes extends WorkloadChanges, ApiChanges, ListingChanges {
@@ -9,8 +11,8 @@ export interface Changes extends WorkloadChanges, ApiChanges, ListingChanges {
   readonly skips?: string[];
   readonly skipRange?: string;
   readonly installModes?: string[];
-  readonly permissions?: JsonObject[];
-  readonly clusterPermissions?: JsonObject[];
+  readonly permissions?: PolicyRule[];
+  readonly clusterPermissions?: PolicyRule[];
   readonly manifests?: Sourced[];
 }
 
@@ -24,31 +26,31 @@ export interface WorkloadChanges {
   readonly replicas?: number;
   readonly command?: string[];
   readonly args?: string[];
-  readonly env?: JsonObject[];
-  readonly resources?: JsonObject;
-  readonly ports?: JsonObject[];
+  readonly env?: EnvVar[];
+  readonly resources?: Container['resources'];
+  readonly ports?: Container['ports'];
   readonly livenessProbe?: JsonObject;
   readonly readinessProbe?: JsonObject;
   readonly securityContext?: JsonObject;
-  readonly volumes?: JsonObject[];
-  readonly volumeMounts?: JsonObject[];
+  readonly volumes?: Volume[];
+  readonly volumeMounts?: VolumeMount[];
 }
 
 export interface ApiChanges {
   readonly crds?: Sourced[];
-  readonly ownedApis?: JsonObject[];
-  readonly requiredApis?: JsonObject[];
+  readonly ownedApis?: Partial<ApiDescription>[];
+  readonly requiredApis?: ApiDescription[];
   /** A CSV's `webhookdefinitions`, without `deploymentName`. */
-  readonly webhooks?: JsonObject[];
+  readonly webhooks?: Omit<WebhookDefinition, 'deploymentName'>[];
 }
 
 export interface ListingChanges {
   readonly displayName?: string;
   readonly description?: string;
-  readonly provider?: JsonObject;
-  readonly icon?: JsonObject[];
-  readonly links?: JsonObject[];
-  readonly maintainers?: JsonObject[];
+  readonly provider?: CsvSpec['provider'];
+  readonly icon?: CsvSpec['icon'];
+  readonly links?: CsvSpec['links'];
+  readonly maintainers?: CsvSpec['maintainers'];
   readonly keywords?: string[];
   readonly maturity?: string;
   readonly minKubeVersion?: string;

@@ -1,13 +1,14 @@
-import { KubeObject } from '../../kube/object';
+import { Container } from '../../kube/types';
 import { propError } from '../../util/errors';
 import { deepCopy, isRecord, JsonObject, recordsIn } from '../../util/json';
+import { Csv, CsvDeployment, DraftCsv } from '../csv';
 import { deploymentsOf, MainContainer, OperatorModel } from '../model';
 
 /** A model while it is being changed. Its CSV is its own; its objects are still shared, so replace and never edit them. */
-export type Draft = { -readonly [Field in keyof OperatorModel]: OperatorModel[Field] };
+export type Draft = { -readonly [Field in keyof OperatorModel]: Field extends 'csv' ? DraftCsv : OperatorModel[Field] };
 
 export function draftOf(model: OperatorModel): Draft {
-  const csv = deepCopy(model.csv);
+  const csv = deepCopy(model.csv) as DraftCsv;
   mapAt(csv, 'spec');
   return { ...model, csv };
 }
@@ -30,7 +31,7 @@ interface MainHints {
 }
 
 /** Picks the operator's own container from among a CSV's deployments and sidecars. */
-export function findMainContainer(where: string, csv: KubeObject, hints: MainHints): MainContainer | undefined {
+export function findMainContainer(where: string, csv: Csv, hints: MainHints): MainContainer | undefined {
   const all = deploymentsOf(csv).filter((deployment) => containersIn(deployment).length > 0);
   const named = all.filter(({ name }) => name === hints.deploymentName);
   const deployments = named.length > 0 ? named : all;
@@ -59,6 +60,6 @@ export function findMainContainer(where: string, csv: KubeObject, hints: MainHin
   return best && { deployment: best.deployment.name, container: best.container.name };
 }
 
-function containersIn(deployment: JsonObject): JsonObject[] {
+function containersIn(deployment: CsvDeployment): Container[] {
   return recordsIn(deployment.spec?.template?.spec?.containers).filter(({ name }) => typeof name === 'string');
 }

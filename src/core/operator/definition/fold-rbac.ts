@@ -1,11 +1,13 @@
-import { groupOf, KubeObject, Sourced } from '../../kube/object';
+import { groupOf, Sourced } from '../../kube/object';
 import { RBAC_GROUP } from '../../kube/rbac';
-import { deepCopy, JsonObject, recordsIn } from '../../util/json';
+import { Binding, Role, Subject } from '../../kube/types';
+import { deepCopy, recordsIn } from '../../util/json';
+import { Permission } from '../csv';
 import { PermissionList } from '../model';
 
 interface FoldedRbac {
   /** The CSV's two lists, where they have entries. */
-  readonly entries: Partial<Record<PermissionList, JsonObject[]>>;
+  readonly entries: Partial<Record<PermissionList, Permission[]>>;
   /** The roles and bindings that the entries stand for. */
   readonly shipped: Record<PermissionList, Sourced[]>;
 }
@@ -19,9 +21,9 @@ export function foldRbac(
   accounts: ReadonlySet<string>,
   home: string | undefined,
 ): FoldedRbac {
-  const rbac = objects.filter(({ object }) => groupOf(object) === RBAC_GROUP);
-  const isHome = (holder: JsonObject): boolean => (holder.namespace ?? home) === home;
-  const isOurs = (subject: JsonObject): boolean =>
+  const rbac: Sourced<Role & Binding>[] = objects.filter(({ object }) => groupOf(object) === RBAC_GROUP);
+  const isHome = (holder: { namespace?: string }): boolean => (holder.namespace ?? home) === home;
+  const isOurs = (subject: Subject): boolean =>
     subject.kind === 'ServiceAccount' && accounts.has(subject.name) && isHome(subject);
   const roles = new Map(
     rbac
@@ -51,13 +53,13 @@ export function foldRbac(
   return folded;
 }
 
-function addRules(entries: JsonObject[], serviceAccountName: string, role: KubeObject): void {
+function addRules(entries: Permission[], serviceAccountName: string, role: Role): void {
   const rules = deepCopy(recordsIn(role.rules));
   const entry = entries.find((other) => other.serviceAccountName === serviceAccountName);
   if (entry) entry.rules.push(...rules);
   else entries.push({ serviceAccountName, rules });
 }
 
-function feedsAggregation(role: KubeObject): boolean {
+function feedsAggregation(role: Role): boolean {
   return Object.keys(role.metadata.labels ?? {}).some((key) => key.includes('aggregate-to-'));
 }

@@ -2,7 +2,9 @@ import { hasLabels } from '../../kube/labels';
 import { groupKindOf, KubeObject, Sourced } from '../../kube/object';
 import { containersOf } from '../../kube/pods';
 import { isCrd } from '../../kube/scope';
+import { ClientConfig, Crd, Named, Service, Webhook, WebhookConfiguration } from '../../kube/types';
 import { deepCopy, JsonObject, recordsIn } from '../../util/json';
+import { CsvDeployment, WebhookDefinition } from '../csv';
 import { SERVING_CERTS_PATH } from '../install/cert-mounts';
 import { SERVICE_CA_SECRET } from '../install/certificates';
 import { ADMISSION_FIELDS, CONFIGURATION_KINDS, SERVICE_PORT } from '../install/webhooks';
@@ -10,34 +12,39 @@ import { ShippedWebhooks, WebhookServer } from '../model';
 
 interface FoldedWebhooks {
   /** The CSV's `webhookdefinitions`. */
-  readonly definitions: JsonObject[];
+  readonly definitions: WebhookDefinition[];
   readonly shipped: ShippedWebhooks;
 }
+
+/** cert-manager's. */
+type Certificate = KubeObject & { spec?: { secretName: string; dnsNames?: string[]; issuerRef?: Named } };
 
 /** Where a webhook's calls end up. */
 interface Route {
   readonly service: Sourced;
-  readonly deployment: JsonObject;
+  readonly deployment: CsvDeployment;
   /** The fields of a webhook definition that say so. */
-  readonly fields: JsonObject;
+  readonly fields: Pick<WebhookDefinition, 'deploymentName' | 'containerPort' | 'targetPort' | 'webhookPath'>;
 }
+
+type OwnFields = Omit<WebhookDefinition, keyof Route['fields']>;
 
 /** Turns the webhooks that the operator's deployments serve into a CSV's definitions. Any other stays an object. */
 export function foldWebhooks(
   objects: readonly Sourced[],
-  deployments: readonly JsonObject[],
+  deployments: readonly CsvDeployment[],
   home: string | undefined,
 ): FoldedWebhooks {
   const services = objects.filter(({ object }) => groupKindOf(object) === 'Service');
-  const routeOf = (clientConfig: JsonObject | undefined): Route | undefined =>
+  const routeOf = (clientConfig: ClientConfig | undefined): Route | undefined =>
     (clientConfig?.service?.namespace ?? home) === home || home === undefined
       ? findRoute(clientConfig?.service, services, deployments)
       : undefined;
-  const definitions: JsonObject[] = [];
+  const definitions: WebhookDefinition[] = [];
   const configurations: Sourced[] = [];
   const routes: Route[] = [];
   for (const entry of objects) {
-    const { object } = entry;
+    const { object }: Sourced<Crd & WebhookConfiguration> = entry;
     const type = Object.keys(CONFIGURATION_KINDS).find((key) => CONFIGURATION_KINDS[key] === object.kind);
     const conversion = isCrd(object) && object.spec?.conversion?.webhook;
     const webhooks = type ? recordsIn(object.webhooks) : recordsIn([conversion]);
@@ -61,9 +68,9 @@ export function foldWebhooks(
 }
 
 function findRoute(
-  target: JsonObject | undefined,
-  services: readonly Sourced[],
-  deployments: readonly JsonObject[],
+  target: ClientConfig['service'],
+  services: readonly Sourced<Service>[],
+  deployments: readonly CsvDeployment[],
 ): Route | undefined {
   const service = services.find(({ object }) => object.metadata.name === target?.name);
   const { selector, ports } = service?.object.spec ?? {};
@@ -80,35 +87,36 @@ function findRoute(
   };
 }
 
-function admissionFields(type: string, webhook: JsonObject): JsonObject {
+function admissionFields(type: string, webhook: Partial<Webhook>): OwnFields {
   return {
     type,
-    generateName: webhook.name,
+    generateName: webhook.name!,
     ...Object.fromEntries(ADMISSION_FIELDS.map((field) => [field, webhook[field]])),
   };
 }
 
-function conversionFields({ metadata }: KubeObject, { conversionReviewVersions }: JsonObject): JsonObject {
+function conversionFields({ metadata }: KubeObject, { conversionReviewVersions }: JsonObject): OwnFields {
   return {
     type: 'ConversionWebhook',
     generateName: `c${metadata.name}`,
-    conversionCRDs: [metadata.name],
+    conversionCRDs: [metadata.name!],
     admissionReviewVersions: conversionReviewVersions ?? ['v1'],
     sideEffects: 'None',
   };
 }
 
-function serverOf({ service, deployment }: Route, objects: readonly Sourced[]): WebhookServer {
+function serverOf({ service, deployment }: Route, objects: readonly Sourced<Certificate>[]): WebhookServer {
   const { name, annotations } = service.object.metadata;
   const certificate = objects.find(
     ({ object }) =>
       isCertificate(object) && [object.spec?.dnsNames].flat().some((host) => String(host).split('.')[0] === name),
   );
-  const secret = certificate?.object.spec.secretName ?? annotations?.[SERVICE_CA_SECRET] ?? mountedSecretOf(deployment);
+  const secret =
+    certificate?.object.spec!.secretName ?? annotations?.[SERVICE_CA_SECRET] ?? mountedSecretOf(deployment);
   return { deployment: deployment.name, service: name!, secret: secret ?? `${name}-cert` };
 }
 
-function mountedSecretOf({ spec: { template } }: JsonObject): string | undefined {
+function mountedSecretOf({ spec: { template } }: CsvDeployment): string | undefined {
   const mounts = containersOf(template.spec).flatMap(({ volumeMounts }) => recordsIn(volumeMounts));
   const mount = mounts.find(({ mountPath }) => mountPath === SERVING_CERTS_PATH);
   return recordsIn(template.spec.volumes).find(({ name }) => name === mount?.name)?.secret?.secretName;
@@ -120,12 +128,12 @@ function mountedSecretOf({ spec: { template } }: JsonObject): string | undefined
  */
 function certificatesOf(servers: readonly WebhookServer[], objects: readonly Sourced[]): Sourced[] {
   const secrets = new Set(servers.map(({ secret }) => secret));
-  const certificates = objects.map(({ object }) => object).filter(isCertificate);
+  const certificates: Certificate[] = objects.map(({ object }) => object).filter(isCertificate);
   const isSpare = (certificate: KubeObject): boolean =>
     servers.length > 0 &&
     /metrics/.test(certificate.metadata.name!) &&
     !objects.some(({ object }) => object !== certificate && uses(object, certificate));
-  const folded = new Set(certificates.filter((one) => secrets.has(one.spec?.secretName) || isSpare(one)));
+  const folded = new Set(certificates.filter((one) => secrets.has(one.spec?.secretName!) || isSpare(one)));
   return objects.filter(({ object }) => {
     if (groupKindOf(object) === 'Secret') return secrets.has(object.metadata.name!);
     if (groupKindOf(object) !== 'Issuer.cert-manager.io') return folded.has(object);
@@ -135,9 +143,9 @@ function certificatesOf(servers: readonly WebhookServer[], objects: readonly Sou
 }
 
 /** Whether an object mentions a Certificate or its Secret. A CRD's schema cannot, and is large. */
-function uses(object: KubeObject, { metadata, spec }: KubeObject): boolean {
+function uses(object: KubeObject, { metadata, spec }: Certificate): boolean {
   const text = JSON.stringify(isCrd(object) ? object.metadata : object);
-  return text.includes(spec?.secretName) || text.includes(`/${metadata.name}"`);
+  return text.includes(spec?.secretName!) || text.includes(`/${metadata.name}"`);
 }
 
 function isCertificate(object: KubeObject): boolean {

@@ -1,12 +1,14 @@
 import { parseReference } from '../../image/reference';
 import { DNS_LABEL } from '../../kube/names';
-import { describeObject, groupKindOf, KubeObject, Sourced } from '../../kube/object';
+import { describeObject, groupKindOf, Sourced } from '../../kube/object';
 import { isCsv } from '../../kube/olm';
 import { mergeByName } from '../../kube/pods';
 import { isCrd } from '../../kube/scope';
+import { Binding, Workload } from '../../kube/types';
 import { InputError, propError, show } from '../../util/errors';
-import { deepCopy, JsonObject, recordsIn } from '../../util/json';
+import { deepCopy, recordsIn } from '../../util/json';
 import { describeOrigin } from '../../util/origin';
+import { CsvDeployment } from '../csv';
 import {
   accountOfDeployment,
   INSTALL_MODES,
@@ -46,7 +48,7 @@ export function modelFromObjects(where: string, objects: readonly Sourced[], opt
   );
   const isHome = ({ object }: Sourced): boolean => (object.metadata.namespace ?? namespace) === namespace;
   const own = deployments.filter(isHome);
-  const install = draft.csv.spec.install.spec;
+  const install = draft.csv.spec.install!.spec!;
   install.deployments = own.map(toCsvDeployment);
 
   const home = objects.filter(isHome);
@@ -84,7 +86,7 @@ export function modelFromObjects(where: string, objects: readonly Sourced[], opt
 }
 
 /** Settles the operator's container, name and version. */
-function identify(where: string, deployments: readonly Sourced[], options: Changes): Draft {
+function identify(where: string, deployments: readonly Sourced<Workload>[], options: Changes): Draft {
   for (const { object, origin } of deployments) {
     if (recordsIn(object.spec?.template?.spec?.containers).length > 0) continue;
     throw new InputError(`${where}: ${describeOrigin(origin)}: ${describeObject(object)} has no containers. Add one.`);
@@ -111,7 +113,7 @@ function identify(where: string, deployments: readonly Sourced[], options: Chang
 }
 
 /** Manifests that are meant for `kubectl apply -n` still name their namespace where they bind the operator's account. */
-function homeOf(deployment: KubeObject, objects: readonly Sourced[]): string | undefined {
+function homeOf(deployment: Workload, objects: readonly Sourced<Binding>[]): string | undefined {
   const account = accountOfDeployment(deployment);
   const subjects = objects.flatMap(({ object }) => recordsIn(object.subjects));
   const bound = subjects.find(
@@ -120,8 +122,8 @@ function homeOf(deployment: KubeObject, objects: readonly Sourced[]): string | u
   return deployment.metadata.namespace ?? bound?.namespace;
 }
 
-function toCsvDeployment({ object: { metadata, spec } }: Sourced): JsonObject {
-  return deepCopy({ name: metadata.name, label: metadata.labels, spec });
+function toCsvDeployment({ object: { metadata, spec } }: Sourced<Workload>): CsvDeployment {
+  return deepCopy({ name: metadata.name!, label: metadata.labels, spec: spec! });
 }
 
 /**
@@ -134,7 +136,8 @@ function adoptWatch(draft: Draft, home: string | undefined): Pick<Shipped, 'watc
   const variable = recordsIn(container.env).find(({ name }) => name === WATCH_VARIABLE);
   const field = variable?.valueFrom?.fieldRef?.fieldPath;
   const isFollowed = variable && (!variable.valueFrom || field === 'metadata.namespace' || field === TARGETS_FIELD);
-  const byAccess = spec.install.spec.clusterPermissions || !spec.install.spec.permissions ? undefined : [OWN_NAMESPACE];
+  const byAccess =
+    spec.install!.spec!.clusterPermissions || !spec.install!.spec!.permissions ? undefined : [OWN_NAMESPACE];
   const converts = recordsIn(spec.webhookdefinitions).some(({ type }) => type === 'ConversionWebhook');
   if (!isFollowed) {
     setInstallModes(draft.csv, [byAccess ? 'OwnNamespace' : 'AllNamespaces']);

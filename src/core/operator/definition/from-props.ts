@@ -1,5 +1,5 @@
 import { OLM_API_VERSION } from '../../kube/olm';
-import { JsonObject } from '../../util/json';
+import { CsvDeployment } from '../csv';
 import { INSTALL_MODES, OperatorModel, watchVariable } from '../model';
 import { applyChanges, NAME_LABEL } from './apply-changes';
 import { Changes } from './changes';
@@ -18,7 +18,7 @@ export function modelFromProps(where: string, props: Changes & { name: string; v
   );
 }
 
-export function blankModel(name: string, version: string, deployments: JsonObject[]): OperatorModel {
+export function blankModel(name: string, version: string, deployments: CsvDeployment[]): OperatorModel {
   const csv = {
     apiVersion: OLM_API_VERSION,
     kind: 'ClusterServiceVersion',
@@ -29,7 +29,7 @@ export function blankModel(name: string, version: string, deployments: JsonObjec
 }
 
 /** Passes the `restricted` Pod Security level. It names no user id, so that OpenShift can assign one. */
-function defaultDeployment(name: string, containerName: string): JsonObject {
+function defaultDeployment(name: string, containerName: string): CsvDeployment {
   const container = {
     name: containerName,
     env: [watchVariable()],

@@ -1,6 +1,6 @@
-import { KubeObject } from '../../kube/object';
 import { deepCopy, recordsIn } from '../../util/json';
 import { describeOrigin } from '../../util/origin';
+import { Csv } from '../csv';
 import { SERVING_CERTS_PATH, unmount } from '../install/cert-mounts';
 import {
   accountOfDeployment,
@@ -13,10 +13,10 @@ import {
 import { mapAt } from './draft';
 
 /** A fresh copy of the model's CSV, made fit for OLM where its author did not write it as a CSV. */
-export function toCsv(model: OperatorModel): KubeObject {
+export function toCsv(model: OperatorModel): Csv {
   const csv = deepCopy(model.csv);
   if (model.imported) return csv;
-  csv.metadata.annotations = { containerImage: mainContainerOf(model)?.image, ...csv.metadata.annotations };
+  csv.metadata.annotations = { containerImage: mainContainerOf(model)?.image!, ...csv.metadata.annotations };
   // OLM mounts its own certificate here, and nothing would make the Secret of upstream's volume.
   const serving = new Set(webhooksOf(csv).map(({ deploymentName }) => deploymentName));
   for (const { name, spec } of deploymentsOf(csv)) {
@@ -27,12 +27,12 @@ export function toCsv(model: OperatorModel): KubeObject {
 }
 
 /** OLM makes only the accounts that a permissions entry names, and a pod with no account never starts. */
-function nameEveryServiceAccount(csv: KubeObject): void {
+function nameEveryServiceAccount(csv: Csv): void {
   const entries = [...permissionsOf(csv, 'permissions'), ...permissionsOf(csv, 'clusterPermissions')];
   const named = new Set(['default', ...entries.map(({ serviceAccountName }) => serviceAccountName)]);
   for (const serviceAccountName of new Set(deploymentsOf(csv).map(accountOfDeployment))) {
     if (named.has(serviceAccountName)) continue;
-    const install = mapAt(csv.spec.install, 'spec');
+    const install = mapAt(csv.spec!.install!, 'spec');
     install.permissions = [...recordsIn(install.permissions), { serviceAccountName, rules: [] }];
   }
 }

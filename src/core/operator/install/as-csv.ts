@@ -3,6 +3,7 @@ import { KubeObject } from '../../kube/object';
 import { OLM_API_VERSION } from '../../kube/olm';
 import { InputError, propError } from '../../util/errors';
 import { recordsIn } from '../../util/json';
+import { Csv, DraftCsv } from '../csv';
 import { csvWarnings, toCsv } from '../definition/to-csv';
 import { OperatorModel, supportedModesOf, webhooksOf } from '../model';
 import { completeRelatedImages } from '../related-images';
@@ -48,7 +49,7 @@ export function applicableCsv(
   where: string,
   model: OperatorModel,
   namespace: string,
-): { csv: KubeObject; warnings: string[] } {
+): { csv: Csv; warnings: string[] } {
   const { metadata, spec } = toCsv(model);
   const { name = '' } = metadata;
   if (!DNS_SUBDOMAIN.accepts(name) || name.length > LONGEST_CSV_NAME) {
@@ -64,14 +65,14 @@ export function applicableCsv(
   for (const key of OLM_ANNOTATIONS) delete metadata.annotations?.[key];
   const labels = fitted(metadata.labels, '{}', 'metadata', 'labels');
   const annotations = fitted(metadata.annotations, '{}', 'metadata', 'annotations');
-  const csv = {
+  const csv: DraftCsv = {
     apiVersion: OLM_API_VERSION,
     kind: 'ClusterServiceVersion',
     metadata: { name, namespace, labels, annotations },
     spec: fitted(spec, 'CsvSpec', 'spec'),
   };
-  if (csv.spec.install.spec) {
-    csv.spec.install.spec.deployments = new Relocation(model, namespace).mentions(csv.spec.install.spec.deployments);
+  if (csv.spec.install!.spec) {
+    csv.spec.install!.spec.deployments = new Relocation(model, namespace).mentions(csv.spec.install!.spec.deployments);
   }
   refuseWebhooksThatOlmWould(where, csv);
   for (const { deployment } of webhookServersOf(where, csv).filter((server) => /^\d/.test(server.deployment))) {
@@ -82,12 +83,12 @@ export function applicableCsv(
 }
 
 /** Lists the CSV's images, and spells it as OLM will, so that it can be applied again after OLM has written to it. */
-export function finishCsv(csv: KubeObject, { operandEnv }: OperatorModel): KubeObject {
+export function finishCsv(csv: Csv, { operandEnv }: OperatorModel): KubeObject {
   completeRelatedImages(csv, operandEnv);
   return { ...csv, spec: conformAsWritten(csv.spec, 'CsvSpec').value };
 }
 
-function refuseWebhooksThatOlmWould(where: string, csv: KubeObject): void {
+function refuseWebhooksThatOlmWould(where: string, csv: Csv): void {
   const modes = supportedModesOf(csv);
   for (const { type, generateName, rules } of webhooksOf(csv)) {
     if (type === 'ConversionWebhook' && modes.join() !== 'AllNamespaces') {

@@ -1,7 +1,9 @@
-import { KubeObject, Labels, Sourced } from '../../kube/object';
+import { Labels, Sourced } from '../../kube/object';
 import { containersOf } from '../../kube/pods';
+import { PodTemplateSpec } from '../../kube/types';
 import { InputError } from '../../util/errors';
-import { deepCopy, getOwn, JsonObject, recordsIn } from '../../util/json';
+import { deepCopy, getOwn, recordsIn } from '../../util/json';
+import { Csv, CsvDeployment } from '../csv';
 import { mapAt } from '../definition/draft';
 import { deploymentsOf, generated, OperatorModel, TARGETS_ANNOTATION, TARGETS_FIELD, WATCH_VARIABLE } from '../model';
 import { conform } from '../schema/conform';
@@ -52,7 +54,7 @@ function refuseWhatNeedsOlm(where: string, { name, csv }: OperatorModel): void {
 function unmetDependencies(where: string, { name, csv, imported }: OperatorModel): string[] {
   if (!imported) return [];
   const required = [csv.spec?.customresourcedefinitions?.required, csv.spec?.apiservicedefinitions?.required];
-  const needs = [...new Set(required.flatMap(recordsIn).map((api) => api.name))];
+  const needs = [...new Set(required.flatMap((apis) => recordsIn(apis)).map((api) => api.name))];
   if (Object.hasOwn(imported.metadataFiles, 'dependencies.yaml')) {
     needs.push('the operators in metadata/dependencies.yaml');
   }
@@ -63,7 +65,7 @@ function unmetDependencies(where: string, { name, csv, imported }: OperatorModel
 }
 
 /** Under OLM the CSV's schema stands between a bundle and its Deployments, so published ones hold fields that no pod has. */
-function conformImport(where: string, model: OperatorModel, csv: KubeObject): string[] {
+function conformImport(where: string, model: OperatorModel, csv: Csv): string[] {
   const spec = mapAt(csv, 'spec');
   const install = conform(spec.install, 'Install');
   const webhooks = conform(spec.webhookdefinitions ?? [], 'Webhook[]');
@@ -75,7 +77,12 @@ function conformImport(where: string, model: OperatorModel, csv: KubeObject): st
   ];
 }
 
-function tellWhatIsWatched(model: OperatorModel, template: JsonObject, target: Target, relocation: Relocation): void {
+function tellWhatIsWatched(
+  model: OperatorModel,
+  template: PodTemplateSpec,
+  target: Target,
+  relocation: Relocation,
+): void {
   const targets = target.watched?.join(',') ?? '';
   if (!model.imported) {
     const shipped = watchesAsShipped(model, target) ? model.shipped?.watchVariable : undefined;
@@ -103,7 +110,7 @@ function tellWhatIsWatched(model: OperatorModel, template: JsonObject, target: T
   }
 }
 
-function toDeployment(model: OperatorModel, { name, label, spec }: JsonObject, { namespace }: Target): Sourced {
+function toDeployment(model: OperatorModel, { name, label, spec }: CsvDeployment, { namespace }: Target): Sourced {
   const metadata = { name, namespace, labels: label, annotations: model.shipped?.deploymentAnnotations.get(name) };
   return generated({ apiVersion: 'apps/v1', kind: 'Deployment', metadata, spec });
 }

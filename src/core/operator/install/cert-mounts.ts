@@ -1,4 +1,5 @@
 import { containersOf } from '../../kube/pods';
+import { Container, PodSpec, Volume, VolumeMount } from '../../kube/types';
 import { JsonObject, recordsIn } from '../../util/json';
 
 /** Where controller-runtime looks for `tls.crt` and `tls.key`. */
@@ -8,24 +9,24 @@ export const SERVING_CERTS_VOLUME = 'webhook-cert';
 const API_SERVER_CERTS_PATH = '/apiserver.local.config/certificates';
 
 /** Removes the mounts at a path, and their volumes unless they are mounted elsewhere too. */
-export function unmount(podSpec: JsonObject, path: string): void {
+export function unmount(podSpec: PodSpec, path: string): void {
   const containers = containersOf(podSpec);
-  const isAtPath = ({ mountPath }: JsonObject): boolean => String(mountPath).replace(/\/$/, '') === path;
+  const isAtPath = ({ mountPath }: VolumeMount): boolean => String(mountPath).replace(/\/$/, '') === path;
   const unused = new Set(
     mountsIn(containers)
       .filter(isAtPath)
       .map(({ name }) => name),
   );
-  for (const container of containers) keepOnly(container, 'volumeMounts', (mount) => !isAtPath(mount));
+  for (const container of containers) keepOnly<VolumeMount>(container, 'volumeMounts', (mount) => !isAtPath(mount));
   for (const { name } of mountsIn(containers)) unused.delete(name);
-  keepOnly(podSpec, 'volumes', ({ name }) => !unused.has(name));
+  keepOnly<Volume>(podSpec, 'volumes', ({ name }) => !unused.has(name));
 }
 
-export function mountServingCerts(podSpec: JsonObject, secretName: string): void {
+export function mountServingCerts(podSpec: PodSpec, secretName: string): void {
   mountSecret(podSpec, SERVING_CERTS_VOLUME, SERVING_CERTS_PATH, { secretName });
 }
 
-export function mountApiServerCerts(podSpec: JsonObject, secretName: string): void {
+export function mountApiServerCerts(podSpec: PodSpec, secretName: string): void {
   const items = [
     { key: 'tls.crt', path: 'apiserver.crt' },
     { key: 'tls.key', path: 'apiserver.key' },
@@ -34,7 +35,7 @@ export function mountApiServerCerts(podSpec: JsonObject, secretName: string): vo
 }
 
 /** As OLM does it: in every container, in place of any volume of that name and any mount at that path. */
-function mountSecret(podSpec: JsonObject, name: string, mountPath: string, secret: JsonObject): void {
+function mountSecret(podSpec: PodSpec, name: string, mountPath: string, secret: JsonObject): void {
   unmount(podSpec, mountPath);
   podSpec.volumes = [...recordsIn(podSpec.volumes).filter((volume) => volume.name !== name), { name, secret }];
   for (const container of recordsIn(podSpec.containers)) {
@@ -42,12 +43,12 @@ function mountSecret(podSpec: JsonObject, name: string, mountPath: string, secre
   }
 }
 
-function mountsIn(containers: readonly JsonObject[]): JsonObject[] {
+function mountsIn(containers: readonly Container[]): VolumeMount[] {
   return containers.flatMap(({ volumeMounts }) => recordsIn(volumeMounts));
 }
 
-function keepOnly(holder: JsonObject, list: string, keep: (item: JsonObject) => boolean): void {
-  const kept = recordsIn(holder[list]).filter(keep);
+function keepOnly<T extends object>(holder: JsonObject, list: string, keep: (item: T) => boolean): void {
+  const kept = recordsIn<T>(holder[list]).filter(keep);
   if (kept.length > 0) holder[list] = kept;
   else delete holder[list];
 }

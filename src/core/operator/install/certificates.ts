@@ -1,6 +1,7 @@
 import { KubeObject, Labels } from '../../kube/object';
 import { isCrd } from '../../kube/scope';
-import { JsonObject, recordsIn } from '../../util/json';
+import { Crd, Webhook, WebhookConfiguration } from '../../kube/types';
+import { recordsIn } from '../../util/json';
 import { WebhookServer } from '../model';
 
 export const SERVICE_CA_SECRET = 'service.beta.openshift.io/serving-cert-secret-name';
@@ -66,7 +67,7 @@ function certificateName({ service }: WebhookServer): string {
   return `${service}-cert`;
 }
 
-function callsOf(object: KubeObject): JsonObject[] {
+function callsOf(object: Crd & WebhookConfiguration): Pick<Webhook, 'clientConfig'>[] {
   if (isCrd(object)) return recordsIn([object.spec?.conversion?.webhook]);
   return object.kind.endsWith('WebhookConfiguration') ? recordsIn(object.webhooks) : [];
 }

@@ -1,6 +1,7 @@
 import { KubeObject, Sourced } from '../../kube/object';
 import { grant, role, serviceAccount } from '../../kube/rbac';
-import { JsonObject, recordsIn } from '../../util/json';
+import { Binding, PolicyRule, Role, Subject } from '../../kube/types';
+import { recordsIn } from '../../util/json';
 import {
   accountOfDeployment,
   generated,
@@ -65,9 +66,9 @@ function clusterGrants(model: OperatorModel, { namespace }: Target): KubeObject[
 function rulesByAccount(
   model: OperatorModel,
   list: PermissionList,
-): { account: string; name: string; rules: JsonObject[] }[] {
+): { account: string; name: string; rules: PolicyRule[] }[] {
   const main = accountOfDeployment(mainDeploymentOf(model) ?? {});
-  const rules = new Map<string, JsonObject[]>();
+  const rules = new Map<string, PolicyRule[]>();
   for (const { serviceAccountName, rules: more } of permissionsOf(model.csv, list)) {
     const account = serviceAccountName || 'default';
     rules.set(account, [...(rules.get(account) ?? []), ...recordsIn(more)]);
@@ -81,20 +82,20 @@ function rulesByAccount(
 
 /** The rules of the Roles in `namespace` that `objects` bind to any of these accounts there. */
 export function rulesBoundTo(
-  objects: readonly KubeObject[],
+  objects: readonly (Role & Binding)[],
   accounts: readonly string[],
   namespace: string,
-): JsonObject[] {
+): PolicyRule[] {
   const local = objects.filter(({ metadata }) => metadata.namespace === namespace);
-  const isOurs = (subject: JsonObject): boolean =>
+  const isOurs = (subject: Subject): boolean =>
     subject.kind === 'ServiceAccount' && subject.namespace === namespace && accounts.includes(subject.name);
   const bound = local
     .filter(
       ({ kind, roleRef, subjects }) =>
         kind === 'RoleBinding' && roleRef?.kind === 'Role' && recordsIn(subjects).some(isOurs),
     )
-    .map(({ roleRef }) => roleRef.name);
+    .map(({ roleRef }) => roleRef!.name);
   return local
-    .filter(({ kind, metadata }) => kind === 'Role' && bound.includes(metadata.name))
+    .filter(({ kind, metadata }) => kind === 'Role' && bound.includes(metadata.name!))
     .flatMap(({ rules }) => recordsIn(rules));
 }

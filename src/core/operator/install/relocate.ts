@@ -1,7 +1,9 @@
 import { NAMESPACE_NAME_LABEL } from '../../kube/labels';
 import { KubeObject, Sourced } from '../../kube/object';
 import { isCrd, KindScopes } from '../../kube/scope';
+import { Crd, Subject, Webhook } from '../../kube/types';
 import { isPlain, isRecord, Json, JsonObject, recordsIn, setOwn } from '../../util/json';
+import { Csv } from '../csv';
 import { accountOfDeployment, deploymentsOf, OperatorModel, permissionsOf } from '../model';
 
 /** `<service>.<namespace>`, with no `.svc`. */
@@ -56,7 +58,7 @@ export class Relocation {
       metadata: this.scopes.isClusterScoped(object) ? metadata : { ...metadata, namespace },
     };
     if (object.kind.endsWith('RoleBinding') && object.subjects) {
-      moved.subjects = recordsIn(object.subjects).map((subject) => this.subject(subject));
+      moved.subjects = recordsIn<Subject>(object.subjects).map((subject) => this.subject(subject));
     }
     if (object.kind.endsWith('WebhookConfiguration') && object.webhooks) {
       moved.webhooks = recordsIn(object.webhooks).map((webhook) => this.call(webhook));
@@ -65,7 +67,7 @@ export class Relocation {
   }
 
   /** Leaves the schemas alone: they are large, and say nothing of where the operator is. */
-  private crd(crd: KubeObject): KubeObject {
+  private crd(crd: Crd): KubeObject {
     const metadata = this.mentions(crd.metadata);
     const conversion = this.mentions(crd.spec?.conversion);
     if (!conversion?.webhook) return { ...crd, metadata };
@@ -77,16 +79,16 @@ export class Relocation {
   }
 
   /** Where upstream's namespace is not known, what names one of the operator's own accounts or Services is moved. */
-  private subject(subject: JsonObject): JsonObject {
+  private subject(subject: Subject): Subject {
     if (subject.kind !== 'ServiceAccount') return subject;
     const isOurs = this.from === undefined && this.accounts.has(subject.name);
     return isOurs || !subject.namespace ? { ...subject, namespace: this.to } : subject;
   }
 
-  private call(call: JsonObject): JsonObject {
+  private call(call: Pick<Webhook, 'clientConfig'>): Pick<Webhook, 'clientConfig'> {
     const service = call.clientConfig?.service;
-    if (this.from !== undefined || !this.services.has(service?.name)) return call;
-    return { ...call, clientConfig: { ...call.clientConfig, service: { ...service, namespace: this.to } } };
+    if (this.from !== undefined || !this.services.has(service?.name!)) return call;
+    return { ...call, clientConfig: { ...call.clientConfig, service: { ...service!, namespace: this.to } } };
   }
 
   private text(text: string, key = '', parent: JsonObject = {}): string {
@@ -117,7 +119,7 @@ function holdsNamespace(key: string, parent: JsonObject): boolean {
 }
 
 /** Every account that a CSV runs as or grants to. */
-export function serviceAccountsOf(csv: KubeObject): string[] {
+export function serviceAccountsOf(csv: Csv): string[] {
   const entries = [...permissionsOf(csv, 'permissions'), ...permissionsOf(csv, 'clusterPermissions')];
   const names = [
     ...deploymentsOf(csv).map(accountOfDeployment),

@@ -1,5 +1,7 @@
-import { KubeObject, Sourced } from '../../kube/object';
-import { JsonObject, recordsIn } from '../../util/json';
+import { Sourced } from '../../kube/object';
+import { PodSpec } from '../../kube/types';
+import { recordsIn } from '../../util/json';
+import { Csv } from '../csv';
 import { deploymentsOf, generated, OperatorModel, ShippedWebhooks, WebhookServer } from '../model';
 import { mountApiServerCerts, mountServingCerts } from './cert-mounts';
 import { CertificateSource, issuingObjects, secured } from './certificates';
@@ -46,7 +48,7 @@ function shippedWebhooks(
   for (const server of shipped.servers) {
     const podSpec = podSpecOf(model.csv, server);
     const volumes = recordsIn(podSpec.volumes).filter(({ secret }) => secret?.secretName === server.secret);
-    for (const { secret } of volumes) secret.secretName = secretOf(server, certificates);
+    for (const { secret } of volumes) secret!.secretName = secretOf(server, certificates);
     if (volumes.length === 0) mountServingCerts(podSpec, secretOf(server, certificates));
   }
   return withCertificates(objects, shipped.servers, certificates, target.namespace);
@@ -99,6 +101,6 @@ function secretOf(server: WebhookServer, source: CertificateSource): string {
   return source.type === 'secret' ? source.secretName : server.secret;
 }
 
-function podSpecOf(csv: KubeObject, { deployment }: WebhookServer): JsonObject {
+function podSpecOf(csv: Csv, { deployment }: WebhookServer): PodSpec {
   return deploymentsOf(csv).find(({ name }) => name === deployment)!.spec.template.spec;
 }

@@ -2,8 +2,10 @@ import { NAMESPACE_NAME_LABEL } from '../../kube/labels';
 import { KubeObject } from '../../kube/object';
 import { OLM_GROUP } from '../../kube/olm';
 import { isCrd } from '../../kube/scope';
+import { AdmissionRule, AdmissionSettings, Service, ServicePort } from '../../kube/types';
 import { InputError } from '../../util/errors';
 import { deepCopy, JsonObject, recordsIn } from '../../util/json';
+import { Csv, WebhookDefinition } from '../csv';
 import { deploymentsOf, WebhookServer, webhooksOf } from '../model';
 import { Target } from './target';
 
@@ -13,7 +15,7 @@ export const CONFIGURATION_KINDS: Readonly<Record<string, string>> = {
   ValidatingAdmissionWebhook: 'ValidatingWebhookConfiguration',
 };
 /** Spelt alike in a CSV and in a webhook configuration. */
-export const ADMISSION_FIELDS: readonly string[] = [
+export const ADMISSION_FIELDS: readonly (keyof AdmissionSettings)[] = [
   'admissionReviewVersions',
   'failurePolicy',
   'matchPolicy',
@@ -26,7 +28,7 @@ export const ADMISSION_FIELDS: readonly string[] = [
 const LONGEST_SERVICE_NAME = 63;
 
 /** The deployments that serve a CSV's webhooks, with the names that OLM gives their Services and Secrets. */
-export function webhookServersOf(where: string, csv: KubeObject): WebhookServer[] {
+export function webhookServersOf(where: string, csv: Csv): WebhookServer[] {
   const known = deploymentsOf(csv).map(({ name }) => name);
   for (const { generateName, deploymentName } of webhooksOf(csv)) {
     if (known.includes(deploymentName)) continue;
@@ -49,8 +51,8 @@ function serviceNameOf(deployment: string): string {
  * The Service of a server. One of that name that came with the operator gives way, as it does under OLM,
  * though its labels and other ports stay.
  */
-export function serviceOf(csv: KubeObject, server: WebhookServer, namespace: string, bundled?: KubeObject): KubeObject {
-  const ports = new Map<number, JsonObject>();
+export function serviceOf(csv: Csv, server: WebhookServer, namespace: string, bundled?: Service): KubeObject {
+  const ports = new Map<number, ServicePort>();
   for (const { containerPort, targetPort } of servedBy(csv, server)) {
     const port = containerPort || SERVICE_PORT;
     if (!ports.has(port)) ports.set(port, { name: `https-${port}`, port, targetPort: targetPort ?? port });
@@ -68,7 +70,7 @@ export function serviceOf(csv: KubeObject, server: WebhookServer, namespace: str
 }
 
 /** A server's mutating and validating configurations. As under OLM, they see only the namespaces that are watched. */
-export function configurationsOf(csv: KubeObject, server: WebhookServer, { namespace, watched }: Target): KubeObject[] {
+export function configurationsOf(csv: Csv, server: WebhookServer, { namespace, watched }: Target): KubeObject[] {
   const namespaceSelector = watched && {
     matchExpressions: [{ key: NAMESPACE_NAME_LABEL, operator: 'In', values: watched }],
   };
@@ -89,10 +91,10 @@ export function configurationsOf(csv: KubeObject, server: WebhookServer, { names
 }
 
 /** A CRD that one of the CSV's webhooks converts, pointed at that webhook. Anything else is untouched. */
-export function withConversion(object: KubeObject, csv: KubeObject, namespace: string): KubeObject {
+export function withConversion(object: KubeObject, csv: Csv, namespace: string): KubeObject {
   if (!isCrd(object)) return object;
   const definition = webhooksOf(csv).find(
-    ({ type, conversionCRDs }) => type === 'ConversionWebhook' && conversionCRDs?.includes(object.metadata.name),
+    ({ type, conversionCRDs }) => type === 'ConversionWebhook' && conversionCRDs?.includes(object.metadata.name!),
   );
   if (!definition) return object;
   const webhook = {
@@ -102,11 +104,14 @@ export function withConversion(object: KubeObject, csv: KubeObject, namespace: s
   return { ...object, spec: { ...object.spec, conversion: { strategy: 'Webhook', webhook } } };
 }
 
-function servedBy(csv: KubeObject, { deployment }: WebhookServer): JsonObject[] {
+function servedBy(csv: Csv, { deployment }: WebhookServer): WebhookDefinition[] {
   return webhooksOf(csv).filter(({ deploymentName }) => deploymentName === deployment);
 }
 
-function clientConfigOf({ deploymentName, webhookPath, containerPort }: JsonObject, namespace: string): JsonObject {
+function clientConfigOf(
+  { deploymentName, webhookPath, containerPort }: WebhookDefinition,
+  namespace: string,
+): JsonObject {
   return {
     service: { name: serviceNameOf(deploymentName), namespace, path: webhookPath, port: containerPort || SERVICE_PORT },
   };
@@ -124,12 +129,12 @@ const GROUPS: readonly unknown[] = ['*', OLM_GROUP];
 const ADMISSION_RESOURCES = /^(\*|(mutating|validating)webhookconfigurations?)$/i;
 
 /** What a webhook's rule covers that OLM lets no webhook intercept, for a message. */
-export function forbiddenTargetOf({ apiGroups, resources }: JsonObject): string | undefined {
+export function forbiddenTargetOf({ apiGroups, resources }: AdmissionRule): string | undefined {
   const groups = [apiGroups].flat();
-  const group = groups.find((name) => GROUPS.includes(name));
+  const group = groups.find((name) => GROUPS.includes(name!));
   if (group) return `the API group "${group}"`;
   const coversWebhooks =
     groups.includes('admissionregistration.k8s.io') &&
-    [resources].flat().some((name) => ADMISSION_RESOURCES.test(name));
+    [resources].flat().some((name) => ADMISSION_RESOURCES.test(name!));
   return coversWebhooks ? 'webhook configurations' : undefined;
 }

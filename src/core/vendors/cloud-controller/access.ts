@@ -1,17 +1,17 @@
 import { identityOf, KubeObject } from '../../kube/object';
 import { binding, grant, role, serviceAccount } from '../../kube/rbac';
-import { JsonObject } from '../../util/json';
+import { PolicyRule } from '../../kube/types';
 import { CONTROLLER, NODE_MANAGER, SYSTEM_NAMESPACE } from './parts';
 
 export const READ = ['get', 'list', 'watch'];
 
-export function allow(verbs: string[], resources: string[], apiGroup = ''): JsonObject {
+export function allow(verbs: string[], resources: string[], apiGroup = ''): PolicyRule {
   return { apiGroups: [apiGroup], resources, verbs };
 }
 
 /** What holding one Lease takes. RBAC cannot limit `create` to a name. */
-export function holdLease(name: string): JsonObject[] {
-  const onLeases = (...verbs: string[]): JsonObject => allow(verbs, ['leases'], 'coordination.k8s.io');
+export function holdLease(name: string): PolicyRule[] {
+  const onLeases = (...verbs: string[]): PolicyRule => allow(verbs, ['leases'], 'coordination.k8s.io');
   return [{ ...onLeases('get', 'list', 'update'), resourceNames: [name] }, onLeases('create')];
 }
 

@@ -2,6 +2,7 @@ import { parseReference } from '../../image/reference';
 import { KubeObject, Sourced } from '../../kube/object';
 import { ObjectSet } from '../../kube/object-set';
 import { CSV_KIND, heldCsvOf, SUBSCRIPTION_KIND } from '../../kube/olm';
+import { Workload } from '../../kube/types';
 import { Json, recordsIn } from '../../util/json';
 import { findRelease, PACKAGE, Release } from './releases';
 
@@ -45,7 +46,7 @@ function releaseOfCsv(name: Json): Release | undefined {
 }
 
 /** Only upstream's tags mean a release, and a mirror keeps the last part of the repository's name. */
-function releaseOfDeployment({ spec }: KubeObject): Release | undefined {
+function releaseOfDeployment({ spec }: Workload): Release | undefined {
   const images = recordsIn(spec?.template?.spec?.containers).map(({ image }) => parseReference(image));
   const tag = images.find((image) => image?.path.split('/').at(-1) === PACKAGE)?.tag;
   return findRelease(tag?.replace(/^v/, ''));

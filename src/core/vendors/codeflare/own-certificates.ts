@@ -1,7 +1,8 @@
 import { KubeObject } from '../../kube/object';
+import { Webhook } from '../../kube/types';
+import { WebhookDefinition } from '../../operator/csv';
 import { configurationsOf } from '../../operator/install/webhooks';
 import { generated, OperatorModel, webhooksOf } from '../../operator/model';
-import { JsonObject } from '../../util/json';
 import { PACKAGE } from './releases';
 
 // These names are compiled into the operator.
@@ -22,7 +23,7 @@ export function withOwnCertificates(model: OperatorModel): OperatorModel {
     model.objects.some(({ object }) => object.kind === kind && object.metadata.name === name);
   const definitions = webhooksOf(model.csv);
   const deployment = model.main?.deployment;
-  const isStock = ({ deploymentName, type }: JsonObject): boolean =>
+  const isStock = ({ deploymentName, type }: WebhookDefinition): boolean =>
     deploymentName === deployment && type !== 'ConversionWebhook';
   if (!deployment || !definitions.every(isStock) || !has('Service', SERVICE) || !has('Secret', SECRET)) return model;
 
@@ -38,9 +39,9 @@ export function withOwnCertificates(model: OperatorModel): OperatorModel {
 }
 
 function underOwnNames(configuration: KubeObject): KubeObject {
-  const webhooks = configuration.webhooks.map((webhook: JsonObject) => ({
+  const webhooks = configuration.webhooks.map((webhook: Webhook) => ({
     ...webhook,
-    clientConfig: { service: { ...webhook.clientConfig.service, name: SERVICE } },
+    clientConfig: { service: { ...webhook.clientConfig!.service, name: SERVICE } },
   }));
   return { ...configuration, metadata: { name: CONFIGURATION_NAMES[configuration.kind] }, webhooks };
 }

@@ -1,8 +1,9 @@
 import { VendorImages } from '../../image/vendor';
 import { describeObject, KubeObject } from '../../kube/object';
 import { ObjectSet } from '../../kube/object-set';
+import { EnvVar } from '../../kube/types';
 import { groupBy } from '../../util/collections';
-import { isRecord, JsonObject, recordsIn } from '../../util/json';
+import { isRecord, recordsIn } from '../../util/json';
 import { describeOrigin } from '../../util/origin';
 import { API_GROUP, DEVICES, ImageSlot, imageSlotsOf, publishedImage } from './devices';
 import { IMAGE_VARIABLE, isSameImage, isUnbuilt, variableOf, variableReadFor } from './image-variables';
@@ -23,7 +24,7 @@ interface Exposed {
   readonly hadSpec: boolean;
   readonly image: string;
   /** The live entry of the `*_SHA` variable that is in step with the field. */
-  readonly variable?: JsonObject;
+  readonly variable?: EnvVar;
 }
 
 export const images: VendorImages = {
@@ -71,7 +72,7 @@ function find(plugin: Plugin, slot: ImageSlot): Exposed[] {
     const isDefaultKnown = isKnown && candidates.length === 1 && installation?.pod;
     return !original && isDefaultKnown ? [{ ...field, image: said }] : [];
   }
-  const image: string = variable.value;
+  const image: string = variable.value!;
   const needsStandIn = writtenImage(slot, release, image) !== image;
   const defers = variableReadFor(said, release) === variable.name && (!original || needsStandIn);
   return defers || isSameImage(said, image) ? [{ ...field, image, variable }] : [];
@@ -89,13 +90,13 @@ function write({ plugin, slot, hadSpec }: Exposed, image: string | undefined): v
   if (!hadSpec && Object.keys(object.spec).length === 0) delete object.spec;
 }
 
-function bringInStep(variable: JsonObject, fields: Exposed[], policyCount: PolicyCount): string[] {
+function bringInStep(variable: EnvVar, fields: Exposed[], policyCount: PolicyCount): string[] {
   const operator = fields[0].plugin.installation!.owner.object;
   const outcomes = fields.map((field) => {
     const { slot, plugin } = field;
     const operatorIsNearer = policyCount(operator) > policyCount(plugin.at.object);
     const follows = variable.value !== field.image && (current(field) === field.image || operatorIsNearer);
-    const image: string = follows ? variable.value : current(field);
+    const image: string = follows ? variable.value! : current(field);
     const written = writtenImage(slot, plugin.release, image);
     return { field, image, written, readsVariable: variableReadFor(written, plugin.release) === variable.name };
   });

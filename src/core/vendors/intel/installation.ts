@@ -2,8 +2,9 @@ import { imageNameOf } from '../../image/reference';
 import { Sourced } from '../../kube/object';
 import { ObjectSet, SourcedPod } from '../../kube/object-set';
 import { SUBSCRIPTION_KIND } from '../../kube/olm';
+import { Container, EnvVar } from '../../kube/types';
 import { oncePer } from '../../util/collections';
-import { JsonObject, JsonPath, valueAt } from '../../util/json';
+import { JsonPath, valueAt } from '../../util/json';
 import { Variables } from './image-variables';
 import { NAMESPACE_VARIABLE, OPERATOR_CONTAINER, OPERATOR_IMAGE_NAME, PACKAGE_NAME } from './names';
 import { Recognised, recognisePod, recogniseSubscription } from './recognise-release';
@@ -22,7 +23,7 @@ export interface Installation extends Recognised {
   /** Absent for a Subscription. */
   readonly pod?: SourcedPod;
   /** The live environment of the operator's container. */
-  readonly env: readonly JsonObject[];
+  readonly env: readonly EnvVar[];
   readonly envPath: JsonPath;
   readonly deviceFlags: readonly FlagUse[];
   /** Where it makes its DaemonSets. */
@@ -46,14 +47,14 @@ export function searchInstallations(objects: ObjectSet): Installation[] {
   ];
 }
 
-function isOperator(pod: SourcedPod, container: JsonObject | null): boolean {
+function isOperator(pod: SourcedPod, container: Container | null): boolean {
   const image = container?.image;
   if (textOf(image).includes(OPERATOR_IMAGE_NAME) && imageNameOf(image) === OPERATOR_IMAGE_NAME) return true;
   return container?.name === OPERATOR_CONTAINER && OPERATOR_WORKLOAD.test(textOf(pod.name));
 }
 
 function ofPod(pod: SourcedPod, index: number, objects: ObjectSet): Installation {
-  const container = pod.template.spec.containers[index];
+  const container = pod.template.spec.containers![index];
   const path = [...pod.path, 'spec', 'containers', index];
   const env = envOf(container.env);
   const variable = env.find(({ name }) => name === NAMESPACE_VARIABLE);
@@ -78,7 +79,7 @@ function ofSubscription(owner: Sourced): Installation {
 }
 
 /** A malformed entry keeps its place, so that positions still lead to the right line. */
-function envOf(list: unknown): JsonObject[] {
+function envOf(list: EnvVar[] | undefined): EnvVar[] {
   return Array.isArray(list) ? list.map((entry) => (typeof entry?.name === 'string' ? entry : { name: '' })) : [];
 }
 
@@ -87,9 +88,9 @@ function textOf(value: unknown): string {
 }
 
 /** Go takes a flag with one dash or two, and its value after `=` or as the next argument. */
-function flagUses(container: JsonObject, containerPath: JsonPath, name: string): FlagUse[] {
+function flagUses(container: Container, containerPath: JsonPath, name: string): FlagUse[] {
   const flag = new RegExp(`^--?${name}(?:=(.*))?$`);
-  return ['command', 'args'].flatMap((list) => {
+  return (['command', 'args'] as const).flatMap((list) => {
     const words: unknown[] = Array.isArray(container[list]) ? container[list] : [];
     return words.flatMap((word, index) => {
       const match = flag.exec(textOf(word));
@@ -103,7 +104,7 @@ function flagUses(container: JsonObject, containerPath: JsonPath, name: string):
 /** The variables as they stand now. */
 export function variablesOf(installation: Installation | undefined): Variables {
   const literal = (installation?.env ?? []).filter(({ value }) => typeof value === 'string');
-  return new Map(literal.map(({ name, value }) => [name, value]));
+  return new Map(literal.map(({ name, value }) => [name, value!]));
 }
 
 export function enables({ deviceFlags }: Installation, device: string): boolean {

@@ -1,7 +1,8 @@
 import { Effect } from '../../diff/vendor';
 import { DNS_SUBDOMAIN } from '../../kube/names';
 import { describeObject, KubeObject } from '../../kube/object';
-import { deepEqual, JsonObject } from '../../util/json';
+import { PodSpec, Workload } from '../../kube/types';
+import { deepEqual } from '../../util/json';
 import { imageSlotsOf } from './devices';
 import { reconciledImage } from './image-variables';
 import { variablesOf } from './installation';
@@ -33,7 +34,7 @@ function deleteCommand({ metadata: { name, namespace } }: KubeObject): string | 
   return isSafe ? `kubectl delete daemonset ${name} --namespace ${namespace}` : undefined;
 }
 
-type Parts = Record<string, (daemonSet: KubeObject, pod: JsonObject) => unknown>;
+type Parts = Record<string, (daemonSet: Workload, pod: PodSpec) => unknown>;
 
 function differing(parts: Parts, left: KubeObject, right: KubeObject): string[] {
   const of = (read: Parts[string], daemonSet: KubeObject): unknown => read(daemonSet, daemonSet.spec.template.spec);
@@ -43,9 +44,9 @@ function differing(parts: Parts, left: KubeObject, right: KubeObject): string[] 
 function keptFromRelease(before: Plugin, after: Plugin): string[] {
   const parts: Parts = {
     'its name': ({ metadata }) => metadata.name,
-    "the plugin's volumes": (_, { containers }) => containers[0].volumeMounts,
-    'requests and limits': (_, { containers }) => containers[0].resources,
-    'the security context': (_, { containers }) => containers[0].securityContext,
+    "the plugin's volumes": (_, { containers }) => containers![0].volumeMounts,
+    'requests and limits': (_, { containers }) => containers![0].resources,
+    'the security context': (_, { containers }) => containers![0].securityContext,
     'the service account': (_, { serviceAccountName = 'default' }) => serviceAccountName,
   };
   return differing(parts, workloadOf(before), workloadOf({ ...before, release: after.release }));

@@ -1,6 +1,6 @@
 import { KubeObject } from '../../kube/object';
 import { grant, RBAC_GROUP, role, serviceAccount } from '../../kube/rbac';
-import { JsonObject } from '../../util/json';
+import { PolicyRule } from '../../kube/types';
 import { FPGA_GROUP } from './crds';
 import { API_GROUP, devicesOf, pluralOf } from './devices';
 import { GPU_MANAGER_ACCOUNT, prefixed, UPSTREAM_NAMESPACE } from './names';
@@ -11,12 +11,12 @@ const BOUND_GPU_MANAGER_ROLE = 'inteldeviceplugins-gpu-manager-role';
 const MANAGE = 'create delete get list patch update watch';
 const CREATE_AND_DELETE = 'create delete get list watch';
 
-function allow(group: string, resources: string | string[], verbs: string, resourceNames?: string[]): JsonObject {
+function allow(group: string, resources: string | string[], verbs: string, resourceNames?: string[]): PolicyRule {
   return { apiGroups: [group], resourceNames, resources: [resources].flat(), verbs: verbs.split(' ') };
 }
 
 export function operatorRbacOf(release: Release): KubeObject[] {
-  const granted = (name: string, rules: JsonObject[], namespace?: string): KubeObject[] => {
+  const granted = (name: string, rules: PolicyRule[], namespace?: string): KubeObject[] => {
     const made = role(namespace, prefixed(release, `${name}-role`), rules);
     return grant(made, serviceAccount(UPSTREAM_NAMESPACE, 'default'), `${made.metadata.name}binding`);
   };
@@ -39,7 +39,7 @@ export function operatorRbacOf(release: Release): KubeObject[] {
   ];
 }
 
-function managerRules(release: Release): JsonObject[] {
+function managerRules(release: Release): PolicyRule[] {
   const plurals = devicesOf(release).map(pluralOf);
   const groups = has(release, 'rulesGroupKinds') ? [plurals] : plurals.map((plural) => [plural]);
   const ofPlugins = groups.flatMap((group) => {
@@ -51,7 +51,7 @@ function managerRules(release: Release): JsonObject[] {
       allow(API_GROUP, subresources('status'), 'get patch update'),
     ];
   });
-  const forGpuManager = (rule: JsonObject): JsonObject[] => (has(release, 'gpuResourceManager') ? [rule] : []);
+  const forGpuManager = (rule: PolicyRule): PolicyRule[] => (has(release, 'gpuResourceManager') ? [rule] : []);
   const constraints = has(release, 'anySecurityContextConstraint') ? undefined : ['privileged'];
   return [
     ...forGpuManager(allow('', 'nodes/proxy', 'get list')),

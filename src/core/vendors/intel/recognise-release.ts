@@ -1,9 +1,11 @@
 import { imageNameOf } from '../../image/reference';
 import { Sourced } from '../../kube/object';
 import { ObjectSet, SourcedPod } from '../../kube/object-set';
+import { Subscription } from '../../kube/olm';
 import { containersOf } from '../../kube/pods';
 import { CRD_KIND } from '../../kube/scope';
-import { deepEqual, isRecord, JsonObject, recordsIn, valueAt } from '../../util/json';
+import { Container } from '../../kube/types';
+import { deepEqual, isRecord, recordsIn, valueAt } from '../../util/json';
 import { API_GROUP, Device, DEVICES, fieldsOf, pluralOf } from './devices';
 import { IMAGE_VARIABLE } from './image-variables';
 import {
@@ -35,7 +37,11 @@ export interface Recognised {
 }
 
 /** The release of an operator's pod, from the first clue that an image policy has left. */
-export function recognisePod(pod: SourcedPod, container: JsonObject, objects: ObjectSet): Recognised {
+export function recognisePod(
+  pod: SourcedPod,
+  container: Pick<Container, 'image' | 'env'>,
+  objects: ObjectSet,
+): Recognised {
   const { kind, metadata, spec } = pod.owner.object;
   const stated = statedRelease(metadata.annotations?.[RELEASE_ANNOTATION]);
   if (stated) return { candidates: [stated] };
@@ -58,10 +64,10 @@ function withFirstOfSeries(release: Release): Release[] {
 }
 
 /** A Subscription says the release only when it is held there. */
-export function recogniseSubscription({ object: { spec } }: Sourced): Recognised {
+export function recogniseSubscription({ object: { spec } }: Sourced<Subscription>): Recognised {
   const prefix = `${PACKAGE_NAME}.`;
-  const isHeld = spec.installPlanApproval === 'Manual' && spec.startingCSV?.startsWith?.(prefix);
-  const version = isHeld ? versionInTag(spec.startingCSV.slice(prefix.length)) : undefined;
+  const isHeld = spec!.installPlanApproval === 'Manual' && spec!.startingCSV?.startsWith?.(prefix);
+  const version = isHeld ? versionInTag(spec!.startingCSV!.slice(prefix.length)) : undefined;
   return version ? recogniseVersion(version) : { candidates: [] };
 }
 

@@ -1,13 +1,14 @@
 import { identityOf, KubeObject } from '../../kube/object';
 import { ObjectSet, Operand } from '../../kube/object-set';
-import { deepEqual, JsonObject, recordsIn, setOwn } from '../../util/json';
+import { Container, PodSpec, Volume, Workload } from '../../kube/types';
+import { deepEqual, recordsIn, setOwn } from '../../util/json';
 import { copiesAnnotations } from './daemon-set';
 import { keptImages, keptInit } from './missed-edits';
 import { isServed, Plugin, pluginsIn, workloadOf } from './plugins';
 
 interface InitPart {
-  readonly initContainers?: JsonObject[];
-  readonly volumes: JsonObject[];
+  readonly initContainers?: Container[];
+  readonly volumes: Volume[];
 }
 
 /** The DaemonSets after a change. The operator makes a new one whole, and edits only part of one that it has. */
@@ -34,11 +35,11 @@ function updated(before: Plugin, after: Plugin): KubeObject {
   const [pod, wanted] = [daemonSet, workloadOf(after)].map(podOf);
   if (renewsInit(before, after)) {
     const [old, { initContainers, volumes }] = [pod, wanted].map(initPartOf);
-    pod.volumes = [...pod.volumes.filter((volume: JsonObject) => !old.volumes.includes(volume)), ...volumes];
+    pod.volumes = [...pod.volumes!.filter((volume) => !old.volumes.includes(volume)), ...volumes];
     pod.initContainers = initContainers;
   }
-  const [{ image, args }] = wanted.containers;
-  Object.assign(pod.containers[0], { image, args });
+  const [{ image, args }] = wanted.containers!;
+  Object.assign(pod.containers![0], { image, args });
   Object.assign(pod, { nodeSelector: wanted.nodeSelector, tolerations: wanted.tolerations });
   if (copiesAnnotations(after.device, after.release)) {
     const { annotations = {} } = daemonSet.spec.template.metadata;
@@ -59,11 +60,11 @@ function renewsInit(before: Plugin, after: Plugin): boolean {
 }
 
 /** The init container, with the volumes that are there for it alone. */
-function initPartOf({ initContainers, containers, volumes }: JsonObject): InitPart {
-  const mounted = recordsIn(containers[0].volumeMounts).map(({ name }) => name);
+function initPartOf({ initContainers, containers, volumes }: PodSpec): InitPart {
+  const mounted = recordsIn(containers![0].volumeMounts).map(({ name }) => name);
   return { initContainers, volumes: recordsIn(volumes).filter(({ name }) => !mounted.includes(name)) };
 }
 
-function podOf({ spec }: KubeObject): JsonObject {
-  return spec.template.spec;
+function podOf({ spec }: Workload): PodSpec {
+  return spec!.template.spec;
 }

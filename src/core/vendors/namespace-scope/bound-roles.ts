@@ -3,14 +3,15 @@ import { ObjectSet } from '../../kube/object-set';
 import { CSV_KIND } from '../../kube/olm';
 import { podTemplatesOf, serviceAccountOf } from '../../kube/pods';
 import { ROLE_BINDING_KIND, ROLE_KIND } from '../../kube/rbac';
+import { Binding, PolicyRule } from '../../kube/types';
 import { groupBy, oncePer } from '../../util/collections';
-import { JsonObject, recordsIn } from '../../util/json';
+import { recordsIn } from '../../util/json';
 import { certificateRoles } from './projection';
 import { namespaceOf, otherMembers, Scope, scopesIn } from './scopes';
 
 /** A RoleBinding in a scope's home, seen from one ServiceAccount of that home. */
 interface AccountBinding {
-  readonly binding: Sourced;
+  readonly binding: Sourced<Binding>;
   readonly account: string;
   readonly subjectIndex: number;
   /** The operator sees a subject only if it spells out its namespace. */
@@ -23,11 +24,11 @@ export interface ProjectedRole {
   readonly account: string;
   /** The Role, or the CSV for which OLM makes it. Undefined when it is not among the objects. */
   readonly source?: Sourced;
-  readonly rules: readonly JsonObject[];
+  readonly rules: readonly PolicyRule[];
 }
 
 const bindingsByAccount = oncePer((objects: ObjectSet) => {
-  const all = objects.ofKind(ROLE_BINDING_KIND).flatMap((binding) =>
+  const all = objects.ofKind<Binding>(ROLE_BINDING_KIND).flatMap((binding) =>
     recordsIn(binding.object.subjects).flatMap(({ kind, name, namespace }, subjectIndex): AccountBinding[] => {
       const isLocal = kind === 'ServiceAccount' && (!namespace || namespace === namespaceOf(binding));
       return isLocal ? [{ binding, account: name, subjectIndex, isSeen: Boolean(namespace) }] : [];
@@ -60,7 +61,7 @@ export function projectedRoles(objects: ObjectSet, scope: Scope): ProjectedRole[
   const written = bindingsOf(objects, scope)
     .filter(({ binding, isSeen }) => isSeen && binding.object.roleRef?.kind === 'Role')
     .map(({ binding, account }) => {
-      const name = String(binding.object.roleRef.name);
+      const name = String(binding.object.roleRef!.name);
       const source = objects.find(ROLE_KIND, scope.home, name);
       return { name, account, source, rules: recordsIn(source?.object.rules) };
     });

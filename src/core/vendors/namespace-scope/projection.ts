@@ -1,6 +1,8 @@
 import { Access, accessIn, rulesFor } from '../../kube/access';
 import { KubeObject } from '../../kube/object';
 import { binding, RBAC_GROUP, role, serviceAccount } from '../../kube/rbac';
+import { PolicyRule } from '../../kube/types';
+import { Csv } from '../../operator/csv';
 import { webhooksOf } from '../../operator/model';
 import { JsonObject, recordsIn } from '../../util/json';
 import { grantName, OPERATOR_NAME } from './names';
@@ -27,7 +29,7 @@ export const WORKLOAD_WATCH_RULES = [
 ];
 
 /** What the copies of these rules are meant to allow. RBAC lets the operator hand out only what it holds itself. */
-export function projectedAccess(rules: unknown): Access[] {
+export function projectedAccess(rules: readonly PolicyRule[] | undefined): Access[] {
   return accessIn(rules).flatMap((access) => {
     const verbs = access.verb === '*' ? STANDARD_VERBS : STANDARD_VERBS.filter((verb) => verb === access.verb);
     return access.group === undefined ? [] : verbs.map((verb) => ({ ...access, verb }));
@@ -44,7 +46,7 @@ export function smallestGrant(projected: readonly Access[]): JsonObject[] {
 }
 
 /** OLM makes a Role that reads the serving certificate of each deployment with a webhook or an APIService. */
-export function certificateRoles(csv: KubeObject): { deployment: string; name: string; rules: JsonObject[] }[] {
+export function certificateRoles(csv: Csv): { deployment: string; name: string; rules: JsonObject[] }[] {
   const served = [...webhooksOf(csv), ...recordsIn(csv.spec?.apiservicedefinitions?.owned)];
   return Array.from(new Set(served.map(({ deploymentName }) => String(deploymentName))), (deployment) => {
     const name = `${deployment.replaceAll('.', '-')}-service-cert`;

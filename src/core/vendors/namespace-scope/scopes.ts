@@ -1,7 +1,8 @@
 import { Labels, Sourced } from '../../kube/object';
 import { ObjectSet, SourcedPod } from '../../kube/object-set';
-import { SUBSCRIPTION_KIND } from '../../kube/olm';
+import { Subscription, SUBSCRIPTION_KIND } from '../../kube/olm';
 import { serviceAccountOf } from '../../kube/pods';
+import { EnvVar, PodSpec } from '../../kube/types';
 import { groupBy, oncePer } from '../../util/collections';
 import { isRecord, JsonObject, recordsIn, stringsIn } from '../../util/json';
 import { LabelIndex } from './label-index';
@@ -35,7 +36,7 @@ export const scopesIn = oncePer((objects: ObjectSet): Scope[] => {
   const byLabels = new Map(
     Array.from(homes, ([home, all]) => [home, new LabelIndex(all, (scope) => scope.restartLabels)]),
   );
-  const scopesReadBy = (home: string, podSpec: JsonObject): Scope[] =>
+  const scopesReadBy = (home: string, podSpec: PodSpec): Scope[] =>
     [...new Set(configMapsIn(podSpec))].flatMap(
       (configmapName) => byConfigMap.get(configMapKeyOf({ home, configmapName })) ?? [],
     );
@@ -90,16 +91,16 @@ export function otherMembers({ members, home }: Scope): string[] {
 }
 
 /** A Subscription's `config`, in the shape of a pod spec. */
-export function overridesOf({ object }: Sourced): JsonObject {
+export function overridesOf({ object }: Sourced<Subscription>): JsonObject {
   return { containers: [object.spec?.config], volumes: object.spec?.config?.volumes };
 }
 
-export function variablesIn(podSpec: JsonObject): JsonObject[] {
+export function variablesIn(podSpec: PodSpec): EnvVar[] {
   return recordsIn(podSpec.containers).flatMap(({ env }) => recordsIn(env));
 }
 
 /** The ConfigMaps whose change makes the operator restart a pod. `envFrom` does not count. */
-export function restartingConfigMaps(podSpec: JsonObject): string[] {
+export function restartingConfigMaps(podSpec: PodSpec): string[] {
   const references = [
     ...variablesIn(podSpec).map(({ valueFrom }) => valueFrom?.configMapKeyRef),
     ...recordsIn(podSpec.volumes).map(({ configMap }) => configMap),
@@ -107,7 +108,7 @@ export function restartingConfigMaps(podSpec: JsonObject): string[] {
   return stringsIn(references.map((reference) => reference?.name));
 }
 
-function configMapsIn(podSpec: JsonObject): string[] {
+function configMapsIn(podSpec: PodSpec): string[] {
   const sources = recordsIn(podSpec.containers).flatMap(({ envFrom }) => recordsIn(envFrom));
   return [...restartingConfigMaps(podSpec), ...stringsIn(sources.map(({ configMapRef }) => configMapRef?.name))];
 }

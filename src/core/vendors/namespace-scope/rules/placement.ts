@@ -6,7 +6,7 @@ import { isCsv } from '../../../kube/olm';
 import { CRD_KIND } from '../../../kube/scope';
 import { groupBy } from '../../../util/collections';
 import { nearest } from '../../../util/errors';
-import { deepEqual, getOwn, isRecord } from '../../../util/json';
+import { deepEqual, getOwn, isRecord, recordsIn } from '../../../util/json';
 import { installationsIn } from '../installations';
 import { MEMBERS_KEY, NO_FINALIZER_LABEL, SCOPE_CRD } from '../names';
 import { SPEC_FIELDS } from '../releases';
@@ -45,7 +45,7 @@ export const operatorElsewhere: Rule = {
     for (const { owner, path, template } of objects.pods) {
       const home = namespaceOf(owner);
       const references = variablesIn(template.spec).map(({ valueFrom }) => valueFrom?.configMapKeyRef);
-      for (const { name: configmapName } of references.filter((reference) => reference?.key === MEMBERS_KEY)) {
+      for (const { name: configmapName } of recordsIn(references).filter(({ key }) => key === MEMBERS_KEY)) {
         const scope = byName.get(configmapName)?.[0];
         if (
           !scope?.home ||

@@ -23,7 +23,7 @@ export const clusterRole: Rule = {
           at: binding,
           related: [scope.at],
           path: ['roleRef', 'name'],
-          value: binding.object.roleRef.name,
+          value: binding.object.roleRef!.name,
           severity: scope.spec.allowSubsetProjection === true ? 'warning' : undefined,
           message: `It binds ${account} to a ClusterRole, which ${describeSourced(scope.at)} cannot project, so its pass fails.`,
           fix: 'Bind a Role with the same rules instead.',

@@ -2,6 +2,7 @@ import { describeSourced } from '../../../check/finding';
 import { Problem, Rule } from '../../../check/rule';
 import { DNS_SUBDOMAIN, LABEL_VALUE } from '../../../kube/names';
 import { serviceAccountOf } from '../../../kube/pods';
+import { EnvVar } from '../../../kube/types';
 import { WATCH_VARIABLE } from '../../../operator/model';
 import { groupBy } from '../../../util/collections';
 import { deepEqual, recordsIn } from '../../../util/json';
@@ -87,7 +88,7 @@ export const labelOverlap: Rule = {
         // Any pod of a scope has its labels, also one that is not among the objects.
         for (const pod of [...scope.labelled, undefined]) {
           const other = index
-            .matching(pod?.template.metadata.labels ?? scope.restartLabels)
+            .matching(pod?.template.metadata!.labels ?? scope.restartLabels)
             .find(({ configmapName }) => configmapName !== scope.configmapName);
           const pair = [scope, other]
             .map((each) => each?.at.object.metadata.name)
@@ -206,7 +207,10 @@ export const watchVariable: Rule = {
   },
 };
 
-function faultIn(env: unknown, { configmapName, hasInjector }: Scope): [fault: string, fix: string] | undefined {
+function faultIn(
+  env: EnvVar[] | undefined,
+  { configmapName, hasInjector }: Scope,
+): [fault: string, fix: string] | undefined {
   const variables = recordsIn(env).filter(({ name }) => name === WATCH_VARIABLE);
   const reference = variables
     .map(({ valueFrom }) => valueFrom?.configMapKeyRef)
