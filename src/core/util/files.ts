@@ -84,10 +84,10 @@ export function isSourceFolder(folder: string): boolean {
 }
 
 export interface WalkOptions {
-  /** Asked of each folder below the first, before the walk goes into it. */
-  enters?(folder: string): boolean;
   /** Whether a folder that links lead to again is passed over. Otherwise a loop of links is an error. */
   readonly visitsOnce?: boolean;
+  /** Asked of each folder below the first, before the walk goes into it. */
+  enters?(folder: string): boolean;
 }
 
 /** The files below a folder in name order, through links and without hidden entries. A link to nowhere is a file. */
