@@ -1,7 +1,7 @@
 import { ApiObject, App, Chart } from 'cdk8s';
 import * as fc from 'fast-check';
 import { FastApp } from '../../src/constructs/app/fast-app';
-import { installRootHook } from '../../src/constructs/cdk8s-adapter/root-hook';
+import { installRootHook } from '../../src/constructs/app/stages';
 import { formatQuantity, parseQuantity } from '../../src/core/kube/quantity';
 import { documentsIn } from '../../src/core/yaml/read';
 import { toYaml, toYamlStream } from '../../src/core/yaml/write';

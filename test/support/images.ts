@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { ApiObject, App, Chart } from 'cdk8s';
 import { Checks } from '../../src/constructs/app/checks';
 import { ImagePolicy, ImagePolicyProps } from '../../src/constructs/app/image-policy';
-import { ManifestObject } from '../../src/constructs/cdk8s-adapter/manifest-object';
+import { ManifestObject } from '../../src/constructs/app/manifest-object';
 import { findImages } from '../../src/core/image/find';
 import { deepCopy } from '../../src/core/util/json';
 

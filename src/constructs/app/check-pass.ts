@@ -11,12 +11,15 @@ import { warn } from '../props/diagnostics';
 import { clusterOf, Rendered, SynthPass } from './pass';
 
 /** Runs the rules on each cluster, prints the warnings, and returns the errors. */
-export function checkObjects({ root, clusters }: SynthPass): string[] {
+export function checkObjects({ root, clusters, isDraft }: SynthPass): string[] {
+  // All that a draft needs of the rules is the annotations of waivers.
+  if (isDraft && !namespaceWaivers.peek(root) && !root.node.findAll().some((one) => waivers.peek(one))) return [];
   const poolUses = groupBy(nodePools.peek(root) ?? [], ({ user }) => clusterOf(user));
   const implied = groupBy(namespaceWaivers.peek(root) ?? [], ({ user }) => clusterOf(user));
   return clusters.flatMap(({ scope, objects }) => {
     const findings = checkCluster(objects, VENDORS, { nodePools: poolUses.get(scope)?.map(({ pool }) => pool) ?? [] });
-    return errorsAfterWarning(root, withoutWaived(findings, objects, implied.get(scope) ?? []));
+    const standing = withoutWaived(findings, objects, implied.get(scope) ?? []);
+    return isDraft ? [] : errorsAfterWarning(root, standing);
   });
 }
 

@@ -2,7 +2,7 @@ import { Construct, IConstruct } from 'constructs';
 import { ruleIdFix } from '../../core/check/rule-ids';
 import { InputError, propError } from '../../core/util/errors';
 import { VENDORS } from '../../core/vendors';
-import { installRootHook } from '../cdk8s-adapter/root-hook';
+import { installRootHook } from './stages';
 import { waivers } from './check-pass';
 import { clusterMark } from './pass';
 import { reshareObjects } from './shared-objects';

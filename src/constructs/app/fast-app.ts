@@ -4,7 +4,7 @@ import { ApiObject, App, AppProps, Chart, Names, YamlOutputType } from 'cdk8s';
 import { Json } from '../../core/util/json';
 import { toYaml } from '../../core/yaml/write';
 import { withQuickRendering } from '../cdk8s-adapter/quick-render';
-import { rootHooks } from '../cdk8s-adapter/state';
+import { hookOf, overridesToJson, validationError } from '../cdk8s-adapter/root-hook';
 import { SynthOrder } from '../cdk8s-adapter/synth-order';
 import { warn } from '../props/diagnostics';
 
@@ -29,8 +29,8 @@ export class FastApp extends App {
 
   /** Writes all charts to the output folder. Nothing is written unless every object renders. */
   public synth(): void {
-    const files = withQuickRendering(this, () => this.renderFiles(this.validatedOrder()));
     fs.mkdirSync(this.outdir, { recursive: true });
+    const files = this.rendering(true, (order) => this.renderFiles(order));
     for (const [name, pieces] of files) {
       const target = path.join(this.outdir, name);
       if (pieces) writePieces(target, pieces);
@@ -40,10 +40,12 @@ export class FastApp extends App {
 
   /** All charts as one YAML stream. */
   public synthYaml(): string {
-    return withQuickRendering(this, () => {
-      const order = this.validatedOrder();
-      return Buffer.concat(encode(documentsOf(order.charts, order))).toString();
-    });
+    return this.rendering(false, (order) => Buffer.concat(encode(documentsOf(order.charts, order))).toString());
+  }
+
+  private rendering<T>(writesFiles: boolean, render: (order: SynthOrder) => T): T {
+    const run = (): T => render(this.validatedOrder());
+    return withQuickRendering(this, () => hookOf(this)?.aroundApp(writesFiles, run) ?? run());
   }
 
   private validatedOrder(): SynthOrder {
@@ -51,7 +53,7 @@ export class FastApp extends App {
     for (const { node } of this.node.findAll()) {
       for (const error of node.validate()) errors.push(`[${node.path}] ${error}`);
     }
-    if (errors.length > 0) throw new Error(`Validation failed with the following errors:\n  ${errors.join('\n  ')}`);
+    if (errors.length > 0) throw validationError(errors);
     return new SynthOrder(this);
   }
 
@@ -91,7 +93,7 @@ export class FastApp extends App {
   /** Where file names collide, a stock `App` keeps the last object alone, unless our root hook mends that. */
   private keptOf(file: string, earlier: Buffer[] | undefined): Buffer[] {
     if (!earlier) return [];
-    if (rootHooks.peek(this)) return [...earlier, Buffer.from(SEPARATOR)];
+    if (hookOf(this)) return [...earlier, Buffer.from(SEPARATOR)];
     warn(
       this,
       `${file}: objects of one kind and name overwrite each other here. Call Checks.of(app) to keep them all.`,
@@ -103,8 +105,12 @@ export class FastApp extends App {
 /** One at a time, so that an object's JSON is garbage before the next is made. */
 function* documentsOf(charts: readonly Chart[], order: SynthOrder): Iterable<Json> {
   for (const chart of charts) {
-    // A chart that overrides `toJson` must be asked, though it then goes cdk8s's slow way.
-    if (chart.toJson !== Chart.prototype.toJson) yield* Object.values(chart.toJson());
+    const hook = hookOf(chart);
+    if (overridesToJson(chart)) {
+      // It must be asked, though it then goes cdk8s's slow way, and it may add to the charts after it.
+      yield* Object.values(chart.toJson()).filter((json) => json !== undefined);
+      order.refresh();
+    } else if (hook) yield* hook.aroundChart(chart, () => order.objectsOf(chart).map((object) => object.toJson()));
     else for (const object of order.objectsOf(chart)) yield object.toJson();
   }
 }

@@ -23,13 +23,14 @@ export function addPolicy(scope: IConstruct, policy: Policy): void {
 }
 
 /** Applies each `ImagePolicy` to the objects under its parent, and counts side outputs as matches. Returns errors. */
-export function rewriteImages({ root, clusters }: SynthPass): string[] {
+export function rewriteImages({ root, clusters, isDraft }: SynthPass): string[] {
   const scopes = [...(policyScopes.peek(root) ?? [])];
   if (scopes.length === 0) return [];
   const pass = new ImagePass(root);
   // A policy over no objects still has a lock file to read, or to empty.
   for (const scope of scopes) pass.rewriterFor(scope);
   for (const { objects } of clusters) pass.rewrite(objects, ({ construct }) => construct);
+  if (isDraft) return [];
   for (const output of sideOutputs.peek(root) ?? []) {
     if (pass.rewriterFor(output.construct)) pass.rewrite(output.documents(), () => output.construct);
   }

@@ -1,6 +1,8 @@
+import { App } from 'cdk8s';
 import { Construct } from 'constructs';
 import { parsePolicy } from '../../core/image/policy';
-import { installRootHook } from '../cdk8s-adapter/root-hook';
+import { redirectOutput } from '../cdk8s-adapter/stock-writer';
+import { installRootHook } from './stages';
 import { pathOf } from '../props/diagnostics';
 import { addPolicy, isCollecting } from './image-pass';
 
@@ -119,8 +121,6 @@ export class ImagePolicy extends Construct {
     addPolicy(scope, policy);
     installRootHook(this);
     // An app's own `outdir` beats CDK8S_OUTDIR, and `lock` would then leave unpinned manifests in it.
-    if (isCollecting() && process.env.CDK8S_OUTDIR && 'outdir' in this.node.root) {
-      Object.assign(this.node.root, { outdir: process.env.CDK8S_OUTDIR });
-    }
+    if (isCollecting() && process.env.CDK8S_OUTDIR) redirectOutput(App.of(this), process.env.CDK8S_OUTDIR);
   }
 }

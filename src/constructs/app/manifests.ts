@@ -5,7 +5,7 @@ import { InputError, propError } from '../../core/util/errors';
 import { STDIN } from '../../core/util/files';
 import { describeOrigin } from '../../core/util/origin';
 import { readObjects } from '../../core/yaml/read';
-import { addObject } from '../cdk8s-adapter/manifest-object';
+import { addObject } from './manifest-object';
 import { pathOf } from '../props/diagnostics';
 import * as read from '../props/read';
 

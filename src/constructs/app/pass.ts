@@ -12,9 +12,9 @@ export interface Rendered extends Sourced {
 /** One look at a whole app. Each pass starts from freshly rendered objects. */
 export interface SynthPass {
   readonly root: IConstruct;
-  /** Every object in the app. */
-  readonly objects: readonly Rendered[];
-  /** The same objects, grouped by the cluster that they are for. */
+  /** A later pass has the last word, so this one changes the objects and reports nothing. */
+  readonly isDraft: boolean;
+  /** Every object in the app, grouped by the cluster that it is for. */
   readonly clusters: readonly ClusterObjects[];
 }
 

@@ -3,7 +3,7 @@ import { Construct, IConstruct } from 'constructs';
 import { identityOf, KubeObject } from '../../core/kube/object';
 import { deepEqual, recordsIn } from '../../core/util/json';
 import { Origin } from '../../core/util/origin';
-import { addObject } from '../cdk8s-adapter/manifest-object';
+import { addObject } from './manifest-object';
 import { ConstructState } from '../cdk8s-adapter/state';
 import { clusterOf } from './pass';
 

@@ -1,8 +1,10 @@
-import { ApiObject, App, JsonPatch, Lazy, resolve } from 'cdk8s';
+import { ApiObject, App, IResolver, JsonPatch, Lazy, resolve } from 'cdk8s';
 import { Json, JsonObject } from '../../core/util/json';
 
 /** Lazy values, implicit tokens and number-or-string unions; cdk8s appends them to the user's resolvers. */
-export const BUILT_IN_RESOLVERS = 3;
+const BUILT_IN_RESOLVERS = 3;
+
+export const userResolvers = (app: App): IResolver[] => (app.resolvers ?? []).slice(0, -BUILT_IN_RESOLVERS);
 
 const SIMPLE_METADATA = new Set(['name', 'namespace', 'labels', 'annotations']);
 
@@ -17,7 +19,7 @@ interface Internals {
  * offers it to every resolver. It goes on the prototype because generated classes call `super.toJson()`.
  */
 export function withQuickRendering<T>(app: App, synthesise: () => T): T {
-  if (app.resolvers.length > BUILT_IN_RESOLVERS || process.env.CDK8S_DISABLE_SORT) return synthesise();
+  if (userResolvers(app).length > 0 || process.env.CDK8S_DISABLE_SORT) return synthesise();
   const stock = ApiObject.prototype.toJson;
   ApiObject.prototype.toJson = function (this: ApiObject): Json {
     return (App.of(this) === app && tryToRender(this)) || stock.call(this);

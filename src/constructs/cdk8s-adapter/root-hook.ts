@@ -1,141 +1,220 @@
-import { ApiObject } from 'cdk8s';
+import { ApiObject, App, Chart, YamlOutputType } from 'cdk8s';
 import { IConstruct } from 'constructs';
 import { KubeObject } from '../../core/kube/object';
-import { KindScopes } from '../../core/kube/scope';
-import { groupBy } from '../../core/util/collections';
-import { Json } from '../../core/util/json';
-import { originInConstruct } from '../../core/util/origin';
-import { VENDORS_CLUSTER_SCOPED_KINDS } from '../../core/vendors';
-import { checkObjects } from '../app/check-pass';
-import { rewriteImages } from '../app/image-pass';
-import { ClusterObjects, clusterOf, Rendered, SynthPass } from '../app/pass';
-import { ownObjects, rootHooks } from './state';
+import { deepCopy, deepEqual, Json } from '../../core/util/json';
+import { ConstructState, ownObjects } from './state';
 import { withFaithfulOutput } from './stock-writer';
 
-/** What happens to an app's objects, in order. Each stage returns its errors. */
-const STAGES: readonly ((pass: SynthPass) => string[])[] = [dropChartNamespaces, rewriteImages, checkObjects];
+/** Changes the JSON of all objects in place, and returns errors. Of a draft it must report and record nothing. */
+export type Stages = (objects: ReadonlyMap<ApiObject, KubeObject>, isDraft: boolean) => string[];
 
-/** Makes the app that holds `scope` rewrite and check every object as it synthesises. */
-export function installRootHook(scope: IConstruct): void {
-  const { root } = scope.node;
-  rootHooks.of(root).hook ??= new RootHook(root);
-}
+/** On the root of an app that holds any of our constructs. */
+export const rootHooks = new ConstructState('root-hook', (): { hook?: RootHook } => ({}));
 
-interface Tracked {
-  readonly renderOriginal: () => Json;
-  final?: KubeObject;
-  /** The text of the JSON from which `final` was made. */
-  madeFrom?: string;
-}
+export const hookOf = (construct: IConstruct): RootHook | undefined => rootHooks.peek(construct.node.root)?.hook;
+export const overridesToJson = (chart: Chart): boolean => chart.toJson !== Chart.prototype.toJson;
 
 /**
  * cdk8s has no aspects, but every way to synthesise validates the tree before it calls any `toJson`.
  * So a validation runs the stages over all objects, and each object's `toJson` then returns its result.
+ *
+ * A chart's own `toJson` may change anything after that validation. In an app with one, each chart gets a draft made
+ * when it asks, and the errors come from a last pass over what the charts were given.
  */
-class RootHook {
-  private readonly tracked = new Map<ApiObject, Tracked>();
+export class RootHook {
+  private readonly originals = new WeakMap<ApiObject, () => Json>();
   private readonly ownDocuments = new WeakSet<KubeObject>();
+  /** What the last draft was made from. */
+  private readonly inputs = new Map<ApiObject, KubeObject>();
+  private results = new Map<ApiObject, KubeObject>();
+  private synth?: { readonly usesDrafts: boolean; errors?: string[]; asking?: Chart; isStale?: boolean };
   private isRendering = false;
-  /** Set during `app.synth()`, which validates once more for each chart though nothing can change in between. */
-  private appSynth?: { errors?: string[] };
+  private isInChart = false;
 
-  constructor(private readonly root: IConstruct) {
+  constructor(
+    private readonly root: IConstruct,
+    private readonly stages: Stages,
+  ) {
     root.node.addValidation({ validate: () => this.validate() });
-    this.watchAppMethod('synth');
-    this.watchAppMethod('synthYaml');
+    wrapSynthMethods();
   }
 
-  private watchAppMethod(name: string): void {
-    const app = this.root as unknown as Record<string, (() => unknown) | undefined>;
-    const original = app[name]?.bind(app);
-    if (!original) return;
-    app[name] = () => {
-      this.appSynth = {};
-      try {
-        return withFaithfulOutput((document) => this.ownDocuments.has(document), original);
-      } finally {
-        this.appSynth = undefined;
-      }
-    };
+  /** Runs one synth of the whole app. */
+  public aroundApp<T>(writesFiles: boolean, synthesise: () => T): T {
+    if (this.synth) return synthesise();
+    const { yamlOutputType } = this.root as App;
+    const asksCharts = !writesFiles || yamlOutputType !== YamlOutputType.FOLDER_PER_CHART_FILE_PER_RESOURCE;
+    return this.during(asksCharts && this.overridingCharts().length > 0, synthesise);
+  }
+
+  /** Runs `render`, which asks each object of one chart for its JSON. */
+  public aroundChart<T>(chart: Chart, render: () => T): T {
+    const { synth } = this;
+    if (this.isRendering) return render();
+    if (!synth) return this.during(false, render);
+    if (!synth.usesDrafts) return render();
+    // An override may also add a policy or a waiver, which no object shows.
+    const overrides = overridesToJson(chart);
+    if (overrides) this.runOtherValidations();
+    const objects = this.track(chart).filter((object) => object.chart === chart);
+    this.draft(objects, overrides || synth.isStale);
+    Object.assign(synth, { asking: chart, isStale: overrides });
+    try {
+      return render();
+    } finally {
+      synth.asking = undefined;
+    }
+  }
+
+  /** As `aroundApp`, with cdk8s's writer mended, though not for the user's code that runs meanwhile. */
+  public aroundStockApp<T>(writesFiles: boolean, synthesise: () => T): T {
+    const restorers = this.overridingCharts().map((chart) => this.watch(chart));
+    try {
+      return withFaithfulOutput(
+        this.root as App,
+        { isOwn: (json) => this.ownDocuments.has(json), isUserCalling: () => this.isRendering || this.isInChart },
+        () => this.aroundApp(writesFiles, synthesise),
+      );
+    } finally {
+      restorers.forEach((restore) => restore());
+    }
+  }
+
+  private overridingCharts(): Chart[] {
+    return this.root.node.findAll().filter(Chart.isChart).filter(overridesToJson);
+  }
+
+  /** With `Reflect`, which does not throw on the read-only override that jsii makes for another language. */
+  private watch(chart: Chart): () => void {
+    const { toJson } = chart;
+    const wasOwn = Object.hasOwn(chart, 'toJson');
+    Reflect.set(chart, 'toJson', (...args: []) => this.flagging('isInChart', () => toJson.apply(chart, args)));
+    return () => (wasOwn ? Reflect.set(chart, 'toJson', toJson) : Reflect.deleteProperty(chart, 'toJson'));
+  }
+
+  private during<T>(usesDrafts: boolean, synthesise: () => T): T {
+    this.synth = { usesDrafts };
+    this.inputs.clear();
+    try {
+      const output = synthesise();
+      const errors = usesDrafts ? this.report((object) => this.inputs.get(object) ?? this.render(object)) : [];
+      if (errors.length > 0) throw validationError(errors.map((error) => `[] ${error}`));
+      return output;
+    } finally {
+      this.synth = undefined;
+      this.inputs.clear();
+    }
   }
 
   private validate(): string[] {
     if (this.isRendering) return [];
-    return this.appSynth ? (this.appSynth.errors ??= this.runPass()) : this.runPass();
+    // A stock App validates once more for each chart.
+    if (this.synth?.errors) return this.synth.errors;
+    if (this.synth?.usesDrafts) {
+      this.track(this.root);
+      return [];
+    }
+    this.runOtherValidations();
+    this.inputs.clear();
+    const errors = this.report((object) => this.render(object));
+    if (this.synth) this.synth.errors = errors;
+    return errors;
   }
 
-  private runPass(): string[] {
-    const objects = this.whileRendering(() => {
-      // The root is validated first, but other validations may add or patch objects. cdk8s reports their errors.
-      for (const construct of this.root.node.findAll()) construct.node.validate();
-      const constructs = this.root.node.findAll().filter(ApiObject.isApiObject);
-      return constructs.map((construct) => this.render(construct));
-    });
-    const pass = { root: this.root, objects, clusters: groupByCluster(objects) };
-    const errors = STAGES.flatMap((stage) => stage(pass));
+  /** The root is validated first, but other validations may add or patch objects. cdk8s reports their errors. */
+  private runOtherValidations(): void {
+    this.flagging('isRendering', () => this.root.node.findAll().forEach(({ node }) => node.validate()));
+  }
+
+  private report(jsonOf: (object: ApiObject) => KubeObject): string[] {
+    this.results = new Map(this.track(this.root).map((object) => [object, jsonOf(object)]));
+    const errors = this.stages(this.results, false);
     // cdk8s leads each entry with the root's empty path, so they all go in one.
     const heading = `${errors.length} ${errors.length === 1 ? 'error' : 'errors'} in the app's objects:`;
     return errors.length === 0 ? [] : [[heading, ...errors].join('\n    ')];
   }
 
-  private render(construct: ApiObject): Rendered {
-    const tracked = this.tracked.get(construct) ?? this.track(construct);
-    const object: KubeObject = tracked.renderOriginal();
-    tracked.madeFrom = this.appSynth ? undefined : JSON.stringify(object);
-    tracked.final = object;
-    object.metadata ??= {};
-    const own = ownObjects.peek(construct);
-    if (own) this.ownDocuments.add(object);
-    const file = own?.origin;
-    const constructPath = construct.node.path;
-    return { construct, object, origin: file?.file ? originInConstruct(file, constructPath) : { constructPath } };
-  }
-
-  private track(construct: ApiObject): Tracked {
-    const tracked = { renderOriginal: construct.toJson.bind(construct) };
-    this.tracked.set(construct, tracked);
-    construct.toJson = () => this.finalJson(tracked);
-    return tracked;
-  }
-
-  private finalJson(tracked: Tracked): Json {
-    // A lazy value may read another object, to hash it, say.
-    if (this.isRendering) return tracked.renderOriginal();
-    const isCurrent = this.appSynth
-      ? this.appSynth.errors !== undefined
-      : tracked.madeFrom === JSON.stringify(this.whileRendering(tracked.renderOriginal));
-    if (!isCurrent) this.runPass();
-    return tracked.final;
-  }
-
-  private whileRendering<T>(render: () => T): T {
-    this.isRendering = true;
-    try {
-      return render();
-    } finally {
-      this.isRendering = false;
+  /** Renders `wanted` again, and no other object twice, so that a lazy value is not read once for each object. */
+  private draft(wanted: readonly ApiObject[], isStale = false): void {
+    for (const object of wanted) {
+      const json = deepCopy(this.render(object));
+      isStale ||= !deepEqual(json, this.inputs.get(object));
+      this.inputs.set(object, json);
     }
-  }
-}
-
-function groupByCluster(objects: readonly Rendered[]): ClusterObjects[] {
-  const clusters = groupBy(objects, ({ construct }) => clusterOf(construct));
-  return Array.from(clusters, ([scope, members]) => ({ scope, objects: members }));
-}
-
-/** cdk8s puts a chart's namespace on every object, whatever its kind. */
-function dropChartNamespaces({ clusters }: SynthPass): string[] {
-  for (const { objects } of clusters) {
-    const scopes = new KindScopes(
-      objects.map(({ object }) => object),
-      VENDORS_CLUSTER_SCOPED_KINDS,
-    );
-    for (const { construct, object } of objects) {
-      const { namespace } = object.metadata;
-      if (namespace !== undefined && namespace === construct.chart.namespace && scopes.isClusterScoped(object)) {
-        delete object.metadata.namespace;
+    if (!isStale) return;
+    this.results = new Map();
+    for (const object of this.track(this.root)) {
+      try {
+        if (!this.inputs.has(object)) this.inputs.set(object, deepCopy(this.render(object)));
+        this.results.set(object, deepCopy(this.inputs.get(object)!));
+      } catch {
+        // Its chart may yet complete it. If not, the error comes when it is wanted.
       }
     }
+    this.stages(this.results, true);
   }
-  return [];
+
+  private render(object: ApiObject): KubeObject {
+    return this.flagging('isRendering', this.originals.get(object)!);
+  }
+
+  /** The objects under `scope`, each made to answer through `finalJson`. */
+  private track(scope: IConstruct): ApiObject[] {
+    const objects = scope.node.findAll().filter(ApiObject.isApiObject);
+    for (const object of objects) {
+      if (this.originals.has(object)) continue;
+      this.originals.set(object, object.toJson.bind(object));
+      object.toJson = () => this.finalJson(object);
+    }
+    return objects;
+  }
+
+  private finalJson(object: ApiObject): Json {
+    // A lazy value may read another object, to hash it, say.
+    if (this.isRendering) return this.originals.get(object)!();
+    const isFinal = this.synth?.errors !== undefined;
+    if (!isFinal && this.synth?.asking !== object.chart) this.draft([object]);
+    const result = this.results.get(object) ?? this.render(object);
+    const json = isFinal ? result : deepCopy(result);
+    if (ownObjects.peek(object)) this.ownDocuments.add(json);
+    return json;
+  }
+
+  private flagging<T>(flag: 'isRendering' | 'isInChart', run: () => T): T {
+    const before = this[flag];
+    this[flag] = true;
+    try {
+      return run();
+    } finally {
+      this[flag] = before;
+    }
+  }
+}
+
+/** In cdk8s's words. */
+export function validationError(errors: readonly string[]): Error {
+  return new Error(`Validation failed with the following errors:\n  ${errors.join('\n  ')}`);
+}
+
+const WRAPPED = Symbol.for('cdk8s-operator-kit.wrapped');
+
+/** On the prototypes, so that a subclass's code around `super` stays outside. An app without a hook passes through. */
+function wrapSynthMethods(): void {
+  if (WRAPPED in App) return;
+  Object.defineProperty(App, WRAPPED, { value: true });
+  wrap(App.prototype, 'synth', (hook, _, run) => hook.aroundStockApp(true, run));
+  wrap(App.prototype, 'synthYaml', (hook, _, run) => hook.aroundStockApp(false, run));
+  wrap(Chart.prototype, 'toJson', (hook, chart, run) => hook.aroundChart(chart, run));
+}
+
+function wrap<T extends IConstruct>(
+  prototype: T,
+  name: keyof T,
+  around: (hook: RootHook, self: T, run: () => unknown) => unknown,
+): void {
+  const stock = prototype[name] as (...args: unknown[]) => unknown;
+  prototype[name] = function (this: T, ...args: unknown[]): unknown {
+    const hook = hookOf(this);
+    return hook ? around(hook, this, () => stock.apply(this, args)) : stock.apply(this, args);
+  } as T[keyof T];
 }

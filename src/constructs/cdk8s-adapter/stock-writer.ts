@@ -1,4 +1,6 @@
-import { Yaml } from 'cdk8s';
+import * as fs from 'node:fs';
+import * as path from 'node:path';
+import { App, Yaml } from 'cdk8s';
 import { Json } from '../../core/util/json';
 import { resolvePlainScalar } from '../../core/yaml/scalars';
 import { toYaml } from '../../core/yaml/write';
@@ -8,28 +10,43 @@ const MISWRITTEN_TEXT = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]|^\s.*\n|^
 // Go's spellings of numbers, such as 0o17, 0X1F and -_1.
 const UNUSUAL_NUMBER = /^[-+.\d].*[_oOxXbB]/;
 
+interface Authorship {
+  isOwn(document: Json): boolean;
+  isUserCalling(): boolean;
+}
+
 /**
- * Mends a stock `App`'s writer while `synthesise` runs.
+ * Mends a stock `App`'s writer while `synthesise` runs, and writes each file once, if it succeeds.
  *
  * - Our writer takes our own objects, since it is far quicker, and any other that holds a string which kubectl
  *   would misread. The rest keep the bytes that cdk8s gives them.
  * - Objects whose file names collide share the file. A file for each resource is named by kind and name alone, so
  *   cdk8s would keep only one of an operator's Roles in the namespaces that it watches.
  */
-export function withFaithfulOutput<T>(isOwn: (document: Json) => boolean, synthesise: () => T): T {
+export function withFaithfulOutput<T>(app: App, { isOwn, isUserCalling }: Authorship, synthesise: () => T): T {
   const { stringify, save } = Yaml;
-  const saved = new Map<string, Json[]>();
+  const files = new Map<string, string[]>();
+  const textOf = (one: Json): string => (isOwn(one) || isMiswritten(one) ? toYaml(one) : stringify(one));
   Yaml.stringify = (...documents: Json[]): string =>
-    documents.map((one) => (isOwn(one) || isMiswritten(one) ? toYaml(one) : stringify(one))).join('---\n');
+    isUserCalling() ? stringify(...documents) : documents.map(textOf).join('---\n');
   Yaml.save = (file: string, documents: Json[]): void => {
-    saved.set(file, [...(saved.get(file) ?? []), ...documents]);
-    save.call(Yaml, file, saved.get(file)!);
+    const isOutput = file.endsWith(app.outputFileExtension) && !path.relative(app.outdir, file).startsWith('..');
+    if (isUserCalling() || !isOutput) return save.call(Yaml, file, documents);
+    if (!files.has(file)) files.set(file, []);
+    for (const one of documents) files.get(file)!.push(textOf(one));
   };
   try {
-    return synthesise();
+    const output = synthesise();
+    for (const [file, texts] of files) fs.writeFileSync(file, texts.join('---\n'));
+    return output;
   } finally {
     Object.assign(Yaml, { stringify, save });
   }
+}
+
+/** `outdir` is read-only to the compiler alone, and cdk8s reads it at each synth. */
+export function redirectOutput(app: App, outdir: string): void {
+  if ('outdir' in app) Object.assign(app, { outdir });
 }
 
 function isMiswritten(value: Json): boolean {

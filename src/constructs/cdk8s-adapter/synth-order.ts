@@ -26,7 +26,9 @@ export class SynthOrder {
   private readonly inherited = new Map<IConstruct, readonly Group[]>();
   private readonly groups = new Map<IConstruct, Group>();
 
-  constructor(root: IConstruct) {
+  private latest: SynthOrder | undefined = this;
+
+  constructor(private readonly root: IConstruct) {
     const all = root.node.findAll();
     this.objectsByChart = groupBy(all.filter(ApiObject.isApiObject), ({ chart }) => chart);
     for (const construct of all) {
@@ -41,8 +43,14 @@ export class SynthOrder {
     this.charts = this.sorted(vertices).filter(Chart.isChart);
   }
 
+  /** Call when the tree may have changed. As in cdk8s, the charts and their order stay. */
+  public refresh(): void {
+    this.latest = undefined;
+  }
+
   /** A chart's own objects, without those of nested charts. */
   public objectsOf(chart: Chart): ApiObject[] {
+    if (this.latest !== this) return (this.latest ??= new SynthOrder(this.root)).objectsOf(chart);
     if (this.dependencies.size === 0) return this.objectsByChart.get(chart) ?? [];
     return this.sorted(chart.node.findAll())
       .filter(ApiObject.isApiObject)

@@ -4,7 +4,7 @@ import { KubeObject } from '../../core/kube/object';
 import { addNodePool, privilegedNamespace } from '../../core/kube/pods';
 import { deepCopy, JsonObject } from '../../core/util/json';
 import { addSharedObject, SharedObject } from '../app/shared-objects';
-import { addObject } from '../cdk8s-adapter/manifest-object';
+import { addObject } from '../app/manifest-object';
 import { namedNamespace } from '../operator/read-options';
 import { pathOf } from '../props/diagnostics';
 import * as read from '../props/read';

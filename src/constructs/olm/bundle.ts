@@ -18,7 +18,7 @@ import { VENDORS } from '../../core/vendors';
 import { reportFindings } from '../app/check-pass';
 import { isCollecting, rewriteSideOutput } from '../app/image-pass';
 import { sideOutputs } from '../app/pass';
-import { installRootHook } from '../cdk8s-adapter/root-hook';
+import { installRootHook } from '../app/stages';
 import { OperatorDefinition } from '../operator/operator-definition';
 import { definitionValue } from '../operator/read-options';
 import { pathOf, warn } from '../props/diagnostics';

@@ -5,7 +5,7 @@ import { addNodePool } from '../../core/kube/pods';
 import { JsonObject } from '../../core/util/json';
 import { NodeTarget } from '../app/node-target';
 import { SharedObject } from '../app/shared-objects';
-import { ManifestObject } from '../cdk8s-adapter/manifest-object';
+import { ManifestObject } from '../app/manifest-object';
 import { namedNamespace } from '../operator/read-options';
 import { pathOf } from '../props/diagnostics';
 import * as read from '../props/read';

@@ -7,7 +7,7 @@ import { JsonObject } from '../../core/util/json';
 import { reportFindings } from '../app/check-pass';
 import { isCollecting, rewriteSideOutput } from '../app/image-pass';
 import { sideOutputs } from '../app/pass';
-import { installRootHook } from '../cdk8s-adapter/root-hook';
+import { installRootHook } from '../app/stages';
 import { pathOf, warn } from '../props/diagnostics';
 import * as read from '../props/read';
 import { Bundle } from './bundle';

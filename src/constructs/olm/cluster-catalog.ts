@@ -3,7 +3,7 @@ import { Construct } from 'constructs';
 import { hasRegistryHost, parseReference } from '../../core/image/reference';
 import { OLM_V1_API_VERSION } from '../../core/kube/olm';
 import { propError } from '../../core/util/errors';
-import { ManifestObject } from '../cdk8s-adapter/manifest-object';
+import { ManifestObject } from '../app/manifest-object';
 import { pathOf } from '../props/diagnostics';
 import * as read from '../props/read';
 import { minutes, NAME_FROM_ID, priority } from './common';

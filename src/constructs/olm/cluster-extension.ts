@@ -3,7 +3,7 @@ import { Construct } from 'constructs';
 import { OLM_V1_API_VERSION } from '../../core/kube/olm';
 import { JsonObject } from '../../core/util/json';
 import { SharedObject } from '../app/shared-objects';
-import { ManifestObject } from '../cdk8s-adapter/manifest-object';
+import { ManifestObject } from '../app/manifest-object';
 import { pathOf } from '../props/diagnostics';
 import * as read from '../props/read';
 import { ClusterCatalog } from './cluster-catalog';

@@ -11,7 +11,7 @@ import { propError } from '../../core/util/errors';
 import { JsonObject } from '../../core/util/json';
 import { NodeTarget } from '../app/node-target';
 import { SharedObject } from '../app/shared-objects';
-import { ManifestObject } from '../cdk8s-adapter/manifest-object';
+import { ManifestObject } from '../app/manifest-object';
 import { pathOf } from '../props/diagnostics';
 import * as read from '../props/read';
 import { CatalogSource } from './catalog-source';

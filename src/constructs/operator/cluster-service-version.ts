@@ -2,7 +2,7 @@ import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { applicableCsv, finishCsv } from '../../core/operator/install/as-csv';
 import { defaultNamespaceOf } from '../../core/operator/install/target';
-import { addObject } from '../cdk8s-adapter/manifest-object';
+import { addObject } from '../app/manifest-object';
 import { pathOf, warn } from '../props/diagnostics';
 import { dnsLabel, struct } from '../props/read';
 import { OperatorDefinition } from './operator-definition';

@@ -1,7 +1,7 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { propError } from '../../core/util/errors';
-import { addObject } from '../cdk8s-adapter/manifest-object';
+import { addObject } from '../app/manifest-object';
 import { pathOf } from '../props/diagnostics';
 import { dnsLabel, objectName, struct } from '../props/read';
 import {

@@ -16,7 +16,7 @@ import * as targets from '../../core/operator/install/target';
 import { accountOfDeployment, deploymentsOf } from '../../core/operator/model';
 import { deepCopy, recordsIn } from '../../core/util/json';
 import { addSharedObject, SharedObject } from '../app/shared-objects';
-import { addObject } from '../cdk8s-adapter/manifest-object';
+import { addObject } from '../app/manifest-object';
 import { pathOf, warn } from '../props/diagnostics';
 import { envList } from '../props/read';
 import { OperatorDefinition } from './operator-definition';

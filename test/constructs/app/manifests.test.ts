@@ -1,8 +1,8 @@
 import { ApiObject, App, Chart, JsonPatch, Lazy, Testing, YamlOutputType } from 'cdk8s';
 import { FastApp } from '../../../src/constructs/app/fast-app';
 import { Manifests } from '../../../src/constructs/app/manifests';
-import { addObject } from '../../../src/constructs/cdk8s-adapter/manifest-object';
-import { installRootHook } from '../../../src/constructs/cdk8s-adapter/root-hook';
+import { addObject } from '../../../src/constructs/app/manifest-object';
+import { installRootHook } from '../../../src/constructs/app/stages';
 import { documentsIn, readObjects } from '../../../src/core/yaml/read';
 import { readTree, tempFile, tempFolder } from '../../support/files';
 import { newChart, only } from '../../support/synth';

@@ -11,7 +11,7 @@ import { DEFAULT_NAMESPACE, SYSTEM_NAMESPACE } from '../../../core/vendors/cloud
 import { Program } from '../../../core/vendors/cloud-controller/platform';
 import { PLATFORMS } from '../../../core/vendors/cloud-controller/platforms';
 import { addSharedObject, SharedObject } from '../../app/shared-objects';
-import { addObject } from '../../cdk8s-adapter/manifest-object';
+import { addObject } from '../../app/manifest-object';
 import { namedNamespace } from '../../operator/read-options';
 import { pathOf } from '../../props/diagnostics';
 import { mountedFiles } from './mounted-files';

@@ -9,7 +9,7 @@ import { propError } from '../../../core/util/errors';
 import { JsonObject, recordsIn } from '../../../core/util/json';
 import { withOwnCertificates } from '../../../core/vendors/codeflare/own-certificates';
 import { CONFIGURED_RELEASE, PACKAGE, RAY_OPERANDS, Release, RELEASES } from '../../../core/vendors/codeflare/releases';
-import { addObject } from '../../cdk8s-adapter/manifest-object';
+import { addObject } from '../../app/manifest-object';
 import { Subscription } from '../../olm/subscription';
 import { Operator } from '../../operator/operator';
 import { OperatorDefinition } from '../../operator/operator-definition';

@@ -1,6 +1,6 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
-import { ManifestObject } from '../../cdk8s-adapter/manifest-object';
+import { ManifestObject } from '../../app/manifest-object';
 import { readResource } from './read-resource';
 import { InstaScaleProps, McadProps } from './resource-props';
 

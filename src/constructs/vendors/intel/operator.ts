@@ -5,7 +5,7 @@ import { devicesOf } from '../../../core/vendors/intel/devices';
 import { PULL_SECRET_VARIABLE } from '../../../core/vendors/intel/names';
 import { nodeFeatureRuleOf } from '../../../core/vendors/intel/node-feature-rule';
 import { describeSpan, has, Release, resolveRelease } from '../../../core/vendors/intel/releases';
-import { addObject } from '../../cdk8s-adapter/manifest-object';
+import { addObject } from '../../app/manifest-object';
 import { Operator, OperatorDefinition, OperatorOptions } from '../../operator';
 import { OPTION_READERS } from '../../operator/read-options';
 import { pathOf, warn } from '../../props/diagnostics';

@@ -12,7 +12,7 @@ import { gpuManagerRbac, missingGpuManagerRbac } from '../../../core/vendors/int
 import { covers, describeSpan, Release, resolveRelease } from '../../../core/vendors/intel/releases';
 import { idleFields } from '../../../core/vendors/intel/spec-faults';
 import { addSharedObject, SharedObject } from '../../app/shared-objects';
-import { addObject } from '../../cdk8s-adapter/manifest-object';
+import { addObject } from '../../app/manifest-object';
 import { namedNamespace } from '../../operator/read-options';
 import { pathOf, warn } from '../../props/diagnostics';
 import * as read from '../../props/read';

@@ -7,7 +7,7 @@ import { deepCopy } from '../../../core/util/json';
 import { OPERATOR_NAME, SCOPE_GROUP } from '../../../core/vendors/namespace-scope/names';
 import { operatorBinding, WORKLOAD_WATCH_RULES } from '../../../core/vendors/namespace-scope/projection';
 import { CLUSTER_PERMISSIONS, operatorObjects, RELEASES } from '../../../core/vendors/namespace-scope/releases';
-import { addObject } from '../../cdk8s-adapter/manifest-object';
+import { addObject } from '../../app/manifest-object';
 import { InstallMode, Operator, OperatorDefinition, OperatorOptions } from '../../operator';
 import { OPTION_READERS } from '../../operator/read-options';
 import { pathOf } from '../../props/diagnostics';

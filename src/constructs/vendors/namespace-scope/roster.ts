@@ -9,7 +9,7 @@ import {
   operatorBinding,
   smallestGrant,
 } from '../../../core/vendors/namespace-scope/projection';
-import { addObject } from '../../cdk8s-adapter/manifest-object';
+import { addObject } from '../../app/manifest-object';
 
 /** A scope, as its operator needs to know it. The lists and labels may change until synth. */
 export interface Enrolled {

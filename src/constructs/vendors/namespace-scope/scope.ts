@@ -10,7 +10,7 @@ import { deepEqual, getOwn } from '../../../core/util/json';
 import { markerCsv } from '../../../core/vendors/namespace-scope/injector';
 import { SCOPE_GROUP } from '../../../core/vendors/namespace-scope/names';
 import { certificateRoles, projectedAccess } from '../../../core/vendors/namespace-scope/projection';
-import { ManifestObject } from '../../cdk8s-adapter/manifest-object';
+import { ManifestObject } from '../../app/manifest-object';
 import { ConstructState } from '../../cdk8s-adapter/state';
 import { Subscription } from '../../olm/subscription';
 import { InstallMethod, InstallMode, Operator } from '../../operator';

@@ -5,9 +5,9 @@ import { KindScopes } from '../../core/kube/scope';
 import { getOwn, Json, JsonObject, setOwn } from '../../core/util/json';
 import { Origin } from '../../core/util/origin';
 import { VENDORS_CLUSTER_SCOPED_KINDS } from '../../core/vendors';
-import { BUILT_IN_RESOLVERS } from './quick-render';
-import { installRootHook } from './root-hook';
-import { ownObjects } from './state';
+import { userResolvers } from '../cdk8s-adapter/quick-render';
+import { ownObjects } from '../cdk8s-adapter/state';
+import { installRootHook } from './stages';
 
 export interface ManifestObjectOptions {
   /** Gives the object again at each synth, so that later changes count. Its kind, name and namespace must not move. */
@@ -42,7 +42,7 @@ export class ManifestObject extends ApiObject {
   public toJson(): Json {
     const object = this.produce();
     // cdk8s's own resolvers throw on a key named `constructor`, so `render` does their work.
-    const resolvers = (App.of(this).resolvers ?? []).slice(0, -BUILT_IN_RESOLVERS);
+    const resolvers = userResolvers(App.of(this));
     const json = this.render({ ...object, metadata: this.mergedMetadata(object.metadata) }, [], resolvers);
     const { apiVersion, kind, metadata, ...rest } = this.patched(json);
     return { apiVersion, kind, metadata, ...rest };

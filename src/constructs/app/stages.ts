@@ -1,0 +1,46 @@
+import { IConstruct } from 'constructs';
+import { KindScopes } from '../../core/kube/scope';
+import { groupBy } from '../../core/util/collections';
+import { originInConstruct } from '../../core/util/origin';
+import { VENDORS_CLUSTER_SCOPED_KINDS } from '../../core/vendors';
+import { RootHook, rootHooks } from '../cdk8s-adapter/root-hook';
+import { ownObjects } from '../cdk8s-adapter/state';
+import { checkObjects } from './check-pass';
+import { rewriteImages } from './image-pass';
+import { clusterOf, Rendered, SynthPass } from './pass';
+
+/** What happens to an app's objects, in order. Each stage returns its errors. */
+const STAGES: readonly ((pass: SynthPass) => string[])[] = [dropChartNamespaces, rewriteImages, checkObjects];
+
+/** Makes the app that holds `scope` rewrite and check every object as it synthesises. */
+export function installRootHook(scope: IConstruct): void {
+  const { root } = scope.node;
+  rootHooks.of(root).hook ??= new RootHook(root, (rendered, isDraft) => {
+    const all = Array.from(rendered, ([construct, object]): Rendered => {
+      object.metadata ??= {};
+      const file = ownObjects.peek(construct)?.origin;
+      const constructPath = construct.node.path;
+      return { construct, object, origin: file?.file ? originInConstruct(file, constructPath) : { constructPath } };
+    });
+    const byCluster = groupBy(all, ({ construct }) => clusterOf(construct));
+    const clusters = Array.from(byCluster, ([cluster, objects]) => ({ scope: cluster, objects }));
+    return STAGES.flatMap((stage) => stage({ root, clusters, isDraft }));
+  });
+}
+
+/** cdk8s puts a chart's namespace on every object, whatever its kind. */
+function dropChartNamespaces({ clusters }: SynthPass): string[] {
+  for (const { objects } of clusters) {
+    const scopes = new KindScopes(
+      objects.map(({ object }) => object),
+      VENDORS_CLUSTER_SCOPED_KINDS,
+    );
+    for (const { construct, object } of objects) {
+      const { namespace } = object.metadata;
+      if (namespace !== undefined && namespace === construct.chart.namespace && scopes.isClusterScoped(object)) {
+        delete object.metadata.namespace;
+      }
+    }
+  }
+  return [];
+}
