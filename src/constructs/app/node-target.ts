@@ -58,3 +58,4 @@ export class NodeTarget {
     return this.pool;
   }
 }
+read.register('NodeTarget', NodeTarget);

@@ -13,6 +13,12 @@ export interface SharedObject {
   readonly apiObject: ApiObject | undefined;
 }
 
+/** The `apiObjects` of a construct: each of these that is an object or stands for one, once. */
+export function apiObjectsOf(parts: readonly (SharedObject | Construct | undefined)[]): ApiObject[] {
+  const objects = parts.map((part) => (Construct.isConstruct(part) ? part : part?.apiObject));
+  return [...new Set(objects.filter(ApiObject.isApiObject))];
+}
+
 class Need implements SharedObject {
   /** Set on the need whose scope writes the object. */
   public written?: ApiObject;

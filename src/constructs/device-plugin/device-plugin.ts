@@ -3,7 +3,7 @@ import { Construct } from 'constructs';
 import { KubeObject } from '../../core/kube/object';
 import { addNodePool, privilegedNamespace } from '../../core/kube/pods';
 import { deepCopy, JsonObject } from '../../core/util/json';
-import { addSharedObject, SharedObject } from '../app/shared-objects';
+import { apiObjectsOf, addSharedObject, SharedObject } from '../app/shared-objects';
 import { addObject } from '../app/manifest-object';
 import { namedNamespace } from '../operator/read-options';
 import { pathOf } from '../props/diagnostics';
@@ -46,7 +46,7 @@ export class DevicePlugin extends Construct {
 
   /** Its objects. The DaemonSet is the default child. */
   public get apiObjects(): ApiObject[] {
-    return this.parts.flatMap(({ apiObject }) => apiObject ?? []);
+    return apiObjectsOf(this.parts);
   }
 }
 

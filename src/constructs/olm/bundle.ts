@@ -218,6 +218,7 @@ export class Bundle extends Construct {
     return all;
   }
 }
+read.register('Bundle', Bundle);
 
 function documentsOf({ csv, objects }: BundleContents): Sourced[] {
   return [csv, ...objects];

@@ -4,7 +4,7 @@ import { OLM_API_VERSION } from '../../core/kube/olm';
 import { addNodePool } from '../../core/kube/pods';
 import { JsonObject } from '../../core/util/json';
 import { NodeTarget } from '../app/node-target';
-import { SharedObject } from '../app/shared-objects';
+import { apiObjectsOf, SharedObject } from '../app/shared-objects';
 import { ManifestObject } from '../app/manifest-object';
 import { namedNamespace } from '../operator/read-options';
 import { pathOf } from '../props/diagnostics';
@@ -141,7 +141,7 @@ export class CatalogSource extends Construct {
 
   /** The Namespace, if it is created here, and the CatalogSource. */
   public get apiObjects(): ApiObject[] {
-    return [this.createdNamespace?.apiObject ?? [], this.resource].flat();
+    return apiObjectsOf([this.createdNamespace, this.resource]);
   }
 
   private specOf(props: CatalogSourceProps): JsonObject {
@@ -160,3 +160,4 @@ export class CatalogSource extends Construct {
     };
   }
 }
+read.register('CatalogSource', CatalogSource);

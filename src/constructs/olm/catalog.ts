@@ -116,7 +116,7 @@ export interface CatalogProps {
 
 const DEFAULT_BASE_IMAGE = 'quay.io/operator-framework/opm:v1.73.0';
 
-const bundleValue = read.valueWith('_finalContents', 'Give a Bundle.');
+const bundleValue = read.instanceOf('Bundle', 'Give a Bundle.');
 
 const UPGRADE_READERS: Record<keyof CatalogUpgrade, read.PropReader> = {
   bundle: bundleValue,

@@ -76,6 +76,7 @@ export class ClusterCatalog extends Construct {
     ];
   }
 }
+read.register('ClusterCatalog', ClusterCatalog);
 
 function checkImage(where: string, { image, pollIntervalMinutes }: ClusterCatalogProps): void {
   const reference = parseReference(image)!;

@@ -2,7 +2,7 @@ import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { OLM_V1_API_VERSION } from '../../core/kube/olm';
 import { JsonObject } from '../../core/util/json';
-import { SharedObject } from '../app/shared-objects';
+import { apiObjectsOf, SharedObject } from '../app/shared-objects';
 import { ManifestObject } from '../app/manifest-object';
 import { pathOf } from '../props/diagnostics';
 import * as read from '../props/read';
@@ -111,7 +111,7 @@ const READERS: Record<keyof ClusterExtensionProps, read.PropReader> = {
     'Give a version or a range of at most 64 characters, as in "1.2.0", "1.2.x", "~1.2" or ">=1.2.0, <2".',
   ),
   channels: read.listOf(read.objectName),
-  catalog: read.valueWith('name', 'Give a ClusterCatalog.'),
+  catalog: read.instanceOf('ClusterCatalog', 'Give a ClusterCatalog.'),
   catalogLabels: read.labels,
   name: read.dnsLabel,
   namespace: read.dnsLabel,
@@ -149,7 +149,7 @@ export class ClusterExtension extends Construct {
 
   /** The Namespace, if it is created here, and the ClusterExtension. */
   public get apiObjects(): ApiObject[] {
-    return [this.createdNamespace?.apiObject ?? [], this.resource].flat();
+    return apiObjectsOf([this.createdNamespace, this.resource]);
   }
 }
 

@@ -10,7 +10,7 @@ import { isVersion, VERSION_FIX } from '../../core/operator/version-range';
 import { propError } from '../../core/util/errors';
 import { JsonObject } from '../../core/util/json';
 import { NodeTarget } from '../app/node-target';
-import { SharedObject } from '../app/shared-objects';
+import { apiObjectsOf, SharedObject } from '../app/shared-objects';
 import { ManifestObject } from '../app/manifest-object';
 import { pathOf } from '../props/diagnostics';
 import * as read from '../props/read';
@@ -172,7 +172,7 @@ export interface SubscriptionProps {
 
 const READERS: Record<keyof SubscriptionProps, read.PropReader> = {
   packageName: read.objectName,
-  catalogSource: read.valueWith('namespace', 'Give a CatalogSource, or give its name as source.'),
+  catalogSource: read.instanceOf('CatalogSource', 'Give a CatalogSource, or give its name as source.'),
   source: read.objectName,
   sourceNamespace: read.dnsLabel,
   channel: read.word,
@@ -251,7 +251,7 @@ export class Subscription extends Construct {
 
   /** The Namespace, if it is created here, and the Subscription. */
   public get apiObjects(): ApiObject[] {
-    return [this.createdNamespace?.apiObject ?? [], this.resource].flat();
+    return apiObjectsOf([this.createdNamespace, this.resource]);
   }
 
   /**
@@ -263,6 +263,7 @@ export class Subscription extends Construct {
     this.config.env = mergeByName(this.config.env, [env].flat());
   }
 }
+read.register('Subscription', Subscription);
 
 function specOf(props: SubscriptionProps, defaultSourceNamespace: string): JsonObject {
   const isHeld = props.version !== undefined;

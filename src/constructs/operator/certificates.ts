@@ -1,6 +1,7 @@
 import { DNS_SUBDOMAIN } from '../../core/kube/names';
 import { CertificateSource } from '../../core/operator/install/certificates';
 import { InputError, propError } from '../../core/util/errors';
+import { register } from '../props/read';
 
 const BASE64 = /^[A-Za-z0-9+/]+={0,2}$/;
 
@@ -44,3 +45,4 @@ export class Certificates {
     this._source = source;
   }
 }
+register('Certificates', Certificates);

@@ -14,7 +14,7 @@ import {
 } from '../../core/operator/model';
 import { propError } from '../../core/util/errors';
 import { deepCopy } from '../../core/util/json';
-import { leadErrors, word } from '../props/read';
+import { register, leadErrors, word } from '../props/read';
 import { InstallMode, OperatorDefinitionChanges, OperatorDefinitionProps } from './definition-props';
 import { readChanges } from './read-definition';
 import { objectsAt, refuseRepeats } from './read-objects';
@@ -178,6 +178,7 @@ export class OperatorDefinition {
     return toBundleContents(this._model);
   }
 }
+register('OperatorDefinition', OperatorDefinition);
 
 function describe(name: unknown): string {
   return typeof name === 'string' && name !== '' ? `OperatorDefinition(${name})` : 'OperatorDefinition';

@@ -15,16 +15,15 @@ import { rulesBoundTo } from '../../core/operator/install/rbac';
 import * as targets from '../../core/operator/install/target';
 import { accountOfDeployment, deploymentsOf } from '../../core/operator/model';
 import { deepCopy, recordsIn } from '../../core/util/json';
-import { addSharedObject, SharedObject } from '../app/shared-objects';
+import { apiObjectsOf, addSharedObject, SharedObject } from '../app/shared-objects';
 import { addObject } from '../app/manifest-object';
 import { pathOf, warn } from '../props/diagnostics';
-import { envList } from '../props/read';
+import { isInstance, register, envList } from '../props/read';
 import { OperatorDefinition } from './operator-definition';
 import { joinOperatorGroup, refuseOtherWatch } from './operator-groups';
 import { InstallMethod, OperatorOptions } from './operator-options';
 import { namedNamespace, readOperatorProps } from './read-options';
 
-const OPERATOR = Symbol.for('cdk8s-operator-kit.Operator');
 
 type PodEdit = (template: PodTemplateSpec, operatorContainer?: Container) => void;
 
@@ -38,7 +37,7 @@ export interface OperatorProps extends OperatorOptions {
 export class Operator extends Construct {
   /** Whether a value is an `Operator`, even of another installed copy of this library. */
   public static isOperator(value: any): boolean {
-    return typeof value === 'object' && value !== null && OPERATOR in value;
+    return isInstance('Operator', value);
   }
 
   /** The namespace that the operator runs in. */
@@ -76,7 +75,6 @@ export class Operator extends Construct {
       : installAsManifests(model, target, options.certificates?._source);
 
     super(scope, id);
-    Object.defineProperty(this, OPERATOR, { value: true });
     this.namespace = namespace;
     this.definition = definition;
     this.install = options.install ?? InstallMethod.MANIFESTS;
@@ -97,8 +95,7 @@ export class Operator extends Construct {
 
   /** Its objects, in the order to apply them. One that it shares with another operator, such as a CRD, is in both lists. */
   public get apiObjects(): ApiObject[] {
-    const parts = this.parts.flatMap(({ apiObject }) => apiObject ?? []);
-    return [...new Set([...parts, ...this.node.children.filter(ApiObject.isApiObject)])];
+    return apiObjectsOf([...this.parts, ...this.node.children]);
   }
 
   /**
@@ -172,6 +169,7 @@ export class Operator extends Construct {
     });
   }
 }
+register('Operator', Operator);
 
 function withOptions(
   where: string,

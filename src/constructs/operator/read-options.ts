@@ -7,11 +7,10 @@ import { Json, JsonObject } from '../../core/util/json';
 import * as read from '../props/read';
 import { InstallMethod, OperatorOptions } from './operator-options';
 
-export const watchValue = read.valueWith(
-  '_resolve',
+export const watchValue = read.instanceOf('Watch',
   'Use Watch.ownNamespace(), Watch.namespaces(...) or Watch.allNamespaces().',
 );
-export const definitionValue = read.valueWith('_model', 'Give an OperatorDefinition.');
+export const definitionValue = read.instanceOf('OperatorDefinition', 'Give an OperatorDefinition.');
 
 /** A subclass of `Operator` reads its props with these and its own, so that it refuses any other. */
 export const OPTION_READERS: Record<keyof OperatorOptions, read.PropReader> = {
@@ -26,7 +25,7 @@ export const OPTION_READERS: Record<keyof OperatorOptions, read.PropReader> = {
   imagePullSecrets: read.listOf(
     read.satisfying(DNS_SUBDOMAIN.accepts, `Give the name of a Secret. ${DNS_SUBDOMAIN.fix}`),
   ),
-  certificates: read.valueWith('_source', 'Use Certificates.certManager(), .openShiftServiceCa() or .fromSecret(...).'),
+  certificates: read.instanceOf('Certificates', 'Use Certificates.certManager(), .openShiftServiceCa() or .fromSecret(...).'),
   replaces: read.satisfying(
     (name) => DNS_SUBDOMAIN.accepts(name) && !isVersion(name.replace(/^v/, '')),
     'Give the name of the installed CSV, as `kubectl get csv` shows it.',

@@ -2,6 +2,7 @@ import { DNS_LABEL } from '../../core/kube/names';
 import { resolveWatched } from '../../core/operator/install/target';
 import { OWN_NAMESPACE, Watched } from '../../core/operator/model';
 import { propError } from '../../core/util/errors';
+import { register } from '../props/read';
 
 /** The namespaces in which an operator acts, and is given access. */
 export class Watch {
@@ -37,3 +38,4 @@ export class Watch {
     return resolveWatched(this.watched, ownNamespace);
   }
 }
+register('Watch', Watch);

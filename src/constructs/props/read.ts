@@ -77,12 +77,17 @@ export function wholeNumber(least: number, most: number): PropReader {
   return satisfying((value) => Number.isInteger(value) && value >= least && value <= most, fix);
 }
 
-/** One of our value classes, known by an internal member so that two installed copies of the library agree. */
-export function valueWith(member: string, fix: string): PropReader {
-  return (where, prop, value) => {
-    if (value?.[member] === undefined) throw propError(where, prop, value, fix);
-    return value;
-  };
+const symbolOf = (name: string): symbol => Symbol.for(`cdk8s-operator-kit.${name}`);
+
+/** Marks one of our classes with a registered symbol, by which every installed copy of the library knows it. */
+export function register(name: string, { prototype }: { prototype: object }): void {
+  Object.defineProperty(prototype, symbolOf(name), { value: true });
+}
+
+export const isInstance = (name: string, value: unknown): boolean => isRecord(value) && symbolOf(name) in value;
+
+export function instanceOf(name: string, fix: string): PropReader {
+  return satisfying((value) => isInstance(name, value), fix);
 }
 
 export const text = satisfying((value) => typeof value === 'string', 'Give text.');
@@ -92,7 +97,7 @@ export const dnsLabel = formatted(DNS_LABEL);
 export const objectName = formatted(DNS_SUBDOMAIN);
 export const labels = mapOf(formatted(LABEL_KEY), formatted(LABEL_VALUE));
 export const annotations = mapOf(formatted(LABEL_KEY), text);
-export const nodes = valueWith('_usedBy', 'Give a NodeTarget.');
+export const nodes = instanceOf('NodeTarget', 'Give a NodeTarget.');
 
 export const image: PropReader = (where, prop, value) => {
   const fault = referenceFault(value);

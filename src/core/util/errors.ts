@@ -1,7 +1,23 @@
 import { isPlain, isRecord } from './json';
 
+const INPUT_ERROR = Symbol.for('cdk8s-operator-kit.InputError');
+/** Our readers nest deeper than the ten frames that Node keeps, which would cut off the caller's line. */
+const OWN_FRAMES = 50;
+
 /** A fault in what the user gave us. Its message is complete: the place, the value and the fix. */
-export class InputError extends Error {}
+export class InputError extends Error {
+  /** Also one that another installed copy of the library threw. */
+  public static [Symbol.hasInstance](value: unknown): boolean {
+    return this === InputError ? INPUT_ERROR in Object(value) : super[Symbol.hasInstance](value);
+  }
+
+  constructor(message: string) {
+    Error.stackTraceLimit += OWN_FRAMES;
+    super(message);
+    Error.stackTraceLimit -= OWN_FRAMES;
+    Object.defineProperty(this, INPUT_ERROR, { value: true });
+  }
+}
 
 const LONGEST_SHOWN_VALUE = 200;
 

@@ -10,7 +10,7 @@ import {
 import { DEFAULT_NAMESPACE, SYSTEM_NAMESPACE } from '../../../core/vendors/cloud-controller/parts';
 import { Program } from '../../../core/vendors/cloud-controller/platform';
 import { PLATFORMS } from '../../../core/vendors/cloud-controller/platforms';
-import { addSharedObject, SharedObject } from '../../app/shared-objects';
+import { apiObjectsOf, addSharedObject, SharedObject } from '../../app/shared-objects';
 import { addObject } from '../../app/manifest-object';
 import { namedNamespace } from '../../operator/read-options';
 import { pathOf } from '../../props/diagnostics';
@@ -57,7 +57,7 @@ export class CloudControllerManager extends Construct {
 
   /** Every object. The default child is the Deployment, or the static Pod. */
   public get apiObjects(): ApiObject[] {
-    return this.parts.flatMap(({ apiObject }) => apiObject ?? []);
+    return apiObjectsOf(this.parts);
   }
 
   private add(object: KubeObject): void {

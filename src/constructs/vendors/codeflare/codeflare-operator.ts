@@ -20,6 +20,7 @@ import * as read from '../../props/read';
 import { configMapOf, readConfig, restartAnnotationsOf } from './config';
 import { CodeFlareOperatorProps } from './operator-props';
 import { readRelease } from './read-release';
+import { apiObjectsOf } from '../../app/shared-objects';
 
 type Props = CodeFlareOperatorProps;
 
@@ -35,7 +36,7 @@ const READERS: Record<keyof Props, read.PropReader> = {
   version: read.text,
   basedOn: read.text,
   bundle: read.word,
-  catalogSource: read.valueWith('apiObjects', 'Give a CatalogSource, or its name as source.'),
+  catalogSource: read.instanceOf('CatalogSource', 'Give a CatalogSource, or its name as source.'),
   source: read.objectName,
   sourceNamespace: read.dnsLabel,
   config: readConfig,
@@ -92,7 +93,7 @@ export class CodeFlareOperator extends Construct {
 
   /** Every object. The default child is the Subscription, the CSV or the operator's Deployment. */
   public get apiObjects(): ApiObject[] {
-    return [...(this.operator ?? this.subscription)!.apiObjects, ...this.node.children.filter(ApiObject.isApiObject)];
+    return apiObjectsOf([...(this.operator ?? this.subscription)!.apiObjects, ...this.node.children]);
   }
 
   private subscribe(props: Props, { operands, configMap, podAnnotations }: Additions): Subscription {
@@ -138,6 +139,7 @@ export class CodeFlareOperator extends Construct {
     return operator;
   }
 }
+read.register('CodeFlareOperator', CodeFlareOperator);
 
 function readBundle(where: string, folder: string): OperatorDefinition {
   const definition = read.leadErrors(where, () => OperatorDefinition.fromBundle(folder));

@@ -19,7 +19,7 @@ const agent = read.matching(
 );
 
 const SHARED: Record<string, read.PropReader> = {
-  operator: read.valueWith('_release', 'Give a CodeFlareOperator.'),
+  operator: read.instanceOf('CodeFlareOperator', 'Give a CodeFlareOperator.'),
   name: read.objectName,
   namespace: read.dnsLabel,
   controllerImage: read.image,

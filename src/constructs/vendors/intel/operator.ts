@@ -107,3 +107,4 @@ export class IntelOperator extends Operator {
     }
   }
 }
+read.register('IntelOperator', IntelOperator);

@@ -11,7 +11,7 @@ import { UPSTREAM_NAMESPACE } from '../../../core/vendors/intel/names';
 import { gpuManagerRbac, missingGpuManagerRbac } from '../../../core/vendors/intel/rbac';
 import { covers, describeSpan, Release, resolveRelease } from '../../../core/vendors/intel/releases';
 import { idleFields } from '../../../core/vendors/intel/spec-faults';
-import { addSharedObject, SharedObject } from '../../app/shared-objects';
+import { apiObjectsOf, addSharedObject, SharedObject } from '../../app/shared-objects';
 import { addObject } from '../../app/manifest-object';
 import { namedNamespace } from '../../operator/read-options';
 import { pathOf, warn } from '../../props/diagnostics';
@@ -22,7 +22,7 @@ import { IntelDevicePluginProps } from './plugin-props';
 import { PluginSpec, pluginSpecOf, specReadersOf, withNodePool } from './plugin-spec';
 
 const READERS: Record<string, read.PropReader> = {
-  operator: read.valueWith('_roster', 'Give an IntelOperator.'),
+  operator: read.instanceOf('IntelOperator', 'Give an IntelOperator.'),
   version: read.text,
   basedOn: read.text,
   namespace: read.dnsLabel,
@@ -65,7 +65,7 @@ export abstract class IntelDevicePlugin extends Construct {
 
   /** Its objects. The custom resource or the DaemonSet is the default child. */
   public get apiObjects(): ApiObject[] {
-    return this.parts.flatMap(({ apiObject }) => apiObject ?? []);
+    return apiObjectsOf(this.parts);
   }
 
   private warnOfIdleProps({ device, release, spec, annotations }: Input): void {

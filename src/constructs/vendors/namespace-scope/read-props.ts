@@ -3,7 +3,7 @@ import { DNS_SUBDOMAIN, LABEL_VALUE } from '../../../core/kube/names';
 import { propError } from '../../../core/util/errors';
 import { isRecord, Json } from '../../../core/util/json';
 import { Operator } from '../../operator';
-import { dnsLabel, flag, labels, listOf, objectName, PropReader, satisfying, struct, text } from '../../props/read';
+import { isInstance, dnsLabel, flag, labels, listOf, objectName, PropReader, satisfying, struct, text } from '../../props/read';
 import { NamespaceScopeProps } from './props';
 
 /** The operator uses a scope's names as label values too. */
@@ -36,7 +36,7 @@ function construct(accepts: (value: Json) => boolean, fix: string): PropReader {
 }
 
 const steerable = construct(
-  (value) => Operator.isOperator(value) || '_addEnv' in value,
+  (value) => Operator.isOperator(value) || isInstance('Subscription', value),
   'Give an Operator or a Subscription.',
 );
 

@@ -19,6 +19,7 @@ import { NamespaceScopeProps } from './props';
 import { readMembers, readOperators, readProps, ScopeSettings } from './read-props';
 import { Enrolled } from './roster';
 import { steerPod, watchVariable } from './steer';
+import { apiObjectsOf } from '../../app/shared-objects';
 
 /** Kept on each steered operator. */
 const steering = new ConstructState<{ by?: Construct }>('namespace-scope', () => ({}));
@@ -84,7 +85,7 @@ export class NamespaceScope extends Construct {
 
   /** The NamespaceScope, and the CSV that lists packages for the injector if there is one. The grants are the operator's. */
   public get apiObjects(): ApiObject[] {
-    return this.node.children.filter(ApiObject.isApiObject);
+    return apiObjectsOf(this.node.children);
   }
 
   /** Adds namespaces to watch. One that is a member already is passed over. */
