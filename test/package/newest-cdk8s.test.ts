@@ -19,7 +19,10 @@ test(
       rootDir: ROOT,
       transform: require('../../package.json').jest.transform,
       testTimeout: TIMEOUT_MS,
-      testMatch: ['<rootDir>/test/constructs/cdk8s-adapter/*.test.ts', '<rootDir>/test/constructs/app/fast-app.test.ts'],
+      testMatch: [
+        '<rootDir>/test/constructs/cdk8s-adapter/*.test.ts',
+        '<rootDir>/test/constructs/app/fast-app.test.ts',
+      ],
       moduleNameMapper: { '^(cdk8s|constructs)(/.*)?$': `${modules}/$1$2` },
     };
     const env = { EXPECTED_CDK8S: require(path.join(modules, 'cdk8s/package.json')).version };

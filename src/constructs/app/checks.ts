@@ -2,10 +2,10 @@ import { Construct, IConstruct } from 'constructs';
 import { ruleIdFix } from '../../core/check/rule-ids';
 import { InputError, propError } from '../../core/util/errors';
 import { VENDORS } from '../../core/vendors';
-import { installRootHook } from './stages';
 import { waivers } from './check-pass';
 import { clusterMark } from './pass';
 import { reshareObjects } from './shared-objects';
+import { installRootHook } from './stages';
 
 /** Settings of the checks that run at synth, for one construct and all below it. */
 export class Checks {

@@ -110,8 +110,11 @@ function* documentsOf(charts: readonly Chart[], order: SynthOrder): Iterable<Jso
       // It must be asked, though it then goes cdk8s's slow way, and it may add to the charts after it.
       yield* Object.values(chart.toJson()).filter((json) => json !== undefined);
       order.refresh();
-    } else if (hook) yield* hook.aroundChart(chart, () => order.objectsOf(chart).map((object) => object.toJson()));
-    else for (const object of order.objectsOf(chart)) yield object.toJson();
+    } else if (hook) {
+      yield* hook.aroundChart(chart, () => order.objectsOf(chart).map((object) => object.toJson()));
+    } else {
+      for (const object of order.objectsOf(chart)) yield object.toJson();
+    }
   }
 }
 

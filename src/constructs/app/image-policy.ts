@@ -2,9 +2,9 @@ import { App } from 'cdk8s';
 import { Construct } from 'constructs';
 import { parsePolicy } from '../../core/image/policy';
 import { redirectOutput } from '../cdk8s-adapter/stock-writer';
-import { installRootHook } from './stages';
 import { pathOf } from '../props/diagnostics';
 import { addPolicy, isCollecting } from './image-pass';
+import { installRootHook } from './stages';
 
 /** The names of the fields over which one image is split. The name is `registry/repository/name`. */
 export interface ImageFields {

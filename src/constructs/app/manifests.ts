@@ -5,9 +5,9 @@ import { InputError, propError } from '../../core/util/errors';
 import { STDIN } from '../../core/util/files';
 import { describeOrigin } from '../../core/util/origin';
 import { readObjects } from '../../core/yaml/read';
-import { addObject } from './manifest-object';
 import { pathOf } from '../props/diagnostics';
 import * as read from '../props/read';
+import { addObject } from './manifest-object';
 
 export interface ManifestsProps {
   /** A YAML or JSON file, or a folder of them at any depth. Relative to the working directory. */

@@ -3,8 +3,8 @@ import { Construct, IConstruct } from 'constructs';
 import { identityOf, KubeObject } from '../../core/kube/object';
 import { deepEqual, recordsIn } from '../../core/util/json';
 import { Origin } from '../../core/util/origin';
-import { addObject } from './manifest-object';
 import { ConstructState } from '../cdk8s-adapter/state';
+import { addObject } from './manifest-object';
 import { clusterOf } from './pass';
 
 /** An object that a construct needs, and that another may be the one to write. */

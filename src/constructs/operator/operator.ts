@@ -15,8 +15,8 @@ import { rulesBoundTo } from '../../core/operator/install/rbac';
 import * as targets from '../../core/operator/install/target';
 import { accountOfDeployment, deploymentsOf } from '../../core/operator/model';
 import { deepCopy, recordsIn } from '../../core/util/json';
-import { apiObjectsOf, addSharedObject, SharedObject } from '../app/shared-objects';
 import { addObject } from '../app/manifest-object';
+import { apiObjectsOf, addSharedObject, SharedObject } from '../app/shared-objects';
 import { pathOf, warn } from '../props/diagnostics';
 import { isInstance, register, envList } from '../props/read';
 import { OperatorDefinition } from './operator-definition';
@@ -24,8 +24,7 @@ import { joinOperatorGroup, refuseOtherWatch } from './operator-groups';
 import { InstallMethod, OperatorOptions } from './operator-options';
 import { namedNamespace, readOperatorProps } from './read-options';
 
-
-type PodEdit = (template: PodTemplateSpec, operatorContainer?: Container) => void;
+type PodEdit = (template: operatorContainer?: JsonObject) => void;
 
 /** An operator, and where and how to install it. */
 export interface OperatorProps extends OperatorOptions {

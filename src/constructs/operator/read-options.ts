@@ -7,7 +7,8 @@ import { Json, JsonObject } from '../../core/util/json';
 import * as read from '../props/read';
 import { InstallMethod, OperatorOptions } from './operator-options';
 
-export const watchValue = read.instanceOf('Watch',
+export const watchValue = read.instanceOf(
+  'Watch',
   'Use Watch.ownNamespace(), Watch.namespaces(...) or Watch.allNamespaces().',
 );
 export const definitionValue = read.instanceOf('OperatorDefinition', 'Give an OperatorDefinition.');
@@ -25,7 +26,10 @@ export const OPTION_READERS: Record<keyof OperatorOptions, read.PropReader> = {
   imagePullSecrets: read.listOf(
     read.satisfying(DNS_SUBDOMAIN.accepts, `Give the name of a Secret. ${DNS_SUBDOMAIN.fix}`),
   ),
-  certificates: read.instanceOf('Certificates', 'Use Certificates.certManager(), .openShiftServiceCa() or .fromSecret(...).'),
+  certificates: read.instanceOf(
+    'Certificates',
+    'Use Certificates.certManager(), .openShiftServiceCa() or .fromSecret(...).',
+  ),
   replaces: read.satisfying(
     (name) => DNS_SUBDOMAIN.accepts(name) && !isVersion(name.replace(/^v/, '')),
     'Give the name of the installed CSV, as `kubectl get csv` shows it.',

@@ -1,7 +1,7 @@
 import { ApiObject, App, Chart, JsonPatch, Lazy, Testing, YamlOutputType } from 'cdk8s';
 import { FastApp } from '../../../src/constructs/app/fast-app';
-import { Manifests } from '../../../src/constructs/app/manifests';
 import { addObject } from '../../../src/constructs/app/manifest-object';
+import { Manifests } from '../../../src/constructs/app/manifests';
 import { installRootHook } from '../../../src/constructs/app/stages';
 import { documentsIn, readObjects } from '../../../src/core/yaml/read';
 import { readTree, tempFile, tempFolder } from '../../support/files';

@@ -38,7 +38,10 @@ describe('random apps', () => {
   class Annotated extends ApiObject {
     toJson() {
       const json = super.toJson();
-      return { ...json, metadata: { ...json.metadata, annotations: { labels: JSON.stringify(json.metadata.labels ?? 0) } } };
+      return {
+        ...json,
+        metadata: { ...json.metadata, annotations: { labels: JSON.stringify(json.metadata.labels ?? 0) } },
+      };
     }
   }
   const label = (chart: Chart, value: string) => chart.apiObjects.forEach((one) => one.metadata.addLabel('by', value));
@@ -92,7 +95,10 @@ describe('random apps', () => {
         }
         if (way !== 'resave') return;
         for (const [name, text] of Object.entries(readTree(this.outdir))) {
-          Yaml.save(path.join(this.outdir, name), parse(text).map((one) => ({ ...one, stage })));
+          Yaml.save(
+            path.join(this.outdir, name),
+            parse(text).map((one) => ({ ...one, stage })),
+          );
         }
       }
     }

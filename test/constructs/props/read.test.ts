@@ -76,7 +76,9 @@ describe('two installed copies', () => {
 
   test("know each other's operators and errors", () => {
     const definition = new kit.OperatorDefinition(DEFINITION);
-    expect(kit.Operator.isOperator(new other.Operator(Testing.chart(), 'o', { definition, namespace: 'a' }))).toBe(true);
+    expect(kit.Operator.isOperator(new other.Operator(Testing.chart(), 'o', { definition, namespace: 'a' }))).toBe(
+      true,
+    );
     const error = new OtherError('a');
     expect([InputError, ApplyFailure].map((Class) => error instanceof Class)).toEqual([true, false]);
   });

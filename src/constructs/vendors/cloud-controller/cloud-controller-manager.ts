@@ -10,8 +10,8 @@ import {
 import { DEFAULT_NAMESPACE, SYSTEM_NAMESPACE } from '../../../core/vendors/cloud-controller/parts';
 import { Program } from '../../../core/vendors/cloud-controller/platform';
 import { PLATFORMS } from '../../../core/vendors/cloud-controller/platforms';
-import { apiObjectsOf, addSharedObject, SharedObject } from '../../app/shared-objects';
 import { addObject } from '../../app/manifest-object';
+import { apiObjectsOf, addSharedObject, SharedObject } from '../../app/shared-objects';
 import { namedNamespace } from '../../operator/read-options';
 import { pathOf } from '../../props/diagnostics';
 import { mountedFiles } from './mounted-files';

@@ -10,6 +10,7 @@ import { JsonObject, recordsIn } from '../../../core/util/json';
 import { withOwnCertificates } from '../../../core/vendors/codeflare/own-certificates';
 import { CONFIGURED_RELEASE, PACKAGE, RAY_OPERANDS, Release, RELEASES } from '../../../core/vendors/codeflare/releases';
 import { addObject } from '../../app/manifest-object';
+import { apiObjectsOf } from '../../app/shared-objects';
 import { Subscription } from '../../olm/subscription';
 import { Operator } from '../../operator/operator';
 import { OperatorDefinition } from '../../operator/operator-definition';
@@ -20,7 +21,6 @@ import * as read from '../../props/read';
 import { configMapOf, readConfig, restartAnnotationsOf } from './config';
 import { CodeFlareOperatorProps } from './operator-props';
 import { readRelease } from './read-release';
-import { apiObjectsOf } from '../../app/shared-objects';
 
 type Props = CodeFlareOperatorProps;
 

@@ -70,7 +70,10 @@ function readerOf(type: Section | ValueType): read.PropReader {
 }
 
 function readMilliseconds(where: string, prop: string, value: Json): number {
-  const duration = read.satisfying((given) => given?.toMilliseconds, 'Give a cdk8s Duration, such as Duration.minutes(5).');
+  const duration = read.satisfying(
+    (given) => given?.toMilliseconds,
+    'Give a cdk8s Duration, such as Duration.minutes(5).',
+  );
   return duration(where, prop, value).toMilliseconds({ integral: false });
 }
 

@@ -87,13 +87,13 @@ export class PluginRoster {
 
   private checkRoom(where: string, device: Device, resourceManager: boolean): void {
     const { release, operatorPath } = this;
-    if (!this.devices.includes(device)) {
+    if (!this.devices.some(({ name }) => name === device.name)) {
       const listed = this.devices.map(({ name }) => name).join(', ');
       throw new InputError(
         `${where}: the operator ${operatorPath} serves only the devices ${listed}. Add "${device.name}" to its devices.`,
       );
     }
-    const other = this.members.find((member) => member.device === device);
+    const other = this.members.find((member) => member.device.name === device.name);
     if (other && !has(release, 'manyPerKind')) {
       throw new InputError(
         `${where}: release ${release.version} takes one ${device.kind}, and ${other.where} is that one. Keep one, or use release ${describeSpan('manyPerKind')}.`,

@@ -3,7 +3,18 @@ import { DNS_SUBDOMAIN, LABEL_VALUE } from '../../../core/kube/names';
 import { propError } from '../../../core/util/errors';
 import { isRecord, Json } from '../../../core/util/json';
 import { Operator } from '../../operator';
-import { isInstance, dnsLabel, flag, labels, listOf, objectName, PropReader, satisfying, struct, text } from '../../props/read';
+import {
+  isInstance,
+  dnsLabel,
+  flag,
+  labels,
+  listOf,
+  objectName,
+  PropReader,
+  satisfying,
+  struct,
+  text,
+} from '../../props/read';
 import { NamespaceScopeProps } from './props';
 
 /** The operator uses a scope's names as label values too. */

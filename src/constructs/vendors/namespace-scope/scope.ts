@@ -11,6 +11,7 @@ import { markerCsv } from '../../../core/vendors/namespace-scope/injector';
 import { SCOPE_GROUP } from '../../../core/vendors/namespace-scope/names';
 import { certificateRoles, projectedAccess } from '../../../core/vendors/namespace-scope/projection';
 import { ManifestObject } from '../../app/manifest-object';
+import { apiObjectsOf } from '../../app/shared-objects';
 import { ConstructState } from '../../cdk8s-adapter/state';
 import { Subscription } from '../../olm/subscription';
 import { InstallMethod, InstallMode, Operator } from '../../operator';
@@ -19,7 +20,6 @@ import { NamespaceScopeProps } from './props';
 import { readMembers, readOperators, readProps, ScopeSettings } from './read-props';
 import { Enrolled } from './roster';
 import { steerPod, watchVariable } from './steer';
-import { apiObjectsOf } from '../../app/shared-objects';
 
 /** Kept on each steered operator. */
 const steering = new ConstructState<{ by?: Construct }>('namespace-scope', () => ({}));
