@@ -24,7 +24,7 @@ import { joinOperatorGroup, refuseOtherWatch } from './operator-groups';
 import { InstallMethod, OperatorOptions } from './operator-options';
 import { namedNamespace, readOperatorProps } from './read-options';
 
-type PodEdit = (template: operatorContainer?: JsonObject) => void;
+type PodEdit = (template: PodTemplateSpec, operatorContainer?: Container) => void;
 
 /** An operator, and where and how to install it. */
 export interface OperatorProps extends OperatorOptions {
