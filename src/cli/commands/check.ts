@@ -1,9 +1,8 @@
 import { BUNDLE_RULES } from '../../core/check/bundle';
 import { bundleLayout } from '../../core/check/bundle/layout';
 import { CATALOG_RULES } from '../../core/check/catalog';
-import { checkCluster } from '../../core/check/cluster';
+import { checkCluster, ruleIdFix } from '../../core/check/cluster';
 import { Finding, runRules } from '../../core/check/finding';
-import { ruleIdFix } from '../../core/check/rule-ids';
 import { EVERY_RULE, isWaivedByAnnotation } from '../../core/check/waivers';
 import { readBundle } from '../../core/olm/bundle/read';
 import { InputError, show } from '../../core/util/errors';

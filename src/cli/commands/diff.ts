@@ -1,10 +1,16 @@
 import { diffObjects } from '../../core/diff/diff';
 import { Plan } from '../../core/diff/plan';
-import { displayName } from '../../core/util/files';
-import { VENDORS } from '../../core/vendors';
+import { describeObject, identityOf, Sourced } from '../../core/kube/object';
+import { ObjectSet } from '../../core/kube/object-set';
+import { KindScopes } from '../../core/kube/scope';
+import { isBundleFolder, readBundle } from '../../core/olm/bundle/read';
+import { groupBy } from '../../core/util/collections';
+import { displayName, isFolder } from '../../core/util/files';
+import { describeOrigin } from '../../core/util/origin';
+import { VENDORS, VENDORS_CLUSTER_SCOPED_KINDS } from '../../core/vendors';
+import { readObjects } from '../../core/yaml/read';
 import { Command, ExitCode, UsageError } from '../command';
 import { planAsMarkdown } from '../diff/markdown';
-import { readSide } from '../diff/read-side';
 import { effectSections, Item, objectItems, oneLine, summaryOf } from '../diff/sections';
 
 export const command: Command = {
@@ -52,4 +58,42 @@ export function planAsText(plan: Plan, showsAll: boolean): string {
 function itemLines({ mark, subject, message, command: shellLine, lines = [] }: Item): string[] {
   const details = shellLine ? [...lines, `$ ${shellLine}`] : lines;
   return [`  ${mark} ${subject}${message ? `: ${message}` : ''}`, ...details.map((line) => `      ${line}`)];
+}
+
+/** OLD or NEW. */
+export interface Side {
+  readonly objects: ObjectSet;
+  readonly isBundle: boolean;
+  readonly warnings: readonly string[];
+}
+
+function readSide(path: string): Side {
+  const bundle = isFolder(path) && isBundleFolder(path) ? readBundle(path) : undefined;
+  const all = bundle ? [bundle.csv, ...bundle.objects] : readObjects(path);
+  const scopes = new KindScopes(
+    all.map(({ object }) => object),
+    VENDORS_CLUSTER_SCOPED_KINDS,
+  );
+  for (const { object } of all) {
+    // OLM chooses a bundle's namespace, and a server ignores one on a cluster-scoped object.
+    if (bundle || !object.metadata.namespace || scopes.isClusterScoped(object)) delete object.metadata.namespace;
+  }
+  const empty = all.length === 0 ? [`${displayName(path)} holds no objects.`] : [];
+  return {
+    objects: new ObjectSet(all),
+    isBundle: bundle !== undefined,
+    warnings: [...(bundle?.warnings ?? []), ...empty, ...repeats(all)],
+  };
+}
+
+function repeats(all: readonly Sourced[]): string[] {
+  const named = all.filter(({ object }) => object.metadata.name !== undefined);
+  const repeated = [...groupBy(named, ({ object }) => identityOf(object)).values()].filter((same) => same.length > 1);
+  if (repeated.length === 0) return [];
+  const [first, second] = repeated[0];
+  const others = repeated.length > 1 ? `, as are ${repeated.length - 1} more objects` : '';
+  return [
+    `${describeOrigin(second.origin)}: ${describeObject(second.object)} is also defined at ${describeOrigin(first.origin)}${others}. ` +
+      "They are compared in the order met. If they are for different clusters, compare each cluster's files alone.",
+  ];
 }

@@ -1,5 +1,5 @@
 import { Construct, IConstruct } from 'constructs';
-import { ruleIdFix } from '../../core/check/rule-ids';
+import { ruleIdFix } from '../../core/check/cluster';
 import { InputError, propError } from '../../core/util/errors';
 import { VENDORS } from '../../core/vendors';
 import { waivers } from './check-pass';

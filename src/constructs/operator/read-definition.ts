@@ -1,18 +1,105 @@
 import * as fs from 'node:fs';
-import * as path from 'node:path';
+import { extname } from 'node:path';
 import { DNS_SUBDOMAIN } from '../../core/kube/names';
 import { describeObject, Sourced } from '../../core/kube/object';
 import { isCrd } from '../../core/kube/scope';
 import { Changes } from '../../core/operator/definition/changes';
+import { SERVICE_PORT } from '../../core/operator/install/webhooks';
 import { isVersion, parseRange, RANGE_FIX, VERSION_FIX } from '../../core/operator/version-range';
 import { InputError, propError, withFileErrors } from '../../core/util/errors';
-import { deepCopy, getOwn, isRecord } from '../../core/util/json';
+import { deepCopy, getOwn, isRecord, JsonObject } from '../../core/util/json';
 import { describeOrigin } from '../../core/util/origin';
 import * as read from '../props/read';
 import { InstallMode } from './definition-props';
 import { CapabilityLevel } from './listing';
 import { objectsAt, refuseRepeats } from './read-objects';
-import { webhookList } from './read-webhook';
+import { FailurePolicy, WebhookType } from './webhook';
+
+const DEFAULT_PORT = 9443;
+const ADMISSION_ONLY = [
+  'rules',
+  'failurePolicy',
+  'objectSelector',
+  'timeoutSeconds',
+  'matchPolicy',
+  'reinvocationPolicy',
+];
+const FOREIGN_FIELDS: Record<string, readonly string[]> = {
+  [WebhookType.VALIDATING]: ['conversionCrds', 'reinvocationPolicy'],
+  [WebhookType.MUTATING]: ['conversionCrds'],
+  [WebhookType.CONVERSION]: ADMISSION_ONLY,
+};
+
+const admissionRule = read.struct(
+  {
+    apiGroups: read.listOf(read.text, 1),
+    apiVersions: read.listOf(read.word, 1),
+    operations: read.listOf(read.oneOf(['CREATE', 'UPDATE', 'DELETE', 'CONNECT', '*']), 1),
+    resources: read.listOf(read.word, 1),
+    scope: read.oneOf(['Cluster', 'Namespaced', '*']),
+  },
+  ['apiGroups', 'apiVersions', 'operations', 'resources'],
+);
+
+const webhook = read.struct(
+  {
+    type: read.oneOf(Object.values(WebhookType)),
+    name: read.satisfying(
+      (name) => DNS_SUBDOMAIN.accepts(name) && name.split('.').length >= 3,
+      'Use a lower-case name of three or more parts, such as "vindex.example.com".',
+    ),
+    path: read.matching(/^\/\S*$/, 'Give a URL path, such as "/validate".'),
+    port: read.wholeNumber(1, 65535),
+    rules: read.listOf(admissionRule, 1),
+    conversionCrds: read.listOf(read.objectName, 1),
+    failurePolicy: read.oneOf(Object.values(FailurePolicy)),
+    objectSelector: read.kube('Selector'),
+    timeoutSeconds: read.wholeNumber(1, 30),
+    sideEffects: read.oneOf(['None', 'NoneOnDryRun']),
+    matchPolicy: read.oneOf(['Exact', 'Equivalent']),
+    reinvocationPolicy: read.oneOf(['Never', 'IfNeeded']),
+    admissionReviewVersions: read.listOf(read.word, 1),
+  },
+  ['type', 'name', 'path'],
+);
+
+/** Gives a CSV's `webhookdefinitions`. */
+const webhookList: read.PropReader = (where, prop, value) => {
+  const webhooks: JsonObject[] = read.listOf(webhook)(where, prop, value);
+  const seen = new Set<string>();
+  return webhooks.map((fields, index) => {
+    const at = `${prop}[${index}]`;
+    const { type, name, path, port = DEFAULT_PORT, conversionCrds, ...rest } = fields;
+    const foreign = FOREIGN_FIELDS[type].find((field) => fields[field] !== undefined);
+    if (foreign) throw propError(where, `${at}.${foreign}`, fields[foreign], `A ${type} has none. Remove it.`);
+    const needed = type === WebhookType.CONVERSION ? 'conversionCrds' : 'rules';
+    if (!fields[needed]) throw propError(where, `${at}.${needed}`, undefined, `A ${type} needs them.`);
+    if (seen.has(`${type}/${name}`)) throw propError(where, `${at}.name`, name, 'Give each webhook its own name.');
+    seen.add(`${type}/${name}`);
+    const isOnFirstPort = port === (webhooks[0].port ?? DEFAULT_PORT);
+    if (port === SERVICE_PORT && !isOnFirstPort) {
+      throw propError(
+        where,
+        `${at}.port`,
+        port,
+        "The Service's port 443 leads to the first webhook. List this one first.",
+      );
+    }
+    return deepCopy({
+      type,
+      generateName: name,
+      webhookPath: path,
+      // In a CSV this is the Service's port, and each can lead to only one of the pod's.
+      containerPort: isOnFirstPort ? SERVICE_PORT : port,
+      targetPort: port,
+      conversionCRDs: conversionCrds,
+      admissionReviewVersions: ['v1'],
+      sideEffects: 'None',
+      failurePolicy: conversionCrds ? undefined : FailurePolicy.FAIL,
+      ...rest,
+    });
+  });
+};
 
 const ICON_TYPES = {
   '.svg': 'image/svg+xml',
@@ -64,7 +151,7 @@ function objectFiles(areCrds: boolean): read.PropReader {
 }
 
 const icon: read.PropReader = (where, prop, file) => {
-  const mediatype = typeof file === 'string' ? getOwn(ICON_TYPES, path.extname(file).toLowerCase()) : undefined;
+  const mediatype = typeof file === 'string' ? getOwn(ICON_TYPES, extname(file).toLowerCase()) : undefined;
   if (!mediatype) throw propError(where, prop, file, `Give the path of a file: ${Object.keys(ICON_TYPES).join(', ')}.`);
   const onFile = <T>(operation: () => T): T => read.leadErrors(where, () => withFileErrors(file, operation));
   const stats = onFile(() => fs.statSync(file));

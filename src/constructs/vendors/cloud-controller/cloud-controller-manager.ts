@@ -2,19 +2,20 @@ import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { KubeObject } from '../../../core/kube/object';
 import { propError } from '../../../core/util/errors';
+import { cloudRootsIn } from '../../../core/vendors/cloud-controller/cloud-roots';
 import {
   bootstrapObject,
   controllerNamespace,
   controllerObjects,
+  MountedFiles,
 } from '../../../core/vendors/cloud-controller/objects';
 import { DEFAULT_NAMESPACE, SYSTEM_NAMESPACE } from '../../../core/vendors/cloud-controller/parts';
-import { Program } from '../../../core/vendors/cloud-controller/platform';
+import { Platform, Program } from '../../../core/vendors/cloud-controller/platform';
 import { PLATFORMS } from '../../../core/vendors/cloud-controller/platforms';
 import { addObject } from '../../app/manifest-object';
-import { apiObjectsOf, addSharedObject, SharedObject } from '../../app/shared-objects';
+import { addSharedObject, apiObjectsOf, SharedObject } from '../../app/shared-objects';
 import { namedNamespace } from '../../operator/read-options';
-import { pathOf } from '../../props/diagnostics';
-import { mountedFiles } from './mounted-files';
+import { pathOf, warn } from '../../props/diagnostics';
 import { CloudControllerManagerProps, CloudPlatform } from './props';
 import { readProps, settingsOf } from './settings';
 
@@ -77,4 +78,34 @@ function bootstrapProgram(where: string, platform: string): Program {
     true,
     `Only ${known.join(' and ')} have a static Pod. Remove it for ${platform}.`,
   );
+}
+
+/** The text of each file that the pods mount. One that is not given is written blank, with a warning if that will not do. */
+function mountedFiles(scope: Construct, props: CloudControllerManagerProps, platform: Platform): MountedFiles {
+  const warnOf = (prop: string, fix: string): void =>
+    warn(scope, propError(scope.node.path, prop, undefined, fix).message);
+  const blank = `A blank one is written, which does not tell the provider of ${props.platform} where the cluster is.`;
+  if (props.cloudConfig === undefined && !platform.runsUnconfigured) {
+    warnOf('cloudConfig', `${blank} Give the text of its cloud.conf.`);
+  }
+  if (props.azureStackEndpoints === undefined && platform.needsEndpoints) {
+    warnOf('azureStackEndpoints', `${blank} Give the text of the stack's endpoints file.`);
+  }
+  return {
+    cloudConfig: props.cloudConfig ?? platform.blankCloudConfig ?? '',
+    endpoints: platform.needsEndpoints ? (props.azureStackEndpoints ?? '{}\n') : undefined,
+    trustedCaBundle: props.trustedCaBundle ?? cloudRoots((fix) => warnOf('trustedCaBundle', fix)),
+  };
+}
+
+/** The ConfigMap is mounted over the image's own bundle, so with an empty one no cloud's API could be verified. */
+function cloudRoots(warnOf: (fix: string) => void): string {
+  const { rootCertificates } = require('node:tls') as typeof import('node:tls');
+  const { bundle, missing } = cloudRootsIn(rootCertificates);
+  if (missing.length > 0) {
+    warnOf(
+      `The default is written without ${missing.join(', ')}, which this Node.js lacks. Give a bundle of your own.`,
+    );
+  }
+  return bundle;
 }

@@ -1,14 +1,25 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
+import { parseReference } from '../../../core/image/reference';
 import { KubeObject, Labels } from '../../../core/kube/object';
 import { mergeByName } from '../../../core/kube/pods';
+import { knownVersionFor } from '../../../core/operator/based-on';
 import { applyChanges } from '../../../core/operator/definition/apply-changes';
 import { GLOBAL_OPERATORS_NAMESPACE } from '../../../core/operator/install/target';
 import { generated, mainContainerOf } from '../../../core/operator/model';
 import { propError } from '../../../core/util/errors';
 import { JsonObject, recordsIn } from '../../../core/util/json';
 import { withOwnCertificates } from '../../../core/vendors/codeflare/own-certificates';
-import { CONFIGURED_RELEASE, PACKAGE, RAY_OPERANDS, Release, RELEASES } from '../../../core/vendors/codeflare/releases';
+import {
+  CONFIGURED_RELEASE,
+  findRelease,
+  isPlaceholder,
+  LAST_WITH_RESOURCES,
+  PACKAGE,
+  RAY_OPERANDS,
+  Release,
+  RELEASES,
+} from '../../../core/vendors/codeflare/releases';
 import { addObject } from '../../app/manifest-object';
 import { apiObjectsOf } from '../../app/shared-objects';
 import { Subscription } from '../../olm/subscription';
@@ -20,7 +31,6 @@ import { pathOf } from '../../props/diagnostics';
 import * as read from '../../props/read';
 import { configMapOf, readConfig, restartAnnotationsOf } from './config';
 import { CodeFlareOperatorProps } from './operator-props';
-import { readRelease } from './read-release';
 
 type Props = CodeFlareOperatorProps;
 
@@ -188,4 +198,25 @@ function operandsOf(props: Props, release: Release, bundle?: OperatorDefinition)
     const image = props[OPERAND_PROPS[operand]] ?? (env.some((entry) => entry.name === variable) ? undefined : stock);
     return image ? [{ name, variable, image }] : [];
   });
+}
+
+const PLACEHOLDER = "That is upstream's placeholder, which its Makefile replaces with a version.";
+
+/** The one version that all names and defaults come from, and the known release that it counts as. */
+function readRelease(where: string, props: Props, bundle?: OperatorDefinition): [string, Release] {
+  const version = props.version ?? bundle?.version;
+  const prop = props.version === undefined && bundle ? `the version of the bundle ${props.bundle}` : 'version';
+  const refuse = (fix: string): Error => propError(where, prop, version, fix);
+
+  if (isPlaceholder(version)) throw refuse(`${PLACEHOLDER} Use a release, such as ${LAST_WITH_RESOURCES}.`);
+  if (isPlaceholder(parseReference(props.image)?.tag)) {
+    throw propError(where, 'image', props.image, `${PLACEHOLDER} Use a real tag.`);
+  }
+  if (bundle && version !== bundle.version) {
+    throw refuse(
+      `The bundle in ${props.bundle} is ${bundle.version}. Give the bundle of ${version}, or leave version out.`,
+    );
+  }
+  const known = RELEASES.map((release) => release.version);
+  return [version!, findRelease(knownVersionFor(where, { version, basedOn: props.basedOn }, known, prop))!];
 }

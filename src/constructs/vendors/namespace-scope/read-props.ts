@@ -3,42 +3,31 @@ import { DNS_SUBDOMAIN, LABEL_VALUE } from '../../../core/kube/names';
 import { propError } from '../../../core/util/errors';
 import { isRecord, Json } from '../../../core/util/json';
 import { Operator } from '../../operator';
-import {
-  isInstance,
-  dnsLabel,
-  flag,
-  labels,
-  listOf,
-  objectName,
-  PropReader,
-  satisfying,
-  struct,
-  text,
-} from '../../props/read';
+import * as read from '../../props/read';
 import { NamespaceScopeProps } from './props';
 
 /** The operator uses a scope's names as label values too. */
-const scopeName = satisfying(
+const scopeName = read.satisfying(
   (value) => DNS_SUBDOMAIN.accepts(value) && LABEL_VALUE.accepts(value),
   'Use at most 63 lower-case letters, digits, "-" and ".", with a letter or digit at each end. It defaults to the id.',
 );
 
-const restartLabels: PropReader = (where, prop, value) => {
-  const map = labels(where, prop, value);
+const restartLabels: read.PropReader = (where, prop, value) => {
+  const map = read.labels(where, prop, value);
   if (Object.keys(map).length === 0) {
     throw propError(where, prop, value, 'With no labels every pod would match. Give one, or leave it out.');
   }
   return map;
 };
 
-const names = listOf(text, 1);
-const rule = struct({ apiGroups: names, resources: names, resourceNames: listOf(text), verbs: names }, [
+const names = read.listOf(read.text, 1);
+const rule = read.struct({ apiGroups: names, resources: names, resourceNames: read.listOf(read.text), verbs: names }, [
   'apiGroups',
   'resources',
   'verbs',
 ]);
 
-function construct(accepts: (value: Json) => boolean, fix: string): PropReader {
+function construct(accepts: (value: Json) => boolean, fix: string): read.PropReader {
   return (where, prop, value) => {
     if (isRecord(value) && accepts(value)) return value;
     // A construct refers back to its tree, so it has no JSON to show.
@@ -47,18 +36,18 @@ function construct(accepts: (value: Json) => boolean, fix: string): PropReader {
 }
 
 const steerable = construct(
-  (value) => Operator.isOperator(value) || isInstance('Subscription', value),
+  (value) => Operator.isOperator(value) || read.isInstance('Subscription', value),
   'Give an Operator or a Subscription.',
 );
 
-export const readMembers = listOf(dnsLabel);
+export const readMembers = read.listOf(read.dnsLabel);
 
-export const readOperators: PropReader = (where, prop, value) => {
+export const readOperators: read.PropReader = (where, prop, value) => {
   if (Construct.isConstruct(value)) throw propError(where, prop, value.node.path, 'Give a list.');
-  return listOf(steerable)(where, prop, value);
+  return read.listOf(steerable)(where, prop, value);
 };
 
-const readAll = struct(
+const readAll = read.struct(
   {
     operator: construct((value) => '_roster' in value && 'enrol' in value._roster, 'Give a NamespaceScopeOperator.'),
     name: scopeName,
@@ -66,12 +55,12 @@ const readAll = struct(
     namespaceMembers: readMembers,
     managedOperators: readOperators,
     restartLabels,
-    acceptLicense: flag,
-    serviceAccountMembers: listOf(objectName),
-    projectedRules: listOf(rule),
-    fullGrant: flag,
-    csvInjector: flag,
-    allowSubsetProjection: flag,
+    acceptLicense: read.flag,
+    serviceAccountMembers: read.listOf(read.objectName),
+    projectedRules: read.listOf(rule),
+    fullGrant: read.flag,
+    csvInjector: read.flag,
+    allowSubsetProjection: read.flag,
   },
   ['operator'],
 );

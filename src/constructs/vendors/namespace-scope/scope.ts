@@ -3,12 +3,14 @@ import { Construct } from 'constructs';
 import { Access } from '../../../core/kube/access';
 import { hasLabels } from '../../../core/kube/labels';
 import { KubeObject, Labels } from '../../../core/kube/object';
+import { containersOf, mergeByName } from '../../../core/kube/pods';
+import { Container, EnvVar, PodTemplateSpec } from '../../../core/kube/types';
 import { describeWatched } from '../../../core/operator/install/target';
-import { deploymentsOf, supportedModesOf } from '../../../core/operator/model';
+import { deploymentsOf, supportedModesOf, TARGETS_FIELD, WATCH_VARIABLE } from '../../../core/operator/model';
 import { InputError, propError, show } from '../../../core/util/errors';
-import { deepEqual, getOwn } from '../../../core/util/json';
+import { deepEqual, getOwn, recordsIn } from '../../../core/util/json';
 import { markerCsv } from '../../../core/vendors/namespace-scope/injector';
-import { SCOPE_GROUP } from '../../../core/vendors/namespace-scope/names';
+import { MEMBERS_KEY, SCOPE_GROUP } from '../../../core/vendors/namespace-scope/names';
 import { certificateRoles, projectedAccess } from '../../../core/vendors/namespace-scope/projection';
 import { ManifestObject } from '../../app/manifest-object';
 import { apiObjectsOf } from '../../app/shared-objects';
@@ -19,7 +21,6 @@ import { pathOf } from '../../props/diagnostics';
 import { NamespaceScopeProps } from './props';
 import { readMembers, readOperators, readProps, ScopeSettings } from './read-props';
 import { Enrolled } from './roster';
-import { steerPod, watchVariable } from './steer';
 
 /** Kept on each steered operator. */
 const steering = new ConstructState<{ by?: Construct }>('namespace-scope', () => ({}));
@@ -242,4 +243,40 @@ export class NamespaceScope extends Construct {
       },
     };
   }
+}
+
+/** Names that say "the namespaces to watch", where a CSV maps OLM's targets to a variable of its own choosing. */
+const WATCH_ALIAS = /WATCH|TARGET|NAMESPACES$/;
+
+/** Not optional, so that a pod cannot start unscoped. */
+export function watchVariable(configmapName: string, name = WATCH_VARIABLE): EnvVar {
+  return { name, valueFrom: { configMapKeyRef: { name: configmapName, key: MEMBERS_KEY } } };
+}
+
+/** Does to a pod template what upstream's injector would, but leaves alone sidecars that watch nothing. */
+function steerPod(
+  template: PodTemplateSpec,
+  operatorContainer: Container | undefined,
+  configmapName: string,
+  labels: Labels,
+): void {
+  template.metadata!.labels = { ...template.metadata!.labels, ...labels };
+  for (const container of containersOf(template.spec)) {
+    const names = new Set<string>(
+      recordsIn(container.env)
+        .filter(saysWhatIsWatched)
+        .map(({ name }) => name),
+    );
+    if (container === operatorContainer) names.add(WATCH_VARIABLE);
+    if (names.size > 0) {
+      container.env = mergeByName(
+        container.env,
+        Array.from(names, (name) => watchVariable(configmapName, name)),
+      );
+    }
+  }
+}
+
+function saysWhatIsWatched({ name, valueFrom }: EnvVar): boolean {
+  return name === WATCH_VARIABLE || (WATCH_ALIAS.test(name) && valueFrom?.fieldRef?.fieldPath === TARGETS_FIELD);
 }

@@ -1,71 +1,49 @@
 import { BundleContents } from '../../operator/model';
 import { Finding, runRules } from '../finding';
-import { crdNotOwned, examples, invalidCrd, noExample, ownedCrdMissing } from './apis';
-import {
-  annotationCase,
-  csvApiVersion,
-  csvName,
-  fieldValue,
-  minKubeVersion,
-  nameVersion,
-  noMinKubeVersion,
-  releaseName,
-  replaces,
-  requiredFields,
-  skipRange,
-  unknownField,
-  strictVersion,
-} from './csv-fields';
-import {
-  conversionWebhook,
-  deployments,
-  installModes,
-  serviceAccountBundled,
-  serviceAccountMissing,
-  webhookDeployment,
-  webhookRules,
-} from './install';
-import { disruptiveObject, objectName, removedApi, size, unsupportedKind } from './objects';
-import { annotations, dependencies, packageName, relatedImage, relatedImageName } from './packaging';
+import * as apis from './apis';
+import * as csvFields from './csv-fields';
+import * as install from './install';
+import * as manifests from './objects';
+import * as packaging from './packaging';
 import { BundleRule } from './rule';
 
 /** Each has the severity that `check` gives it. */
 export const BUNDLE_RULES: BundleRule[] = [
-  requiredFields,
-  csvName,
-  replaces,
-  strictVersion,
-  nameVersion,
-  releaseName,
-  csvApiVersion,
-  unknownField,
-  fieldValue,
-  minKubeVersion,
-  noMinKubeVersion,
-  installModes,
-  deployments,
-  ownedCrdMissing,
-  crdNotOwned,
-  invalidCrd,
-  removedApi,
-  unsupportedKind,
-  objectName,
-  serviceAccountBundled,
-  serviceAccountMissing,
-  disruptiveObject,
-  examples,
-  noExample,
-  annotationCase,
-  skipRange,
-  relatedImage,
-  relatedImageName,
-  webhookDeployment,
-  webhookRules,
-  conversionWebhook,
-  packageName,
-  annotations,
-  dependencies,
-  size,
+  csvFields.requiredFields,
+  csvFields.csvName,
+  csvFields.replaces,
+  csvFields.strictVersion,
+  csvFields.nameVersion,
+  csvFields.releaseName,
+  csvFields.csvApiVersion,
+  csvFields.unknownField,
+  csvFields.fieldValue,
+  csvFields.minKubeVersion,
+  csvFields.noMinKubeVersion,
+  install.installModes,
+  install.deployments,
+  apis.ownedCrdMissing,
+  apis.crdNotOwned,
+  apis.invalidCrd,
+  manifests.removedApi,
+  manifests.unsupportedKind,
+  manifests.objectName,
+  install.serviceAccountBundled,
+  install.serviceAccountMissing,
+  manifests.disruptiveObject,
+  apis.examples,
+  apis.noExample,
+  csvFields.annotationCase,
+  csvFields.skipRange,
+  packaging.relatedImage,
+  packaging.relatedImageName,
+  install.webhookDeployment,
+  install.webhookRules,
+  install.conversionWebhook,
+  packaging.packageName,
+  packaging.annotations,
+  packaging.dependencies,
+  manifests.size,
 ];
 
 /** The findings as `write` weighs them: it refuses more than `check` does, but nothing that the import already had. */

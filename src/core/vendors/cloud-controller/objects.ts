@@ -3,14 +3,7 @@ import { KubeObject } from '../../kube/object';
 import { privilegedNamespace } from '../../kube/pods';
 import { deepCopy } from '../../util/json';
 import { controllerAccess, mergeNamesakes, nodeManagerAccess } from './access';
-import {
-  CLOUD_CONFIG_MAP,
-  CONTROLLER,
-  CONTROLLER_PORT,
-  CREDENTIALS_INJECTOR,
-  NODE_MANAGER,
-  TRUSTED_CA_MAP,
-} from './parts';
+import * as parts from './parts';
 import { Platform, Program, Settings } from './platform';
 import { bootstrapPod, controllerDeployment, controllerLabel, nodeManagerDaemonSet } from './workloads';
 
@@ -29,8 +22,8 @@ export function controllerObjects(platform: Platform, settings: Settings, files:
     ...controllerAccess(namespace),
     ...(nodeManager ? nodeManagerAccess(namespace) : []),
     ...(platform.extras?.(settings) ?? []),
-    configMap(namespace, CLOUD_CONFIG_MAP, { 'cloud.conf': files.cloudConfig, endpoints: files.endpoints }),
-    configMap(namespace, TRUSTED_CA_MAP, { 'ca-bundle.crt': files.trustedCaBundle }),
+    configMap(namespace, parts.CLOUD_CONFIG_MAP, { 'cloud.conf': files.cloudConfig, endpoints: files.endpoints }),
+    configMap(namespace, parts.TRUSTED_CA_MAP, { 'ca-bundle.crt': files.trustedCaBundle }),
     service(platform, namespace),
     ...(settings.singleReplica ? [] : [disruptionBudget(platform, namespace)]),
     controllerDeployment(platform, settings),
@@ -57,9 +50,9 @@ function withImages(template: KubeObject, { images }: Settings): KubeObject {
   // The rows share their parts, and no two objects may.
   const object = deepCopy(template);
   substituteContainerImages(object, {
-    [CONTROLLER]: images.controller,
-    [NODE_MANAGER]: images.nodeManager,
-    [CREDENTIALS_INJECTOR]: images.operator,
+    [parts.CONTROLLER]: images.controller,
+    [parts.NODE_MANAGER]: images.nodeManager,
+    [parts.CREDENTIALS_INJECTOR]: images.operator,
   });
   return object;
 }
@@ -70,7 +63,7 @@ function configMap(namespace: string, name: string, data: Record<string, string 
 
 /** Upstream names these two after the type, which for IBM Cloud is not the Deployment's prefix. */
 function nameByType({ type }: Platform): string {
-  return `${type.toLowerCase()}-${CONTROLLER}`;
+  return `${type.toLowerCase()}-${parts.CONTROLLER}`;
 }
 
 function service(platform: Platform, namespace: string): KubeObject {
@@ -83,7 +76,7 @@ function service(platform: Platform, namespace: string): KubeObject {
       type: 'ClusterIP',
       sessionAffinity: 'None',
       selector: controllerLabel(platform),
-      ports: [{ name: 'https', port: CONTROLLER_PORT }],
+      ports: [{ name: 'https', port: parts.CONTROLLER_PORT }],
     },
   };
 }

@@ -2,16 +2,7 @@ import { KubeObject, Labels } from '../../kube/object';
 import { addNodePool } from '../../kube/pods';
 import { tolerates } from '../../kube/taints';
 import { JsonObject } from '../../util/json';
-import {
-  BEFORE_INITIALISATION,
-  BRIEF_OUTAGE,
-  CONTROLLER,
-  CONTROLLER_PORT,
-  MASTER_ROLE,
-  NODE_MANAGER,
-  SYSTEM_NAMESPACE,
-  tolerateAny,
-} from './parts';
+import * as parts from './parts';
 import { Platform, Program, Settings } from './platform';
 import { startCommand } from './start-script';
 
@@ -20,21 +11,25 @@ const MANAGEMENT_WORKLOAD = { 'target.workload.openshift.io/management': '{"effe
 
 /** The label by which the Service and the budget find a platform's controller pods. */
 export function controllerLabel({ type }: Platform): Labels {
-  return { [`infrastructure.openshift.io/${CONTROLLER}`]: type };
+  return { [`infrastructure.openshift.io/${parts.CONTROLLER}`]: type };
 }
 
 /** Like the other workloads here, it has no images yet. */
 export function controllerDeployment(platform: Platform, settings: Settings): KubeObject {
-  const name = `${platform.prefix}-${CONTROLLER}`;
+  const name = `${platform.prefix}-${parts.CONTROLLER}`;
   const labels = { ...controllerLabel(platform), 'k8s-app': name };
   const onePerNode = { labelSelector: { matchLabels: labels }, topologyKey: 'kubernetes.io/hostname' };
   const spec = podSpec(platform.controller(settings), settings, {
-    container: serving(CONTROLLER, CONTROLLER_PORT, platform.requests),
+    container: serving(parts.CONTROLLER, parts.CONTROLLER_PORT, platform.requests),
     pod: {
       affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [onePerNode] } },
-      nodeSelector: settings.nodeSelector ?? { [MASTER_ROLE]: '' },
-      tolerations: [tolerateAny('NoSchedule', MASTER_ROLE), ...BRIEF_OUTAGE, ...BEFORE_INITIALISATION],
-      ...identity(CONTROLLER, settings),
+      nodeSelector: settings.nodeSelector ?? { [parts.MASTER_ROLE]: '' },
+      tolerations: [
+        parts.tolerateAny('NoSchedule', parts.MASTER_ROLE),
+        ...parts.BRIEF_OUTAGE,
+        ...parts.BEFORE_INITIALISATION,
+      ],
+      ...identity(parts.CONTROLLER, settings),
     },
   });
   if (settings.nodes) addNodePool(spec, settings.nodes);
@@ -52,20 +47,20 @@ export function controllerDeployment(platform: Platform, settings: Settings): Ku
 }
 
 export function nodeManagerDaemonSet(platform: Platform, program: Program, settings: Settings): KubeObject {
-  const name = `${platform.prefix}-${NODE_MANAGER}`;
-  const labels = { [`infrastructure.openshift.io/${NODE_MANAGER}`]: platform.type, 'k8s-app': name };
+  const name = `${platform.prefix}-${parts.NODE_MANAGER}`;
+  const labels = { [`infrastructure.openshift.io/${parts.NODE_MANAGER}`]: platform.type, 'k8s-app': name };
   const tolerations = [
-    tolerateAny('NoSchedule'),
-    tolerateAny('NoExecute', 'node-role.kubernetes.io/infra'),
-    ...BRIEF_OUTAGE,
+    parts.tolerateAny('NoSchedule'),
+    parts.tolerateAny('NoExecute', 'node-role.kubernetes.io/infra'),
+    ...parts.BRIEF_OUTAGE,
   ];
   const spec = podSpec(program, settings, {
-    container: serving(NODE_MANAGER, NODE_MANAGER_PORT, { cpu: '50m', memory: '50Mi' }),
+    container: serving(parts.NODE_MANAGER, NODE_MANAGER_PORT, { cpu: '50m', memory: '50Mi' }),
     pod: {
       nodeSelector: { 'kubernetes.io/os': 'linux' },
       priorityClassName: 'system-node-critical',
       tolerations,
-      ...identity(NODE_MANAGER, settings),
+      ...identity(parts.NODE_MANAGER, settings),
     },
   });
   // A node without its node manager is never initialised, so `nodes` may widen where it runs but not narrow it.
@@ -94,10 +89,10 @@ export function bootstrapPod(platform: Platform, program: Program, settings: Set
   return {
     apiVersion: 'v1',
     kind: 'Pod',
-    metadata: { name: `${platform.prefix}-${CONTROLLER}`, namespace: SYSTEM_NAMESPACE },
+    metadata: { name: `${platform.prefix}-${parts.CONTROLLER}`, namespace: parts.SYSTEM_NAMESPACE },
     spec: podSpec(program, settings, {
-      container: { name: CONTROLLER, command, resources: {} },
-      pod: { tolerations: BEFORE_INITIALISATION },
+      container: { name: parts.CONTROLLER, command, resources: {} },
+      pod: { tolerations: parts.BEFORE_INITIALISATION },
     }),
   };
 }

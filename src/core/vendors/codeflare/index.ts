@@ -2,8 +2,21 @@ import { Vendor } from '../vendor';
 import { operands } from './operands';
 import { RAY_OPERANDS } from './releases';
 import { API_GROUP, KINDS } from './resources';
-import { RULES } from './rules';
+import * as operator from './rules/operator';
+import * as resources from './rules/resources';
 import { upgradeEffects } from './upgrade';
+
+export const RESOURCE_RULES: readonly resources.ResourceRule[] = [
+  resources.kindRemoved,
+  resources.fieldTooNew,
+  resources.nodeTargeting,
+  resources.zeroReverted,
+  resources.placeholderTag,
+  resources.nameTooLong,
+  resources.mcadApiGroup,
+  resources.noEffect,
+  resources.missingSpec,
+];
 
 const IMAGE_VARIABLES = Object.values(RAY_OPERANDS).map(({ variable }) => variable);
 
@@ -14,6 +27,13 @@ export const codeFlare: Vendor = {
     variable: (name) => (IMAGE_VARIABLES.includes(name) ? {} : undefined),
   },
   operands,
-  rules: RULES,
+  rules: [
+    ...RESOURCE_RULES,
+    resources.nameCollision,
+    operator.subscriptionNotHeld,
+    operator.configFile,
+    operator.appWrapperApi,
+    operator.appWrapperDisabled,
+  ],
   upgradeEffects,
 };

@@ -1,17 +1,17 @@
 import { VendorImages } from '../../image/vendor';
 import { describeObject, KubeObject } from '../../kube/object';
 import { ObjectSet } from '../../kube/object-set';
+import { isCsv } from '../../kube/olm';
 import { EnvVar } from '../../kube/types';
 import { groupBy } from '../../util/collections';
 import { isRecord, recordsIn } from '../../util/json';
 import { describeOrigin } from '../../util/origin';
-import { API_GROUP, DEVICES, ImageSlot, imageSlotsOf, publishedImage } from './devices';
-import { IMAGE_VARIABLE, isSameImage, isUnbuilt, variableOf, variableReadFor } from './image-variables';
-import { searchInstallations } from './installation';
-import { isServed, Plugin, pluginsIn } from './plugins';
-import { has } from './releases';
-import { standInsIn } from './stand-ins';
-import { writtenImage } from './webhook';
+import { API_GROUP, DEVICES, devicesOf, ImageSlot, imageSlotsOf, publishedImage } from './devices';
+import { IMAGE_VARIABLE, isSameImage, isUnbuilt, standInFor, variableOf, variableReadFor } from './image-variables';
+import { Installation, installationsIn, searchInstallations, variablesOf } from './installation';
+import { isServed, Plugin, pluginsIn, specOf } from './plugins';
+import { has, Release } from './releases';
+import { standsInFor, writtenImage } from './webhook';
 
 type PolicyCount = (object: KubeObject) => number;
 
@@ -119,4 +119,37 @@ function bringInStep(variable: EnvVar, fields: Exposed[], policyCount: PolicyCou
       (other) =>
         `Image policies give ${describe(lead)}, and ${describe(other)}. Intel's operator gives both the one image in ${variable.name}. Put both under the same policies, or set that variable to "" in the operator's env.`,
     );
+}
+
+/** The names that only lead the operator to a `*_SHA` variable: in custom resources, and in a CSV's examples of them. */
+export function standInsIn(objects: ObjectSet): { object: KubeObject; image: string }[] {
+  const csvs = installationsIn(objects).filter(({ owner }) => isCsv(owner.object));
+  return [
+    ...pluginsIn(objects).flatMap((plugin) => inResource(plugin).map((image) => ({ object: plugin.at.object, image }))),
+    ...csvs.flatMap((csv) => inExamples(csv).map((image) => ({ object: csv.owner.object, image }))),
+  ];
+}
+
+function inResource(plugin: Plugin): string[] {
+  const { device, installation, release } = plugin;
+  return imageSlotsOf(device, release).flatMap((slot) => {
+    const said = specOf(plugin, release)[slot.field];
+    return said && leadsToVariable(slot, release, said, installation) ? [said] : [];
+  });
+}
+
+function inExamples(installation: Installation): string[] {
+  return installation.candidates.flatMap((release) =>
+    devicesOf(release)
+      .flatMap((device) => imageSlotsOf(device, release))
+      .flatMap((slot) => {
+        const said = standInFor(slot, release, '');
+        return isUnbuilt(said) && leadsToVariable(slot, release, said, installation) ? [said] : [];
+      }),
+  );
+}
+
+function leadsToVariable(slot: ImageSlot, release: Release, said: string, installation?: Installation): boolean {
+  const running = variablesOf(installation).get(variableReadFor(said, release) ?? '');
+  return running ? standsInFor(slot, release, said, running) : false;
 }

@@ -1,3 +1,6 @@
+import { accessThrough, Grant, grantsTo } from '../../check/grants';
+import { Access } from '../../kube/access';
+import { hasLabels } from '../../kube/labels';
 import { Labels, Sourced } from '../../kube/object';
 import { ObjectSet, SourcedPod } from '../../kube/object-set';
 import { Subscription, SUBSCRIPTION_KIND } from '../../kube/olm';
@@ -6,7 +9,7 @@ import { EnvVar, PodSpec } from '../../kube/types';
 import { groupBy, oncePer } from '../../util/collections';
 import { isRecord, JsonObject, recordsIn, stringsIn } from '../../util/json';
 import { LabelIndex } from './label-index';
-import { SCOPE_KIND } from './names';
+import { OPERATOR_NAME, SCOPE_KIND } from './names';
 
 /** A NamespaceScope as its operator reads it, with the objects that it reaches. */
 export interface Scope {
@@ -111,4 +114,62 @@ export function restartingConfigMaps(podSpec: PodSpec): string[] {
 function configMapsIn(podSpec: PodSpec): string[] {
   const sources = recordsIn(podSpec.containers).flatMap(({ envFrom }) => recordsIn(envFrom));
   return [...restartingConfigMaps(podSpec), ...stringsIn(sources.map(({ configMapRef }) => configMapRef?.name))];
+}
+
+/** The Deployment, CSV or Subscription that installs the scope operator, by its namespace. */
+export const installationsIn = oncePer((objects: ObjectSet): Map<string, Sourced> => {
+  const subscribed = objects.ofKind(SUBSCRIPTION_KIND).filter(({ object }) => object.spec?.name === OPERATOR_NAME);
+  const running = objects.pods.filter(({ name }) => name === OPERATOR_NAME).map(({ owner }) => owner);
+  return new Map([...subscribed, ...running].map((entry) => [namespaceOf(entry), entry]));
+});
+
+const grantsByHome = oncePer((_: ObjectSet) => new Map<string, Map<string | undefined, Grant[]>>());
+
+/** Which of `needed` the scope operator of `home` lacks in a namespace. None if it holds a role that is not among the objects. */
+export function accessLacking(
+  objects: ObjectSet,
+  home: string,
+  namespace: string,
+  needed: readonly Access[],
+): Access[] {
+  const known = grantsByHome(objects);
+  if (!known.has(home)) {
+    known.set(
+      home,
+      groupBy(grantsTo(objects, home, OPERATOR_NAME), (grant) => grant.namespace),
+    );
+  }
+  const grants = [namespace, undefined].flatMap((where) => known.get(home)!.get(where) ?? []);
+  return needed.filter((access) => !grants.some((grant) => !grant.rules || accessThrough(grant).covers(access)));
+}
+
+/** Why a pod that reads a scope's ConfigMap is not restarted when the members change, and what to do. */
+interface Obstacle {
+  readonly reason: string;
+  readonly fix: string;
+}
+
+export function restartObstacle(scope: Scope, { owner, template }: SourcedPod): Obstacle | undefined {
+  const { kind } = owner.object;
+  if (!['Deployment', 'ClusterServiceVersion'].includes(kind)) {
+    return {
+      reason: `the operator never restarts a ${kind}`,
+      fix: 'Make it a Deployment, or restart it yourself after each change.',
+    };
+  }
+  if (!hasLabels(template.metadata?.labels, scope.restartLabels)) {
+    return {
+      reason: `its pods lack the restart labels ${JSON.stringify(scope.restartLabels)}`,
+      fix: 'Add them to the pod template.',
+    };
+  }
+  if (!restartingConfigMaps(template.spec).includes(scope.configmapName)) {
+    return { reason: 'the operator does not look at envFrom', fix: 'Use an env entry with configMapKeyRef.' };
+  }
+  return undefined;
+}
+
+/** A Job reads the list afresh each time that it runs. */
+export function longRunningReaders({ readers }: Scope): SourcedPod[] {
+  return readers.filter(({ owner }) => !['Job', 'CronJob', 'PodTemplate'].includes(owner.object.kind));
 }

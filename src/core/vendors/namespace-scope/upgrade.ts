@@ -7,10 +7,16 @@ import { groupBy } from '../../util/collections';
 import { getOwn } from '../../util/json';
 import { shellLine } from '../../util/shell';
 import { ProjectedRole, projectedRoles } from './bound-roles';
-import { installationsIn } from './installations';
 import { COPY_LABEL, copyLabelValue, copyName, grantName, NO_FINALIZER_LABEL } from './names';
-import { longRunningReaders, restartObstacle } from './restarts';
-import { configMapKeyOf, otherMembers, Scope, scopesIn } from './scopes';
+import {
+  configMapKeyOf,
+  installationsIn,
+  longRunningReaders,
+  otherMembers,
+  restartObstacle,
+  Scope,
+  scopesIn,
+} from './scopes';
 
 /** The scopes that keep one ConfigMap, which lists all their members. */
 type Owners = readonly Scope[];

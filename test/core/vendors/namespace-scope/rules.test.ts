@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
+import { namespaceScope } from '../../../../src/core/vendors/namespace-scope';
 import { markerCsv } from '../../../../src/core/vendors/namespace-scope/injector';
 import { smallestGrant, WORKLOAD_WATCH_RULES } from '../../../../src/core/vendors/namespace-scope/projection';
-import { RULES } from '../../../../src/core/vendors/namespace-scope/rules';
 import { watchOf, widgetRule } from '../../../constructs/vendors/namespace-scope/fixtures';
 import { findingsIn } from '../../../support/check';
 import { binding, boundRole, csv, grant, object, scope, subscription, workload } from './fixtures';
@@ -162,7 +162,7 @@ const CASES: Record<string, [any[], ...Rejection[]]> = {
 };
 
 test('every rule has cases', () => {
-  expect(Object.keys(CASES).map((id) => `namespace-scope-${id}`)).toEqual(RULES.map(({ id }) => id));
+  expect(Object.keys(CASES).map((id) => `namespace-scope-${id}`)).toEqual(namespaceScope.rules!.map(({ id }) => id));
 });
 
 describe.each(Object.entries(CASES))('namespace-scope-%s', (id, [accepted, ...rejected]) => {

@@ -1,16 +1,5 @@
 import { awsLoadBalancerTypePolicy } from '../admission';
-import {
-  BOOTSTRAP_KUBECONFIG_FLAG,
-  CA_MOUNT,
-  CA_VOLUME,
-  cloudConfigVolume,
-  CONFIG_FOLDER,
-  HOST_MOUNT,
-  HOST_VOLUME,
-  leaderElectionFlags,
-  mount,
-  variables,
-} from '../parts';
+import * as parts from '../parts';
 import { Platform } from '../platform';
 
 const BINARY = '/bin/aws-cloud-controller-manager';
@@ -29,14 +18,14 @@ export const AWS: Platform = {
       '--cloud-provider=aws',
       '--use-service-account-credentials=true',
       '--configure-cloud-routes=false',
-      ...leaderElectionFlags(settings),
+      ...parts.leaderElectionFlags(settings),
       ...settings.tlsFlags,
       '--secure-port=0',
       '-v=2',
     ],
-    env: variables({ CLOUD_CONFIG: `${CONFIG_FOLDER}/cloud.conf` }),
-    volumeMounts: [HOST_MOUNT, mount('config-accm', CONFIG_FOLDER), CA_MOUNT],
-    volumes: [cloudConfigVolume('config-accm'), CA_VOLUME, HOST_VOLUME],
+    env: parts.variables({ CLOUD_CONFIG: `${parts.CONFIG_FOLDER}/cloud.conf` }),
+    volumeMounts: [parts.HOST_MOUNT, parts.mount('config-accm', parts.CONFIG_FOLDER), parts.CA_MOUNT],
+    volumes: [parts.cloudConfigVolume('config-accm'), parts.CA_VOLUME, parts.HOST_VOLUME],
   }),
   bootstrap: () => ({
     binary: BINARY,
@@ -44,12 +33,12 @@ export const AWS: Platform = {
       '--cloud-provider=aws',
       '--use-service-account-credentials=false',
       '--controllers=cloud-node',
-      BOOTSTRAP_KUBECONFIG_FLAG,
+      parts.BOOTSTRAP_KUBECONFIG_FLAG,
       '--leader-elect=false',
       '-v=2',
     ],
-    volumeMounts: [HOST_MOUNT],
-    volumes: [HOST_VOLUME],
+    volumeMounts: [parts.HOST_MOUNT],
+    volumes: [parts.HOST_VOLUME],
   }),
   extras: awsLoadBalancerTypePolicy,
 };

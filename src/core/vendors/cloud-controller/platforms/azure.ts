@@ -4,23 +4,7 @@ import { grant, role, serviceAccount } from '../../../kube/rbac';
 import { JsonObject } from '../../../util/json';
 import { allow, holdLease, READ } from '../access';
 import { azureIdleTimeoutPolicy, azureOwnNodePolicy } from '../admission';
-import {
-  BOOTSTRAP_KUBECONFIG_FLAG,
-  CA_MOUNT,
-  CA_VOLUME,
-  cloudConfigVolume,
-  clusterNameFlag,
-  CONFIG_FOLDER,
-  CONTROLLER,
-  CREDENTIALS_INJECTOR,
-  HOST_MOUNT,
-  HOST_VOLUME,
-  leaderElectionFlags,
-  mount,
-  secretVolume,
-  SYSTEM_NAMESPACE,
-  variables,
-} from '../parts';
+import * as parts from '../parts';
 import { Platform, Settings } from '../platform';
 import { handOverCommand } from '../start-script';
 
@@ -31,8 +15,8 @@ const BOOTSTRAP_PORT = 10267;
 
 const NODE_NAME = fieldVariable('NODE_NAME', 'spec.nodeName');
 const NODE_FLAGS = ['--node-name=$(NODE_NAME)', '--wait-routes=false'];
-const CREDENTIALS_MOUNT = mount('cloud-sa-volume', '/etc/azure/credentials');
-const CREDENTIALS_VOLUME = secretVolume('cloud-sa-volume', 'azure-cloud-credentials');
+const CREDENTIALS_MOUNT = parts.mount('cloud-sa-volume', '/etc/azure/credentials');
+const CREDENTIALS_VOLUME = parts.secretVolume('cloud-sa-volume', 'azure-cloud-credentials');
 const CREDENTIALS_FLAG = '--creds-path=/etc/azure/credentials';
 
 const BOTH_CLOUDS = {
@@ -49,11 +33,11 @@ const BOTH_CLOUDS = {
 };
 
 const MERGED = 'merged-cloud-config';
-const TOKEN_MOUNT = mount('bound-sa-token', '/var/run/secrets/openshift/serviceaccount');
+const TOKEN_MOUNT = parts.mount('bound-sa-token', '/var/run/secrets/openshift/serviceaccount');
 const PUBLIC_CLOUD_VOLUMES = [
   CREDENTIALS_VOLUME,
-  CA_VOLUME,
-  HOST_VOLUME,
+  parts.CA_VOLUME,
+  parts.HOST_VOLUME,
   {
     name: 'bound-sa-token',
     projected: { sources: [{ serviceAccountToken: { audience: 'openshift', path: 'token' } }] },
@@ -67,35 +51,41 @@ export const AZURE: Platform = {
   controller: (settings) => ({
     binary: CONTROLLER_BINARY,
     flags: controllerFlags(settings, 3, ['--concurrent-service-syncs=10']),
-    env: variables({
-      CLOUD_CONFIG: `${CONFIG_FOLDER}/cloud.conf`,
+    env: parts.variables({
+      CLOUD_CONFIG: `${parts.CONFIG_FOLDER}/cloud.conf`,
       OCP_INFRASTRUCTURE_NAME: settings.infrastructureName,
     }),
-    volumeMounts: [HOST_MOUNT, mount(MERGED, CONFIG_FOLDER), CREDENTIALS_MOUNT, CA_MOUNT, TOKEN_MOUNT],
-    volumes: [cloudConfigVolume('config-accm'), ...PUBLIC_CLOUD_VOLUMES],
+    volumeMounts: [
+      parts.HOST_MOUNT,
+      parts.mount(MERGED, parts.CONFIG_FOLDER),
+      CREDENTIALS_MOUNT,
+      parts.CA_MOUNT,
+      TOKEN_MOUNT,
+    ],
+    volumes: [parts.cloudConfigVolume('config-accm'), ...PUBLIC_CLOUD_VOLUMES],
     pod: { initContainers: [publicCloudInjector('config-accm')] },
   }),
   nodeManager: () => ({
     binary: NODE_MANAGER_BINARY,
     flags: [...NODE_FLAGS, '--enable-deprecated-beta-topology-labels'],
     env: [NODE_NAME],
-    volumeMounts: [mount(MERGED, '/etc/kubernetes'), CA_MOUNT, TOKEN_MOUNT],
+    volumeMounts: [parts.mount(MERGED, '/etc/kubernetes'), parts.CA_MOUNT, TOKEN_MOUNT],
     volumes: PUBLIC_CLOUD_VOLUMES,
-    pod: { initContainers: [publicCloudInjector(HOST_VOLUME.name)] },
+    pod: { initContainers: [publicCloudInjector(parts.HOST_VOLUME.name)] },
   }),
   bootstrap: () => ({
     binary: 'cloud-controller-manager',
     flags: [
       '--cloud-provider=azure',
       '--controllers=cloud-node',
-      BOOTSTRAP_KUBECONFIG_FLAG,
+      parts.BOOTSTRAP_KUBECONFIG_FLAG,
       '--cloud-config=/etc/kubernetes/bootstrap-configs/cloud.conf',
       '--leader-elect=false',
       `--port=${BOOTSTRAP_PORT}`,
       '-v=2',
     ],
-    volumeMounts: [HOST_MOUNT],
-    volumes: [HOST_VOLUME],
+    volumeMounts: [parts.HOST_MOUNT],
+    volumes: [parts.HOST_VOLUME],
     container: {
       livenessProbe: {
         httpGet: { path: '/healthz', port: BOOTSTRAP_PORT },
@@ -109,9 +99,9 @@ export const AZURE: Platform = {
   extras: ({ namespace }) => [
     ...resourceLockAccess(),
     ...grant(
-      role(undefined, `azure-${CONTROLLER}`, [allow(READ, ['endpointslices'], 'discovery.k8s.io')]),
-      serviceAccount(namespace, CONTROLLER),
-      `${CONTROLLER}:azure-${CONTROLLER}`,
+      role(undefined, `azure-${parts.CONTROLLER}`, [allow(READ, ['endpointslices'], 'discovery.k8s.io')]),
+      serviceAccount(namespace, parts.CONTROLLER),
+      `${parts.CONTROLLER}:azure-${parts.CONTROLLER}`,
     ),
     ...azureOwnNodePolicy(namespace),
     ...azureIdleTimeoutPolicy(),
@@ -120,13 +110,13 @@ export const AZURE: Platform = {
 
 const STACK_CONFIG = { CLOUD_CONFIG: '/etc/cloud-config/cloud.conf' };
 const STACK_ENDPOINTS = { AZURE_ENVIRONMENT_FILEPATH: '/etc/cloud-config-original/endpoints.conf' };
-const STACK_CONFIG_VOLUME = cloudConfigVolume('config-accm', { endpoints: 'endpoints.conf' });
-const STACK_VOLUMES = [CREDENTIALS_VOLUME, CA_VOLUME, { name: 'cloud-config', emptyDir: {} }];
+const STACK_CONFIG_VOLUME = parts.cloudConfigVolume('config-accm', { endpoints: 'endpoints.conf' });
+const STACK_VOLUMES = [CREDENTIALS_VOLUME, parts.CA_VOLUME, { name: 'cloud-config', emptyDir: {} }];
 const STACK_MOUNTS = [
-  HOST_MOUNT,
-  mount('config-accm', '/etc/cloud-config-original'),
-  mount('cloud-config', '/etc/cloud-config'),
-  CA_MOUNT,
+  parts.HOST_MOUNT,
+  parts.mount('config-accm', '/etc/cloud-config-original'),
+  parts.mount('cloud-config', '/etc/cloud-config'),
+  parts.CA_MOUNT,
 ];
 
 export const AZURE_STACK_HUB: Platform = {
@@ -135,17 +125,17 @@ export const AZURE_STACK_HUB: Platform = {
   controller: (settings) => ({
     binary: CONTROLLER_BINARY,
     flags: controllerFlags(settings, 6, []),
-    env: variables({ ...STACK_CONFIG, OCP_INFRASTRUCTURE_NAME: settings.infrastructureName, ...STACK_ENDPOINTS }),
+    env: parts.variables({ ...STACK_CONFIG, OCP_INFRASTRUCTURE_NAME: settings.infrastructureName, ...STACK_ENDPOINTS }),
     volumeMounts: STACK_MOUNTS,
-    volumes: [STACK_CONFIG_VOLUME, HOST_VOLUME, ...STACK_VOLUMES],
+    volumes: [STACK_CONFIG_VOLUME, parts.HOST_VOLUME, ...STACK_VOLUMES],
     pod: { initContainers: [stackHubInjector()] },
   }),
   nodeManager: () => ({
     binary: NODE_MANAGER_BINARY,
     flags: [...NODE_FLAGS, '--use-instance-metadata=false', '--cloud-config=$(CLOUD_CONFIG)', '--v=6'],
-    env: [NODE_NAME, ...variables({ ...STACK_ENDPOINTS, ...STACK_CONFIG })],
+    env: [NODE_NAME, ...parts.variables({ ...STACK_ENDPOINTS, ...STACK_CONFIG })],
     volumeMounts: STACK_MOUNTS,
-    volumes: [HOST_VOLUME, STACK_CONFIG_VOLUME, ...STACK_VOLUMES],
+    volumes: [parts.HOST_VOLUME, STACK_CONFIG_VOLUME, ...STACK_VOLUMES],
     pod: { initContainers: [stackHubInjector()] },
   }),
   extras: resourceLockAccess,
@@ -161,8 +151,8 @@ function controllerFlags(settings: Settings, verbosity: number, tuning: readonly
     '--configure-cloud-routes=false',
     '--use-service-account-credentials=true',
     '--bind-address=127.0.0.1',
-    clusterNameFlag(settings),
-    ...leaderElectionFlags(settings),
+    parts.clusterNameFlag(settings),
+    ...parts.leaderElectionFlags(settings),
     ...settings.tlsFlags,
     '--secure-port=0',
   ];
@@ -172,7 +162,7 @@ function publicCloudInjector(sourceVolume: string): JsonObject {
   const [from, to] = ['/etc/cloud-config', '/etc/merged-cloud-config'];
   const identityFlags = ['--disable-identity-extension-auth', '--enable-azure-workload-identity=true'];
   return {
-    ...injector(mount(sourceVolume, from), { name: MERGED, mountPath: to }),
+    ...injector(parts.mount(sourceVolume, from), { name: MERGED, mountPath: to }),
     command: handOverCommand(INJECTOR_BINARY, [...mergeFlags(from, to), ...identityFlags, CREDENTIALS_FLAG], from, to),
   };
 }
@@ -180,7 +170,7 @@ function publicCloudInjector(sourceVolume: string): JsonObject {
 function stackHubInjector(): JsonObject {
   const [from, to] = ['/tmp/cloud-config', '/tmp/merged-cloud-config'];
   return {
-    ...injector(mount('config-accm', from), { name: 'cloud-config', mountPath: to }),
+    ...injector(parts.mount('config-accm', from), { name: 'cloud-config', mountPath: to }),
     command: [INJECTOR_BINARY],
     args: [...mergeFlags(from, to), CREDENTIALS_FLAG],
   };
@@ -189,7 +179,7 @@ function stackHubInjector(): JsonObject {
 /** The init container that writes a copy of cloud.conf with the Secret's credentials in it. */
 function injector(source: JsonObject, output: JsonObject): JsonObject {
   return {
-    name: CREDENTIALS_INJECTOR,
+    name: parts.CREDENTIALS_INJECTOR,
     resources: {},
     terminationMessagePolicy: 'FallbackToLogsOnError',
     volumeMounts: [source, output, CREDENTIALS_MOUNT],
@@ -202,11 +192,11 @@ function mergeFlags(from: string, to: string): string[] {
 
 function resourceLockAccess(): KubeObject[] {
   const name = 'azure-cloud-provider';
-  const lockHolder = role(SYSTEM_NAMESPACE, name, holdLease('aks-managed-resource-locker'));
+  const lockHolder = role(parts.SYSTEM_NAMESPACE, name, holdLease('aks-managed-resource-locker'));
   lockHolder.metadata.annotations = {
     'capability.openshift.io/name': 'CloudControllerManager',
     'include.release.openshift.io/self-managed-high-availability': 'true',
     'include.release.openshift.io/single-node-developer': 'true',
   };
-  return grant(lockHolder, serviceAccount(SYSTEM_NAMESPACE, name), `${name}:${name}`);
+  return grant(lockHolder, serviceAccount(parts.SYSTEM_NAMESPACE, name), `${name}:${name}`);
 }

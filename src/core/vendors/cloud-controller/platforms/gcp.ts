@@ -1,20 +1,7 @@
 import { grant, role, serviceAccount } from '../../../kube/rbac';
 import { allow } from '../access';
 import { gcpNetworkTierPolicy } from '../admission';
-import {
-  CA_MOUNT,
-  CA_VOLUME,
-  cloudConfigVolume,
-  clusterNameFlag,
-  CONFIG_FOLDER,
-  HOST_MOUNT,
-  HOST_VOLUME,
-  leaderElectionFlags,
-  mount,
-  secretVolume,
-  SYSTEM_NAMESPACE,
-  variables,
-} from '../parts';
+import * as parts from '../parts';
 import { Platform } from '../platform';
 
 const NAME = 'gcp-cloud-controller-manager';
@@ -36,27 +23,27 @@ export const GCP: Platform = {
       '--configure-cloud-routes=false',
       '--use-service-account-credentials=true',
       '--bind-address=127.0.0.1',
-      clusterNameFlag(settings),
-      ...leaderElectionFlags(settings),
+      parts.clusterNameFlag(settings),
+      ...parts.leaderElectionFlags(settings),
       ...settings.tlsFlags,
       '--secure-port=0',
     ],
-    env: variables({
-      CLOUD_CONFIG: `${CONFIG_FOLDER}/cloud.conf`,
+    env: parts.variables({
+      CLOUD_CONFIG: `${parts.CONFIG_FOLDER}/cloud.conf`,
       OCP_INFRASTRUCTURE_NAME: settings.infrastructureName,
       GOOGLE_APPLICATION_CREDENTIALS: '/etc/cloud-sa/service_account.json',
     }),
     volumeMounts: [
-      HOST_MOUNT,
-      mount('config-gccm', CONFIG_FOLDER),
-      mount('cloud-sa-volume', '/etc/cloud-sa'),
-      CA_MOUNT,
+      parts.HOST_MOUNT,
+      parts.mount('config-gccm', parts.CONFIG_FOLDER),
+      parts.mount('cloud-sa-volume', '/etc/cloud-sa'),
+      parts.CA_MOUNT,
     ],
     volumes: [
-      cloudConfigVolume('config-gccm'),
-      HOST_VOLUME,
-      secretVolume('cloud-sa-volume', 'gcp-ccm-cloud-credentials'),
-      CA_VOLUME,
+      parts.cloudConfigVolume('config-gccm'),
+      parts.HOST_VOLUME,
+      parts.secretVolume('cloud-sa-volume', 'gcp-ccm-cloud-credentials'),
+      parts.CA_VOLUME,
     ],
   }),
   extras: () => {
@@ -64,7 +51,7 @@ export const GCP: Platform = {
     return [
       ...grant(
         role(undefined, NAME, rules),
-        serviceAccount(SYSTEM_NAMESPACE, 'cloud-provider'),
+        serviceAccount(parts.SYSTEM_NAMESPACE, 'cloud-provider'),
         `${NAME}:cloud-provider`,
       ),
       ...gcpNetworkTierPolicy(),

@@ -1,21 +1,11 @@
 import { JsonObject } from '../../../util/json';
-import {
-  CA_MOUNT,
-  CA_VOLUME,
-  CLOUD_CONFIG_MAP,
-  CONTROLLER_PORT,
-  HOST_MOUNT,
-  HOST_VOLUME,
-  leaderElectionFlags,
-  secretVolume,
-  variables,
-} from '../parts';
+import * as parts from '../parts';
 import { Platform, Program, Settings } from '../platform';
 
 const CONFIG_FILE = '/etc/ibm/cloud.conf';
 const CREDENTIALS = 'ibm-cloud-credentials';
 const REQUESTS = { cpu: '75m', memory: '60Mi' };
-const HEALTH = { path: '/healthz', port: CONTROLLER_PORT, scheme: 'HTTPS' };
+const HEALTH = { path: '/healthz', port: parts.CONTROLLER_PORT, scheme: 'HTTPS' };
 
 export const IBM_CLOUD: Platform = {
   type: 'IBMCloud',
@@ -56,22 +46,22 @@ function ibmProvider(settings: Settings, { flags, env, probe }: Differences): Pr
       '--cloud-provider=ibm',
       `--cloud-config=${CONFIG_FILE}`,
       '--profiling=false',
-      ...leaderElectionFlags(settings),
+      ...parts.leaderElectionFlags(settings),
       ...settings.tlsFlags,
       '--v=2',
     ],
-    env: variables({ VPCCTL_CLOUD_CONFIG: CONFIG_FILE, ...env }),
+    env: parts.variables({ VPCCTL_CLOUD_CONFIG: CONFIG_FILE, ...env }),
     volumeMounts: [
-      HOST_MOUNT,
-      { name: CLOUD_CONFIG_MAP, mountPath: '/etc/ibm' },
+      parts.HOST_MOUNT,
+      { name: parts.CLOUD_CONFIG_MAP, mountPath: '/etc/ibm' },
       { name: CREDENTIALS, mountPath: '/etc/vpc' },
-      CA_MOUNT,
+      parts.CA_MOUNT,
     ],
     volumes: [
-      CA_VOLUME,
-      HOST_VOLUME,
-      { name: CLOUD_CONFIG_MAP, configMap: { name: CLOUD_CONFIG_MAP, defaultMode } },
-      secretVolume(CREDENTIALS, CREDENTIALS, { defaultMode }),
+      parts.CA_VOLUME,
+      parts.HOST_VOLUME,
+      { name: parts.CLOUD_CONFIG_MAP, configMap: { name: parts.CLOUD_CONFIG_MAP, defaultMode } },
+      parts.secretVolume(CREDENTIALS, CREDENTIALS, { defaultMode }),
     ],
     container: { livenessProbe: { ...probe, initialDelaySeconds: 300, timeoutSeconds: 160 } },
     pod: { terminationGracePeriodSeconds: 90 },

@@ -1,18 +1,7 @@
 import { fieldVariable } from '../../../kube/pods';
 import { grant, role, serviceAccount } from '../../../kube/rbac';
 import { allow, READ } from '../access';
-import {
-  CA_MOUNT,
-  CA_VOLUME,
-  cloudConfigVolume,
-  clusterNameFlag,
-  HOST_MOUNT,
-  HOST_VOLUME,
-  leaderElectionFlags,
-  mount,
-  SYSTEM_NAMESPACE,
-  variables,
-} from '../parts';
+import * as parts from '../parts';
 import { Platform } from '../platform';
 
 const NAME = 'nutanix-cloud-controller-manager';
@@ -31,28 +20,32 @@ export const NUTANIX: Platform = {
       '--cloud-config=/etc/cloud/nutanix_config.json',
       '--controllers=*',
       '--configure-cloud-routes=false',
-      clusterNameFlag(settings),
+      parts.clusterNameFlag(settings),
       '--use-service-account-credentials=true',
-      ...leaderElectionFlags(settings),
+      ...parts.leaderElectionFlags(settings),
       ...settings.tlsFlags,
       '--secure-port=0',
     ],
     env: [
-      ...variables({
+      ...parts.variables({
         OCP_INFRASTRUCTURE_NAME: settings.infrastructureName,
         NUTANIX_SECRET_NAMESPACE: settings.namespace,
         NUTANIX_SECRET_NAME: 'nutanix-credentials',
       }),
       fieldVariable('POD_NAMESPACE', 'metadata.namespace'),
     ],
-    volumeMounts: [mount('nutanix-config', '/etc/cloud'), HOST_MOUNT, CA_MOUNT],
-    volumes: [cloudConfigVolume('nutanix-config', { 'cloud.conf': 'nutanix_config.json' }), CA_VOLUME, HOST_VOLUME],
+    volumeMounts: [parts.mount('nutanix-config', '/etc/cloud'), parts.HOST_MOUNT, parts.CA_MOUNT],
+    volumes: [
+      parts.cloudConfigVolume('nutanix-config', { 'cloud.conf': 'nutanix_config.json' }),
+      parts.CA_VOLUME,
+      parts.HOST_VOLUME,
+    ],
   }),
   extras: ({ namespace }) =>
     [
       role(namespace, NAME, [allow(READ, ['secrets', 'configmaps'])]),
       role(undefined, NAME, [allow([...READ, 'patch'], ['nodes'])]),
     ].flatMap((granted) =>
-      grant(granted, serviceAccount(SYSTEM_NAMESPACE, 'cloud-provider-nutanix'), `${NAME}:${NAME}`),
+      grant(granted, serviceAccount(parts.SYSTEM_NAMESPACE, 'cloud-provider-nutanix'), `${NAME}:${NAME}`),
     ),
 };

@@ -1,22 +1,6 @@
 import { binding, grant, role, serviceAccount } from '../../../kube/rbac';
 import { allow, READ } from '../access';
-import {
-  CA_MOUNT,
-  CA_VOLUME,
-  cloudConfigVolume,
-  clusterNameFlag,
-  CONFIG_FOLDER,
-  CONTROLLER,
-  featureGatesFlag,
-  HOST_MOUNT,
-  HOST_VOLUME,
-  leaderElectionFlags,
-  MIXED_NODES_GATE,
-  mount,
-  secretVolume,
-  SYSTEM_NAMESPACE,
-  variables,
-} from '../parts';
+import * as parts from '../parts';
 import { Platform } from '../platform';
 
 const NAME = 'vsphere-cloud-controller-manager';
@@ -29,7 +13,7 @@ export const VSPHERE: Platform = {
   requests: { cpu: '200m', memory: '128Mi' },
   needsInfrastructureName: true,
   controller: (settings) => {
-    const labelsNodes = settings.featureGates[MIXED_NODES_GATE] ?? true;
+    const labelsNodes = settings.featureGates[parts.MIXED_NODES_GATE] ?? true;
     return {
       binary: `/bin/${NAME}`,
       flags: [
@@ -39,39 +23,39 @@ export const VSPHERE: Platform = {
         '--controllers=*',
         '--configure-cloud-routes=false',
         '--bind-address=127.0.0.1',
-        clusterNameFlag(settings),
-        ...leaderElectionFlags(settings),
-        featureGatesFlag(settings),
+        parts.clusterNameFlag(settings),
+        ...parts.leaderElectionFlags(settings),
+        parts.featureGatesFlag(settings),
         '--use-service-account-credentials=true',
         ...(labelsNodes ? ['--node-labels="$(ADDITIONAL_NODE_LABELS)"'] : []),
         ...settings.tlsFlags,
         '--secure-port=0',
       ],
-      env: variables({
-        CLOUD_CONFIG: `${CONFIG_FOLDER}/cloud.conf`,
+      env: parts.variables({
+        CLOUD_CONFIG: `${parts.CONFIG_FOLDER}/cloud.conf`,
         OCP_INFRASTRUCTURE_NAME: settings.infrastructureName,
         VSPHERE_SECRET_NAMESPACE: settings.namespace,
         VSPHERE_SECRET_NAME: CREDENTIALS,
         ENABLE_ALPHA_DUAL_STACK: 'true',
         ADDITIONAL_NODE_LABELS: labelsNodes ? 'node.openshift.io/platform-type=vsphere' : undefined,
       }),
-      volumeMounts: [HOST_MOUNT, mount('config-vccm', CONFIG_FOLDER), CA_MOUNT],
+      volumeMounts: [parts.HOST_MOUNT, parts.mount('config-vccm', parts.CONFIG_FOLDER), parts.CA_MOUNT],
       volumes: [
-        cloudConfigVolume('config-vccm'),
-        secretVolume('secret-vccm', CREDENTIALS, { optional: true }),
-        CA_VOLUME,
-        HOST_VOLUME,
+        parts.cloudConfigVolume('config-vccm'),
+        parts.secretVolume('secret-vccm', CREDENTIALS, { optional: true }),
+        parts.CA_VOLUME,
+        parts.HOST_VOLUME,
       ],
     };
   },
   extras: ({ namespace }) => {
-    const provider = serviceAccount(SYSTEM_NAMESPACE, NAME);
+    const provider = serviceAccount(parts.SYSTEM_NAMESPACE, NAME);
     return [
       role(namespace, NAME, [allow(READ, ['secrets'])]),
       role(undefined, NAME, [allow(['update'], ['nodes']), allow(['patch'], ['nodes/status'])]),
     ].flatMap((granted) => [
       ...grant(granted, provider, `${NAME}:${NAME}`),
-      binding(role(granted.metadata.namespace, CONTROLLER), provider, `${NAME}:${CONTROLLER}`),
+      binding(role(granted.metadata.namespace, parts.CONTROLLER), provider, `${NAME}:${parts.CONTROLLER}`),
     ]);
   },
 };

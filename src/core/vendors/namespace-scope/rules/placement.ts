@@ -7,10 +7,17 @@ import { CRD_KIND } from '../../../kube/scope';
 import { groupBy } from '../../../util/collections';
 import { nearest } from '../../../util/errors';
 import { deepEqual, getOwn, isRecord, recordsIn } from '../../../util/json';
-import { installationsIn } from '../installations';
 import { MEMBERS_KEY, NO_FINALIZER_LABEL, SCOPE_CRD } from '../names';
 import { SPEC_FIELDS } from '../releases';
-import { configMapKeyOf, hasRestartLabels, namespaceOf, Scope, scopesIn, variablesIn } from '../scopes';
+import {
+  configMapKeyOf,
+  hasRestartLabels,
+  installationsIn,
+  namespaceOf,
+  Scope,
+  scopesIn,
+  variablesIn,
+} from '../scopes';
 
 export const outsideHome: Rule = {
   id: 'namespace-scope-outside-home',

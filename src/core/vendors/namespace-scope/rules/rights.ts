@@ -6,10 +6,9 @@ import { SourcedPod } from '../../../kube/object-set';
 import { ROLE_KIND } from '../../../kube/rbac';
 import { groupBy } from '../../../util/collections';
 import { bindingsOf, projectedRoles, projectingScopes, writtenRoles } from '../bound-roles';
-import { accessLacking, installationsIn } from '../installations';
 import { grantName, OPERATOR_NAME } from '../names';
 import { COPYING_ACCESS, isWildcard, projectedAccess, STANDARD_VERBS, WORKLOAD_WATCH_RULES } from '../projection';
-import { otherMembers, scopesIn } from '../scopes';
+import { accessLacking, installationsIn, otherMembers, scopesIn } from '../scopes';
 
 export const clusterRole: Rule = {
   id: 'namespace-scope-cluster-role',

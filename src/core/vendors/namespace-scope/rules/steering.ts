@@ -8,8 +8,15 @@ import { groupBy } from '../../../util/collections';
 import { deepEqual, recordsIn } from '../../../util/json';
 import { LabelIndex } from '../label-index';
 import { copyLabelValue, MEMBERS_KEY } from '../names';
-import { longRunningReaders, restartObstacle } from '../restarts';
-import { configMapKeyOf, overridesOf, Scope, scopesIn, variablesIn } from '../scopes';
+import {
+  configMapKeyOf,
+  longRunningReaders,
+  overridesOf,
+  restartObstacle,
+  Scope,
+  scopesIn,
+  variablesIn,
+} from '../scopes';
 
 export const unfitConfigmapName: Rule = {
   id: 'namespace-scope-configmap-name',
