@@ -1,13 +1,16 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { relative } from 'node:path';
 import { formatLockFile, LOCK_COMMAND } from '../../core/image/lock-file';
-import { isRegistryHost, normalizeRegistry } from '../../core/image/reference';
+import { isRegistryHost, normalizeRegistry, parseReference } from '../../core/image/reference';
 import { show } from '../../core/util/errors';
 import { writeFileAtomically } from '../../core/util/files';
+import { compareText } from '../../core/util/json';
 import { Arguments, Command, ExitCode, Output, UsageError } from '../command';
 import { APP_FLAG, collect } from '../mirroring/collect';
 import { changesOf, LockChange, LockPlan, planLocks, withChanges } from '../mirroring/lock-plan';
-import { ResolveOptions, resolveTags } from '../registry/resolve';
+import { RegistryClient } from '../registry/client';
+import { DockerCredentials } from '../registry/credentials';
+import { Http, HttpOptions, RegistryError } from '../registry/http';
 
 const DEFAULT_TIMEOUT_SECONDS = 30;
 const DEFAULT_CONCURRENCY = 8;
@@ -99,4 +102,37 @@ function positiveNumber(args: Arguments, flag: string, fallback: number): number
   const value = Number(args.value(flag) ?? fallback);
   if (value > 0 && value <= LARGEST_NUMBER) return value;
   throw new UsageError(`--${flag} is ${show(args.value(flag))}. Give a number above 0, up to ${LARGEST_NUMBER}.`);
+}
+
+export interface ResolveOptions extends HttpOptions {
+  readonly concurrency: number;
+}
+
+interface Resolved {
+  readonly digests: ReadonlyMap<string, string>;
+  readonly failures: readonly { readonly image: string; readonly reason: string }[];
+}
+
+/** Looks up each `repository:tag`, a few at a time. One failure does not stop the others. */
+export async function resolveTags(tags: readonly string[], options: ResolveOptions, output: Output): Promise<Resolved> {
+  const waiting = [...new Set(tags)].sort();
+  const total = waiting.length;
+  const digests = new Map<string, string>();
+  const failures: { image: string; reason: string }[] = [];
+  const notify = (message: string): void => output.err(message);
+  const client = new RegistryClient(new Http(options, notify), new DockerCredentials(options.timeoutMs, notify));
+
+  const work = async (): Promise<void> => {
+    for (let image; (image = waiting.shift());) {
+      try {
+        digests.set(image, await client.digestOf(parseReference(image)!));
+      } catch (error) {
+        if (!(error instanceof RegistryError)) throw error;
+        failures.push({ image, reason: error.message });
+      }
+      output.err(`[${digests.size + failures.length}/${total}] ${image}${digests.has(image) ? '' : ' failed'}`);
+    }
+  };
+  await Promise.all(Array.from({ length: Math.min(options.concurrency, total) }, work));
+  return { digests, failures: failures.sort((left, right) => compareText(left.image, right.image)) };
 }

@@ -1,9 +1,9 @@
 import * as fs from 'node:fs';
 import { rootCertificates } from 'node:tls';
 import { ApiObject, JsonPatch } from 'cdk8s';
+import { CloudControllerManager, CloudPlatform, TlsProfile } from '../../../../src';
 import { ImagePolicy } from '../../../../src/constructs/app/image-policy';
 import { NodeTarget } from '../../../../src/constructs/app/node-target';
-import { CloudControllerManager, CloudPlatform, TlsProfile } from '../../../../src/constructs/vendors/cloud-controller';
 import { containersOf, podTemplatesOf } from '../../../../src/core/kube/pods';
 import { cloudRootsIn } from '../../../../src/core/vendors/cloud-controller/cloud-roots';
 import { PLATFORMS } from '../../../../src/core/vendors/cloud-controller/platforms';

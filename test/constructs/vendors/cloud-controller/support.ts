@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { ChartProps } from 'cdk8s';
-import { CloudControllerManager } from '../../../../src/constructs/vendors/cloud-controller';
+import { CloudControllerManager } from '../../../../src';
 import { tempFolder } from '../../../support/files';
 import { newChart } from '../../../support/synth';
 

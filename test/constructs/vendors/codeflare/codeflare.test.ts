@@ -1,8 +1,8 @@
 import { ApiObject, App, Duration, JsonPatch } from 'cdk8s';
 import { k8s } from 'cdk8s-plus-33';
+import { CatalogSource } from '../../../../src';
 import { ImagePolicy } from '../../../../src/constructs/app/image-policy';
 import { NodeTarget } from '../../../../src/constructs/app/node-target';
-import { CatalogSource } from '../../../../src/constructs/olm';
 import { InstallMethod, Watch } from '../../../../src/constructs/operator';
 import { CodeFlareOperator, InstaScale, Mcad } from '../../../../src/constructs/vendors/codeflare';
 import { RELEASES } from '../../../../src/core/vendors/codeflare/releases';

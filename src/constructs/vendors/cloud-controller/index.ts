@@ -1,2 +1,0 @@
-export * from './cloud-controller-manager';
-export * from './props';
