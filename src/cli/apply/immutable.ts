@@ -1,22 +1,12 @@
 import { groupKindOf, KubeObject } from '../../core/kube/object';
-import { FIELD_MANAGER } from '../../core/kube/phases';
-import { CRD_KIND, isBuiltIn } from '../../core/kube/scope';
+import { DATA_KINDS, FIELD_MANAGER } from '../../core/kube/phases';
+import { isBuiltIn } from '../../core/kube/scope';
 import { recordsIn } from '../../core/util/json';
 import { mayChangeImmutable } from './changes';
 import { Input } from './input';
 import { LiveObjects } from './live';
 import { APPLY, DRY_RUN, send } from './send';
 import { Issue, Session } from './session';
-
-/** Deleting one of these loses what no manifest can bring back. */
-export const DATA_KINDS: readonly string[] = [
-  CRD_KIND,
-  'Namespace',
-  'PersistentVolume',
-  'PersistentVolumeClaim',
-  'VolumeSnapshot.snapshot.storage.k8s.io',
-  'VolumeSnapshotContent.snapshot.storage.k8s.io',
-];
 
 const DENIED = /denied (?:the )?request/;
 const INVALID = /" is invalid\b/;

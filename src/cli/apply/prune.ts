@@ -1,7 +1,6 @@
 import { groupKindOf, identityOf, KubeObject } from '../../core/kube/object';
-import { inSteps } from '../../core/kube/phases';
+import { DATA_KINDS, inSteps } from '../../core/kube/phases';
 import { isBuiltIn, isCrd, kindDefinedBy } from '../../core/kube/scope';
-import { DATA_KINDS } from './immutable';
 import { Inventory } from './inventory';
 import { splitIdentity } from './inventory-format';
 import { readLive } from './live';

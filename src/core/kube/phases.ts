@@ -19,6 +19,16 @@ export const WEBHOOK_KINDS: readonly string[] = [
   'ValidatingWebhookConfiguration.admissionregistration.k8s.io',
 ];
 
+/** Deleting one of these loses what no manifest can bring back. */
+export const DATA_KINDS: readonly string[] = [
+  CRD_KIND,
+  'Namespace',
+  'PersistentVolume',
+  'PersistentVolumeClaim',
+  'VolumeSnapshot.snapshot.storage.k8s.io',
+  'VolumeSnapshotContent.snapshot.storage.k8s.io',
+];
+
 /** Objects of one step do not depend on each other. */
 interface Step {
   readonly phase: Phase;
