@@ -33,9 +33,14 @@ const project = new cdk8s.ConstructLibraryCdk8s({
     // A peer of the above, which npm would leave out of the tarball.
     '@bufbuild/protobuf@^2.17.0',
     'fastest-levenshtein@^1.0.16',
+    'fzstd@^0.1.1',
+    'ignore@^7',
     'js-yaml@^5.6.0',
     're2js@^2.10.0',
     'semver@^7',
+    'tar@^7',
+    // Later majors need a newer Node.
+    'undici@^6',
   ],
   devDeps: ['@types/semver@^7', 'cdk8s-plus-33@^2', 'esbuild@^0.28', 'fast-check@^4.11.0', 'tsx@^4'],
   bin: { 'cdk8s-operator-kit': 'lib/cli/main.js' },
