@@ -1,10 +1,8 @@
 import * as path from 'node:path';
 import { Sourced } from '../../core/kube/object';
-import { isCrd } from '../../core/kube/scope';
 import { findBundles } from '../../core/olm/bundle/read';
 import { groupBy } from '../../core/util/collections';
-import { InputError } from '../../core/util/errors';
-import { displayName, manifestFiles, STDIN } from '../../core/util/files';
+import { manifestFiles, STDIN } from '../../core/util/files';
 import { isRecord, Json } from '../../core/util/json';
 import { describeOrigin } from '../../core/util/origin';
 import { asObject, hasKind, readDocuments } from '../../core/yaml/read';
@@ -49,18 +47,6 @@ export function readInputs(paths: readonly string[], eachEntry: boolean): Inputs
     catalogs: units.flatMap((unit) => partCatalogs(unit.flatMap(({ catalog }) => catalog))).filter(isFilled),
     strays: all.flatMap(({ stray }) => (stray ? [describeOrigin(stray.origin)] : [])),
   };
-}
-
-/** The CRDs in a file, a folder or a bundle. Other documents there are passed over. */
-export function readCrds(given: string): Sourced[] {
-  const crds = readDocuments(given, { onRepeatedKey: () => {} })
-    .filter(({ object }) => object?.kind === 'CustomResourceDefinition')
-    .map(asObject)
-    .filter(({ object }) => isCrd(object));
-  if (crds.length > 0) return crds;
-  throw new InputError(
-    `${displayName(given)}: --crds finds no CustomResourceDefinition here. Give a path that has one.`,
-  );
 }
 
 function readFile(file: string, unit: string): InputFile {

@@ -1,6 +1,7 @@
 import { IConstruct } from 'constructs';
 import { checkCluster } from '../../core/check/cluster';
 import { Finding, formatFinding } from '../../core/check/finding';
+import { NO_TARGET, Target } from '../../core/check/target';
 import { annotateWaiver, EVERY_RULE, isWaivedByAnnotation, partiesTo } from '../../core/check/waivers';
 import { NodePool } from '../../core/kube/taints';
 import { groupBy } from '../../core/util/collections';
@@ -17,7 +18,12 @@ export function checkObjects({ root, clusters, isDraft }: SynthPass): string[] {
   const poolUses = groupBy(nodePools.peek(root) ?? [], ({ user }) => clusterOf(user));
   const implied = groupBy(namespaceWaivers.peek(root) ?? [], ({ user }) => clusterOf(user));
   return clusters.flatMap(({ scope, objects }) => {
-    const findings = checkCluster(objects, VENDORS, { nodePools: poolUses.get(scope)?.map(({ pool }) => pool) ?? [] });
+    const targetsByObject = new Map(objects.map(({ object, construct }) => [object, targetAbove(construct)]));
+    const findings = checkCluster(objects, VENDORS, {
+      nodePools: poolUses.get(scope)?.map(({ pool }) => pool) ?? [],
+      installedCrds: [...new Set(targetsByObject.values())].flatMap(({ crds }) => crds),
+      targetOf: ({ object }) => targetsByObject.get(object) ?? targetAbove(scope),
+    });
     const standing = withoutWaived(findings, objects, implied.get(scope) ?? []);
     return isDraft ? [] : errorsAfterWarning(root, standing);
   });
@@ -56,6 +62,18 @@ function withoutWaived(
 function errorsAfterWarning(scope: IConstruct, findings: readonly Finding[]): string[] {
   for (const finding of findings) if (finding.severity === 'warning') warn(scope, formatFinding(finding));
   return findings.filter(({ severity }) => severity === 'error').map(formatFinding);
+}
+
+/** On each construct that was given a target. */
+export const targets = new ConstructState('target', (): Target => ({ ...NO_TARGET }));
+
+/** The nearest target, from this construct up. */
+export function targetAbove(construct: IConstruct): Target {
+  for (let scope: IConstruct | undefined = construct; scope; scope = scope.node.scope) {
+    const target = targets.peek(scope);
+    if (target) return target;
+  }
+  return NO_TARGET;
 }
 
 /** On a construct, the reason for each rule id that it waives. */

@@ -5,6 +5,7 @@ import { bundleLayout } from './bundle/layout';
 import { Finding, runRules } from './finding';
 import { Cluster, Rule, RuleVendor } from './rule';
 import { CLUSTER_RULES } from './rules';
+import { NO_TARGET } from './target';
 import { EVERY_RULE } from './waivers';
 
 export function clusterRules(vendors: readonly RuleVendor[]): Rule[] {
@@ -15,10 +16,12 @@ export function clusterRules(vendors: readonly RuleVendor[]): Rule[] {
 export function checkCluster(
   entries: readonly Sourced[],
   vendors: readonly (RuleVendor & OperandVendor)[],
-  known: Partial<Pick<Cluster, 'nodePools' | 'installedCrds'>> = {},
+  known: Partial<Pick<Cluster, 'nodePools' | 'installedCrds' | 'targetOf'>> = {},
 ): Finding[] {
   const objects = new ObjectSet(entries);
-  return runRules(clusterRules(vendors), { nodePools: [], ...known, objects, operands: operandsOf(objects, vendors) });
+  const operands = operandsOf(objects, vendors);
+  const cluster: Cluster = { nodePools: [], targetOf: () => NO_TARGET, ...known, objects, operands };
+  return runRules(clusterRules(vendors), cluster, cluster.targetOf);
 }
 
 /** What to tell someone who waives an id that no rule has. Undefined for a good one. */

@@ -4,6 +4,7 @@ import { show } from '../util/errors';
 import { compareText, formatPointer, Json } from '../util/json';
 import { describeOrigin, Origin, originAt } from '../util/origin';
 import { Problem, Rule, Severity } from './rule';
+import { NO_TARGET, TargetFinder } from './target';
 
 export interface Finding extends Omit<Problem, 'severity'> {
   readonly ruleId: string;
@@ -11,16 +12,27 @@ export interface Finding extends Omit<Problem, 'severity'> {
 }
 
 /** Every rule's problems, in a stable order. None carries a value from a Secret. */
-export function runRules<Subject>(rules: readonly Rule<Subject>[], subject: Subject): Finding[] {
+export function runRules<Subject>(
+  rules: readonly Rule<Subject>[],
+  subject: Subject,
+  targetOf: TargetFinder = () => NO_TARGET,
+): Finding[] {
   const findings = rules.flatMap((rule) =>
     Array.from(rule.check(subject), (problem) => ({
       ...problem,
       ...(isInsideSecret(problem.at.object, problem.path ?? []) && { value: undefined }),
       ruleId: rule.id,
-      severity: problem.severity ?? rule.severity,
+      severity: severityOf(problem, rule, targetOf),
     })),
   );
   return findings.sort((left, right) => compareOrigins(left.at.origin, right.at.origin));
+}
+
+function severityOf(problem: Problem, rule: Omit<Rule, 'check'>, targetOf: TargetFinder): Severity {
+  if (problem.severity) return problem.severity;
+  const part = problem.errorUnder ?? rule.errorUnder;
+  if (!part) return rule.severity;
+  return targetOf(problem.at)[part] ? 'error' : 'warning';
 }
 
 function compareOrigins(left: Origin, right: Origin): number {

@@ -2,8 +2,12 @@ import { Sourced } from '../kube/object';
 import { ObjectSet, Operand } from '../kube/object-set';
 import { NodePool } from '../kube/taints';
 import { Json, JsonPath } from '../util/json';
+import { TargetFinder } from './target';
 
 export type Severity = 'error' | 'warning';
+
+/** The part of a target that makes an error of a warning. */
+export type TargetPart = 'kubernetes' | 'complete';
 
 /** What most rules look at: the objects of one cluster, and what else is known of it. */
 export interface Cluster {
@@ -13,6 +17,8 @@ export interface Cluster {
   readonly nodePools: readonly NodePool[];
   /** CRDs that the cluster has already. They are not checked themselves. */
   readonly installedCrds?: readonly Sourced[];
+  /** The target of one of the objects. */
+  readonly targetOf: TargetFinder;
 }
 
 /** One fault, as a rule reports it. */
@@ -29,12 +35,16 @@ export interface Problem {
   readonly fix: string;
   /** Lowers the rule's severity for this problem. */
   readonly severity?: 'warning';
+  /** Makes this problem a warning, and an error where the target of `at` has this part. */
+  readonly errorUnder?: TargetPart;
 }
 
 export interface Rule<Subject = Cluster> {
   /** Kebab-case and stable, since waivers name it. */
   readonly id: string;
   readonly severity: Severity;
+  /** As on a problem, for each one that sets neither this nor `severity`. */
+  readonly errorUnder?: TargetPart;
   /** One sentence for docs/rules.md: what the rule catches. */
   readonly summary: string;
   /** Must not throw on malformed objects, nor change them. */
