@@ -23,6 +23,10 @@ export async function freePort() {
 export interface ClusterOptions {
   /** Whether the server calls admission webhooks. Off by default, as no kubelet runs their pods. */
   webhooks?: boolean;
+  /** Another kube-apiserver than the newest, as `tool` takes it. */
+  apiServer?: string;
+  /** More flags for the kube-apiserver. */
+  flags?: Record<string, string>;
 }
 
 /** A real etcd and kube-apiserver on loopback, with RBAC. There is no kubelet and no controller manager. */
@@ -51,7 +55,7 @@ export class TestCluster {
     };
   }
 
-  async start({ webhooks = false }: ClusterOptions = {}) {
+  async start({ apiServer = 'kube-apiserver', flags = {}, webhooks = false }: ClusterOptions = {}) {
     this.folder = fs.mkdtempSync(path.join(os.tmpdir(), 'operator-kit-cluster-'));
     const file = (name: string) => path.join(this.folder, name);
     const [etcd, peer] = [`http://127.0.0.1:${await freePort()}`, `http://127.0.0.1:${await freePort()}`];
@@ -67,7 +71,7 @@ export class TestCluster {
       'listen-peer-urls': peer,
       'unsafe-no-fsync': true,
     });
-    this.launch('kube-apiserver', {
+    this.launch(apiServer, {
       'etcd-servers': etcd,
       'bind-address': '127.0.0.1',
       'advertise-address': '127.0.0.1',
@@ -83,6 +87,7 @@ export class TestCluster {
       'service-account-signing-key-file': file('sa.key'),
       // No controller makes the default ServiceAccount that this plugin waits for.
       'disable-admission-plugins': `ServiceAccount${webhooks ? '' : ',MutatingAdmissionWebhook,ValidatingAdmissionWebhook'}`,
+      ...flags,
     });
 
     const certificate = file('certs/apiserver.crt');
