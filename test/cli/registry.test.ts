@@ -1,11 +1,19 @@
 import * as fs from 'node:fs';
 import { ServerResponse } from 'node:http';
 import * as path from 'node:path';
-import { DockerCredentials } from '../../src/cli/registry/credentials';
+import { Logins } from '../../src/cli/registry/credentials';
 import { Http } from '../../src/cli/registry/http';
 import { tempFolder } from '../support/files';
 import { digestOf, podWith } from '../support/images';
-import { lockCommand, mockRegistry, Received, servedDigest, serveTags, withEnv } from '../support/registry';
+import {
+  isolatedEnv,
+  lockCommand,
+  mockRegistry,
+  Received,
+  servedDigest,
+  serveTags,
+  withEnv,
+} from '../support/registry';
 
 jest.setTimeout(60_000);
 
@@ -191,8 +199,8 @@ describe('credential helpers', () => {
     "Docker Hub's login is found in %j",
     async (docker) => {
       const DOCKER_CONFIG = tempFolder({ 'config.json': JSON.stringify(docker) });
-      const credential = await withEnv({ ...env, DOCKER_CONFIG }, () =>
-        new DockerCredentials(30_000, () => {}).of('docker.io'),
+      const credential = await withEnv({ ...env, ...isolatedEnv(), DOCKER_CONFIG }, () =>
+        new Logins(30_000, () => {}).of('docker.io', 'library/nginx'),
       );
       expect(credential).toEqual({ basic: AUTH });
       expect(asked()).toBe('https://index.docker.io/v1/');

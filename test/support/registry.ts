@@ -53,6 +53,21 @@ export async function withEnv<T>(env: Record<string, string>, action: () => T | 
   }
 }
 
+/** Variables that hide the logins, proxies and cache of whoever runs the tests. */
+export function isolatedEnv() {
+  const empty = tempFolder();
+  const unset = ['REGISTRY_AUTH_FILE', 'HELM_REGISTRY_CONFIG', 'HELM_REPOSITORY_CONFIG'].concat(
+    ['HTTPS_PROXY', 'HTTP_PROXY', 'NO_PROXY'].flatMap((name) => [name, name.toLowerCase()]),
+  );
+  return {
+    ...Object.fromEntries(unset.map((name) => [name, ''])),
+    DOCKER_CONFIG: empty,
+    XDG_RUNTIME_DIR: empty,
+    XDG_CONFIG_HOME: empty,
+    XDG_CACHE_HOME: empty,
+  };
+}
+
 /** Runs an app in this process, and gives the flags that replay what it collected: far cheaper than a process. */
 export async function replayOf(runApp: () => unknown) {
   const file = tempFile('');
@@ -65,7 +80,7 @@ export async function lockCommand(props: ImagePolicyProps, objects: any[], flags
   const lockFile = props.lockFile ?? path.join(tempFolder(), 'lock.json');
   const app = await replayOf(() => underPolicy({ ...props, lockFile }, ...objects));
   const DOCKER_CONFIG = tempFolder({ 'config.json': typeof docker === 'string' ? docker : JSON.stringify(docker) });
-  const result = await withEnv({ DOCKER_CONFIG }, () => cli('lock', ...app, ...flags));
+  const result = await withEnv({ ...isolatedEnv(), DOCKER_CONFIG }, () => cli('lock', ...app, ...flags));
   return {
     ...result,
     pins: fs.existsSync(lockFile) ? JSON.parse(fs.readFileSync(lockFile, 'utf8')).images : undefined,

@@ -1,20 +1,17 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { relative } from 'node:path';
 import { formatLockFile, LOCK_COMMAND } from '../../core/image/lock-file';
-import { isRegistryHost, normalizeRegistry, parseReference } from '../../core/image/reference';
-import { show } from '../../core/util/errors';
+import { parseReference } from '../../core/image/reference';
 import { writeFileAtomically } from '../../core/util/files';
 import { compareText } from '../../core/util/json';
-import { Arguments, Command, ExitCode, Output, UsageError } from '../command';
+import { Command, ExitCode, Output } from '../command';
 import { APP_FLAG, collect } from '../mirroring/collect';
 import { changesOf, LockChange, LockPlan, planLocks, withChanges } from '../mirroring/lock-plan';
 import { RegistryClient } from '../registry/client';
-import { DockerCredentials } from '../registry/credentials';
-import { Http, HttpOptions, RegistryError } from '../registry/http';
+import { httpOptionsOf, NETWORK_FLAGS, positiveNumber } from '../registry/flags';
+import { HttpOptions, RegistryError } from '../registry/http';
 
-const DEFAULT_TIMEOUT_SECONDS = 30;
 const DEFAULT_CONCURRENCY = 8;
-const LARGEST_NUMBER = 3600;
 const FAULTS = { added: 'missing', updated: 'moved', removed: 'unused' };
 
 export const command: Command = {
@@ -27,15 +24,15 @@ export const command: Command = {
     update: { help: 'Look up the tags that are already pinned too' },
     check: { help: 'Write nothing; exit 1 if the file is out of date. Offline, unless with --update' },
     'from-mirror': { help: "Ask each image's mirror instead of its source" },
-    'plain-http': { value: 'HOST', repeatable: true, help: 'Use HTTP with this registry; loopback needs no flag' },
-    timeout: { value: 'SECONDS', help: `The time allowed for each request (default: ${DEFAULT_TIMEOUT_SECONDS})` },
+    ...NETWORK_FLAGS,
     concurrency: { value: 'N', help: `How many tags to look up at once (default: ${DEFAULT_CONCURRENCY})` },
     json: { help: 'Print {changes: [{file, image, change, digest, previous}], failures: [{image, reason}]}' },
   },
   examples: ['lock', 'lock --update', 'lock --check', 'lock --from-mirror --app "python main.py"'],
 
   async run(args, output) {
-    const options = resolveOptions(args);
+    const concurrency = Math.ceil(positiveNumber(args, 'concurrency', DEFAULT_CONCURRENCY));
+    const options = { ...httpOptionsOf(args), concurrency };
     const isCheck = args.has('check');
     const plans = planLocks(await collect(args, output), args.has('from-mirror'));
     const asked = (plan: LockPlan): string[] =>
@@ -88,22 +85,6 @@ function summarize(plans: LockPlan[], changes: readonly LockChange[], isCheck: b
   return code;
 }
 
-function resolveOptions(args: Arguments): ResolveOptions {
-  const stray = args.values('plain-http').find((host) => !isRegistryHost(host));
-  if (stray) throw new UsageError(`--plain-http is ${show(stray)}. Give a host and port, such as registry.lab:5000.`);
-  return {
-    plainHttpHosts: args.values('plain-http').map(normalizeRegistry),
-    timeoutMs: Math.ceil(positiveNumber(args, 'timeout', DEFAULT_TIMEOUT_SECONDS) * 1000),
-    concurrency: Math.ceil(positiveNumber(args, 'concurrency', DEFAULT_CONCURRENCY)),
-  };
-}
-
-function positiveNumber(args: Arguments, flag: string, fallback: number): number {
-  const value = Number(args.value(flag) ?? fallback);
-  if (value > 0 && value <= LARGEST_NUMBER) return value;
-  throw new UsageError(`--${flag} is ${show(args.value(flag))}. Give a number above 0, up to ${LARGEST_NUMBER}.`);
-}
-
 export interface ResolveOptions extends HttpOptions {
   readonly concurrency: number;
 }
@@ -119,8 +100,7 @@ export async function resolveTags(tags: readonly string[], options: ResolveOptio
   const total = waiting.length;
   const digests = new Map<string, string>();
   const failures: { image: string; reason: string }[] = [];
-  const notify = (message: string): void => output.err(message);
-  const client = new RegistryClient(new Http(options, notify), new DockerCredentials(options.timeoutMs, notify));
+  const client = new RegistryClient(options, (message) => output.err(message));
 
   const work = async (): Promise<void> => {
     for (let image; (image = waiting.shift());) {
@@ -128,7 +108,8 @@ export async function resolveTags(tags: readonly string[], options: ResolveOptio
         digests.set(image, await client.digestOf(parseReference(image)!));
       } catch (error) {
         if (!(error instanceof RegistryError)) throw error;
-        failures.push({ image, reason: error.message });
+        const isUnreachable = /^(ENOTFOUND|EAI_AGAIN|E\w+UNREACH|ECONNREFUSED)$/.test(error.code ?? '');
+        failures.push({ image, reason: error.message + (isUnreachable ? ' Or try --from-mirror.' : '') });
       }
       output.err(`[${digests.size + failures.length}/${total}] ${image}${digests.has(image) ? '' : ' failed'}`);
     }

@@ -21,7 +21,7 @@ function parseChallenges(header: string): Map<string, Map<string, string>> {
 export async function answerChallenge(
   http: Http,
   refusal: Reply,
-  repositoryPath: string,
+  wanted: { readonly path: string; readonly scopes: readonly string[] },
   credential: Credential | undefined,
 ): Promise<string | undefined> {
   const challenges = parseChallenges(refusal.headers.get('www-authenticate') ?? '');
@@ -33,7 +33,9 @@ export async function answerChallenge(
     const realm = bearer.get('realm');
     if (!realm) throw new RegistryError(`${refusal.url.host} wants a token, and names no token service.`);
     const url = http.follow(refusal.url, realm, 'a token service');
-    const parameters = new URLSearchParams({ scope: bearer.get('scope') ?? `repository:${repositoryPath}:pull` });
+    const asked = bearer.get('scope')?.split(' ') ?? [`repository:${wanted.path}:pull`];
+    const parameters = new URLSearchParams();
+    for (const scope of new Set([...asked, ...wanted.scopes])) parameters.append('scope', scope);
     if (bearer.has('service')) parameters.set('service', bearer.get('service')!);
     const reply = await http.send(tokenRequest(url, parameters, credential));
     if ([400, 401, 403].includes(reply.status)) return undefined;
@@ -54,8 +56,11 @@ function tokenRequest(url: URL, parameters: URLSearchParams, credential: Credent
       refresh_token: credential.identityToken,
       client_id: 'cdk8s-operator-kit',
     };
-    return { method: 'POST', url, headers: {}, body: new URLSearchParams([...parameters, ...Object.entries(grant)]) };
+    // OAuth takes the scopes as one field.
+    const form = { ...Object.fromEntries(parameters), scope: parameters.getAll('scope').join(' '), ...grant };
+    const headers = { 'content-type': 'application/x-www-form-urlencoded' };
+    return { method: 'POST', url, headers, body: String(new URLSearchParams(form)) };
   }
-  for (const [name, value] of parameters) url.searchParams.set(name, value);
+  for (const [name, value] of parameters) url.searchParams.append(name, value);
   return { method: 'GET', url, headers: credential?.basic ? { authorization: `Basic ${credential.basic}` } : {} };
 }

@@ -24,27 +24,67 @@ const DOCKER_HUB_SERVER = 'https://index.docker.io/v1/';
 /** The user name by which a helper says that its secret is a refresh token. */
 const TOKEN_USER = '<token>';
 
-/** What `docker login` has stored. Nothing is read until a registry asks for a credential. */
-export class DockerCredentials {
-  private readonly file = join(process.env.DOCKER_CONFIG || join(homedir(), '.docker'), 'config.json');
+/** Where Docker, Podman and Helm keep their logins, in the order in which they are tried. */
+function loginFiles(): string[] {
+  const { REGISTRY_AUTH_FILE, DOCKER_CONFIG, XDG_RUNTIME_DIR, XDG_CONFIG_HOME, HELM_REGISTRY_CONFIG } = process.env;
+  const configs = XDG_CONFIG_HOME || join(homedir(), '.config');
+  return [
+    REGISTRY_AUTH_FILE,
+    join(DOCKER_CONFIG || join(homedir(), '.docker'), 'config.json'),
+    XDG_RUNTIME_DIR && join(XDG_RUNTIME_DIR, 'containers/auth.json'),
+    join(configs, 'containers/auth.json'),
+    HELM_REGISTRY_CONFIG || join(configs, 'helm/registry/config.json'),
+  ].filter((file): file is string => Boolean(file));
+}
+
+/** What `docker login` and its like have stored. Nothing is read until a registry asks for a credential. */
+export class Logins {
+  private readonly files: LoginFile[];
+
+  constructor(timeoutMs: number, notify: (message: string) => void) {
+    this.files = loginFiles().map((file) => new LoginFile(file, timeoutMs, notify));
+  }
+
+  /** The login for the longest part of the repository's path, in any file; else the first for its registry. */
+  public async of(registry: string, path: string): Promise<Credential | undefined> {
+    for (const steps = path.split('/'); steps.length > 0; steps.pop()) {
+      for (const file of this.files) {
+        const credential = file.forPath([registry, ...steps].join('/'));
+        if (credential) return credential;
+      }
+    }
+    for (const file of this.files) {
+      const credential = await file.forRegistry(registry);
+      if (credential) return credential;
+    }
+    return undefined;
+  }
+}
+
+class LoginFile {
   private readonly byRegistry = new Map<string, Promise<Credential | undefined>>();
   private config?: JsonObject;
 
   constructor(
+    private readonly file: string,
     private readonly timeoutMs: number,
     private readonly notify: (message: string) => void,
   ) {}
 
-  public of(registry: string): Promise<Credential | undefined> {
+  public forPath(path: string): Credential | undefined {
+    return fromAuths(entryFor((this.config ??= this.readConfig()).auths, path));
+  }
+
+  public forRegistry(registry: string): Promise<Credential | undefined> {
     if (!this.byRegistry.has(registry)) this.byRegistry.set(registry, this.find(registry));
     return this.byRegistry.get(registry)!;
   }
 
   private async find(registry: string): Promise<Credential | undefined> {
-    const { auths, credHelpers, credsStore } = (this.config ??= this.readConfig());
+    const { credHelpers, credsStore } = (this.config ??= this.readConfig());
     const helper = entryFor(credHelpers, registry) ?? credsStore;
     const fromHelper = helper ? await this.askHelper(helper, registry) : undefined;
-    return fromHelper ?? fromAuths(entryFor(auths, registry));
+    return fromHelper ?? this.forPath(registry);
   }
 
   private readConfig(): JsonObject {
@@ -53,7 +93,7 @@ export class DockerCredentials {
       const text = readText(this.file);
       const config = text.trim() === '' ? {} : parseJsonObject(text);
       if (config) return config;
-      throw new InputError(`${this.file} is not a JSON object. Mend it, or point DOCKER_CONFIG at another folder.`);
+      throw new InputError(`${this.file} is not a JSON object. Mend it, or remove it and log in again.`);
     } catch (error) {
       throw error instanceof InputError ? new RegistryError(error.message) : error;
     }
@@ -84,13 +124,15 @@ export class DockerCredentials {
   }
 }
 
-/** Keys may be bare hosts or URLs, and Docker Hub has several names. */
-function entryFor(entries: Json, registry: string): Json {
+/** A key is a host, a host and a path, or a URL, whose path means nothing. Docker Hub has several names. */
+function entryFor(entries: Json, wanted: string): Json {
   if (!isRecord(entries)) return undefined;
-  if (Object.hasOwn(entries, registry)) return entries[registry];
+  if (Object.hasOwn(entries, wanted)) return entries[wanted];
   const key = Object.keys(entries).find((server) => {
-    const host = normalizeRegistry(server.replace(/^https?:\/\//, '').split('/')[0]);
-    return (host === DOCKER_HUB_API ? DOCKER_HUB : host) === registry;
+    const bare = server.replace(/^https?:\/\/([^/]*).*/, '$1').replace(/(\/v[12])?\/?$/, '');
+    const [host, ...path] = bare.split('/');
+    const registry = normalizeRegistry(host);
+    return [registry === DOCKER_HUB_API ? DOCKER_HUB : registry, ...path].join('/') === wanted;
   });
   return key === undefined ? undefined : entries[key];
 }
