@@ -1,7 +1,7 @@
 import { toYamlStream } from '../../src/core/yaml/write';
 import { crd, crdVersion, csv, deployment, object, workloadSpec } from '../core/diff/fixtures';
 import { cli, startCli } from '../support/cli';
-import { tempFile, tempFolder } from '../support/files';
+import { reference, tempFile, tempFolder } from '../support/files';
 
 const diff = (before: any[], after: any[], ...flags: string[]) =>
   cli('diff', tempFile(before), tempFile(after), ...flags);
@@ -31,6 +31,44 @@ test.each([[[]], [['--json']], [['--markdown']]])('a breaking change exits 1 wit
   const { code, stdout } = await diff([deployment()], [deployment({}, workloadSpec({}, { app: 'b' }))], ...flags);
   expect(code).toBe(1);
   expect(stdout).toContain('spec.selector is immutable');
+});
+
+test('a break shows its id, and a waiver makes a note of it', async () => {
+  const sides = [[deployment()], [deployment({}, workloadSpec({}, { app: 'b' }))]] as [any[], any[]];
+  expect((await diff(...sides)).stdout).toContain('[immutable-field]');
+  expect((await diff(...sides, '--waive', 'crd-removed')).code).toBe(1);
+  const { code, stdout } = await diff(...sides, '--waive', 'crd-removed', '--waive', 'immutable-field', '--json');
+  expect(code).toBe(0);
+  expect(JSON.parse(stdout)).toMatchObject({ breaking: [], notes: [{ id: 'immutable-field', waived: true }] });
+  expect((await diff(...sides, '--waive', 'immutable-field', '--exit-code')).code).toBe(1);
+});
+
+test('--exit-code exits 1 on any difference', async () => {
+  expect((await diff([deployment()], [deployment({}, { replicas: 2 })], '--exit-code')).code).toBe(1);
+  expect((await diff([deployment()], [deployment()], '--exit-code')).code).toBe(0);
+});
+
+test('a field that no longer fits and does not change is a note, and only --olm-v1 makes its CRD a break', async () => {
+  const sides = ['v1', 'v2'].map((name) => reference(`faults/delivery/ratchet-${name}.yaml`));
+  expect(await cli('diff', ...sides)).toMatchObject({ code: 0, stdout: expect.stringMatching(/\* Box b: spec.size/) });
+  expect(await cli('diff', ...sides, '--olm-v1')).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('Only OLM v1 blocks this. [crd-olm-v1]'),
+  });
+});
+
+test('what repeats is folded, unless --all is given', async () => {
+  const side = (release: string, size: object) =>
+    Array.from({ length: 60 }, (_, index) => [
+      { ...crd([crdVersion('v1', { properties: { [`size${index}`]: size } })]), metadata: { name: `k${index}` } },
+      object('apps/v1 Deployment', `d${index}`, { spec: workloadSpec({ image: `quay.example/app:${release}` }) }),
+    ]).flat();
+  const sides = [side('1', {}), side('2', { minimum: 1 })] as [any[], any[]];
+  const { stdout } = await diff(...sides);
+  expect(stdout.split('\n').length).toBeLessThan(30);
+  expect(stdout).toContain('Deployment ops/d0, ops/d1, ops/d10 and 57 more: Its pods change');
+  expect(stdout).toContain('56 more like these');
+  expect((await diff(...sides, '--all')).stdout.match(/gains minimum 1/g)).toHaveLength(60);
 });
 
 test('the same objects as JSON, split over files, are no change', async () => {
@@ -65,6 +103,7 @@ test.each([
     () => [tempFile([deployment()]), bundle(csv('1.0.0'))],
     /is a bundle and .*objects.yaml is not/,
   ],
+  ['a waiver of no known id', () => ['a', 'b', '--waive', 'immutable'], /Use one of immutable-field, /],
   ['two formats', () => ['a', 'b', '--json', '--markdown'], /Keep one/],
 ])('%s exits 2 and prints no plan', async (_, argv, message) => {
   expect(await cli('diff', ...argv())).toEqual({ code: 2, stdout: '', stderr: expect.stringMatching(message) });

@@ -64,8 +64,8 @@ describe('published bundles', () => {
 
   test("Cryostat's upgrade has no edge of its own, and keeps its selector", async () => {
     const plan = await upgradeOf('cryostat-operator');
+    expect(lines(plan.notes)).toContainEqual(expect.stringContaining('the edge from cryostat-operator.v4.1.1'));
     expect(lines(plan.breaking)).toEqual([
-      expect.stringContaining('does not replace the installed cryostat-operator.v4.1.1'),
       expect.stringMatching(/cryostats.*secretName gains minLength 1/),
       expect.stringMatching(/cryostats.*gains x-kubernetes-validations/),
     ]);

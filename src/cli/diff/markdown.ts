@@ -1,10 +1,13 @@
 import { Plan } from '../../core/diff/plan';
-import { effectSections, Item, objectItems, oneLine, summaryOf } from './sections';
+import { Item } from './fold';
+import { effectSections, objectItems, oneLine, summaryOf } from './sections';
 
 /** For a pull request: the summary and what breaks come first, and the objects are folded away. */
 export function planAsMarkdown(plan: Plan, showsAll: boolean): string {
   const blocks = [`**${summaryOf(plan)}**`];
-  for (const { title, items } of effectSections(plan)) blocks.push(`### ${title}`, items.flatMap(itemLines).join('\n'));
+  for (const { title, items } of effectSections(plan, showsAll)) {
+    blocks.push(`### ${title}`, items.flatMap(itemLines).join('\n'));
+  }
   const objects = objectItems(plan, showsAll);
   if (objects.length > 0) {
     const lines = objects.flatMap(({ mark, subject, lines: fields = [] }) => [
@@ -13,7 +16,7 @@ export function planAsMarkdown(plan: Plan, showsAll: boolean): string {
       ...fields.map((line) => `${line[0]}    ${line.slice(1)}`),
     ]);
     blocks.push(
-      `<details><summary>Objects (${objects.length})</summary>`,
+      `<details><summary>Objects (${plan.added.length + plan.removed.length + plan.changed.length})</summary>`,
       fenced('diff', lines).join('\n'),
       '</details>',
     );

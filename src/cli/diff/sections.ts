@@ -1,66 +1,80 @@
-import { FieldChange, ImageMove, Plan } from '../../core/diff/plan';
+import { FieldChange, ImageMove, Plan, PlanEntry } from '../../core/diff/plan';
 import { unicodeEscape } from '../../core/util/json';
+import { counted, fitted, Item, withRepeatsMerged, withTopicsFolded } from './fold';
 
 const LONGEST_VALUE = 160;
 const CONTEXT_BEFORE_DIFFERENCE = 20;
-const MOST_FIELD_LINES = 20;
+const ROOM_FOR_OBJECTS = 45;
+const ROOM_FOR_A_LIST = 16;
+const MOST_BREAKS_OF_A_KIND = 8;
+const MOST_NOTES_OF_A_TOPIC = 4;
 const SCHEMA_DESCRIPTION = /\.openAPIV3Schema\b.*(?<!\.properties)\.description$/;
 
-/** A plan as text, before it takes the form of a terminal or of Markdown. */
 export interface Section {
   readonly title: string;
   readonly items: readonly Item[];
 }
 
-export interface Item {
-  readonly mark: string;
-  readonly subject: string;
-  readonly message?: string;
-  readonly command?: string;
-  readonly lines?: readonly string[];
-}
-
 /** What happens to the cluster, the worst first. Empty sections are left out. */
-export function effectSections(plan: Plan): Section[] {
+export function effectSections(plan: Plan, showsAll: boolean): Section[] {
+  const folded = (items: Item[], most: number): Item[] =>
+    showsAll ? items : withTopicsFolded(withRepeatsMerged(items), most);
+  const short = (items: Item[]): Item[] => (showsAll ? items : fitted(items, ROOM_FOR_A_LIST));
+  const permissions = plan.permissions.map(({ subject, scope, grants }) => ({
+    mark: '+',
+    subject,
+    message: scope,
+    lines: grants,
+  }));
   return [
-    { title: 'Breaking', items: plan.breaking.map((entry) => ({ mark: '!', ...entry })) },
-    { title: 'Restarts', items: plan.restarts.map((entry) => ({ mark: '~', ...entry })) },
-    { title: 'Images', items: plan.images.map(imageItem) },
-    {
-      title: 'New permissions',
-      items: plan.permissions.map(({ subject, scope, grants }) => ({
-        mark: '+',
-        subject,
-        message: scope,
-        lines: grants,
-      })),
-    },
-    { title: 'Notes', items: plan.notes.map((entry) => ({ mark: '*', ...entry })) },
+    { title: 'Breaking', items: folded(plan.breaking.map(entryItem('!')), MOST_BREAKS_OF_A_KIND) },
+    { title: 'Restarts', items: folded(plan.restarts.map(entryItem('~')), Infinity) },
+    { title: 'Images', items: showsAll ? plan.images.map(imageItem) : shortImageItems(plan.images) },
+    { title: 'New permissions', items: short(permissions) },
+    { title: 'Notes', items: folded(plan.notes.map(entryItem('*')), MOST_NOTES_OF_A_TOPIC) },
   ].filter(({ items }) => items.length > 0);
 }
 
+function entryItem(mark: string): (entry: PlanEntry) => Item {
+  return ({ id, waived, topic, subject, message, command }) => ({
+    mark,
+    subject,
+    message: id ? `${message} [${waived ? 'waived: ' : ''}${id}]` : message,
+    command,
+    topic: id ?? topic,
+  });
+}
+
+/** Where many images move, the moves matter more than who uses them. */
+function shortImageItems(images: readonly ImageMove[]): Item[] {
+  const lines = images.reduce((sum, { subjects }) => sum + 1 + subjects.length, 0);
+  if (lines <= ROOM_FOR_A_LIST) return images.map(imageItem);
+  const items = images.map((move) => ({ ...imageItem(move), lines: [], topic: 'image' }));
+  return withTopicsFolded(items, ROOM_FOR_A_LIST);
+}
+
 export function objectItems(plan: Plan, showsAll: boolean): Item[] {
-  return [
+  const items = [
     ...plan.added.map(({ subject }) => ({ mark: '+', subject })),
     ...plan.removed.map(({ subject }) => ({ mark: '-', subject })),
     ...plan.changed.map(({ subject, previousName, fields }) => ({
       mark: '~',
       subject: previousName ? `${subject} (was ${previousName})` : subject,
-      lines: showsAll ? fields.flatMap((field) => fieldLines(field, Infinity)) : shortFieldLines(fields),
+      ...(showsAll ? { lines: fields.flatMap((field) => fieldLines(field, Infinity)) } : shortFieldLines(fields)),
     })),
   ];
+  // What matters in a CRD's change is among the breaks and notes.
+  const isCrd = ({ mark, subject }: Item): boolean => mark === '~' && subject.startsWith('CustomResourceDefinition ');
+  return showsAll ? items : fitted(items, ROOM_FOR_OBJECTS, isCrd);
 }
 
 /** A CRD's rewording, which is most of its change in a typical release, is only counted. */
-function shortFieldLines(fields: readonly FieldChange[]): string[] {
+function shortFieldLines(fields: readonly FieldChange[]): Pick<Item, 'lines' | 'omitted'> {
   const substance = fields.filter(({ path }) => !SCHEMA_DESCRIPTION.test(path));
-  const lines = substance.flatMap((field) => fieldLines(shortened(field), LONGEST_VALUE));
-  const shown = lines.slice(0, MOST_FIELD_LINES);
-  const rest = [
-    [lines.length - shown.length, 'more line'],
-    [fields.length - substance.length, 'description'],
-  ].flatMap(([count, noun]) => (count ? [`${count} ${noun}${count === 1 ? '' : 's'}`] : []));
-  return rest.length > 0 ? [...shown, `… ${rest.join(' and ')}, which --all shows`] : shown;
+  return {
+    lines: substance.flatMap((field) => fieldLines(shortened(field), LONGEST_VALUE)),
+    omitted: substance.length < fields.length ? counted(fields.length - substance.length, 'description') : undefined,
+  };
 }
 
 /** In a CRD's schema, the wording of a new field would crowd out its type. */
@@ -76,8 +90,15 @@ function withoutDescription(key: string, value: unknown): unknown {
   return key === 'description' && typeof value === 'string' ? undefined : value;
 }
 
+/** Whether the two sides differ. A note alone is no difference. */
+export function differs({ added, changed, removed, restarts, breaking, notes }: Plan): boolean {
+  return (
+    [added, changed, removed, restarts, breaking].some((list) => list.length > 0) || notes.some(({ waived }) => waived)
+  );
+}
+
 export function summaryOf(plan: Plan): string {
-  if (Object.values(plan).every((list) => list.length === 0)) return 'No changes.';
+  if (!differs(plan)) return 'No changes.';
   const { added, changed, removed, restarts, breaking } = plan;
   return (
     `Plan: ${added.length} to add, ${changed.length} to change, ${removed.length} to remove. ` +

@@ -1,73 +1,160 @@
-import { describeObject } from '../kube/object';
+import { describeObject, KubeObject } from '../kube/object';
 import { Crd, CrdVersion } from '../kube/types';
-import { show } from '../util/errors';
-import { compareText, deepEqual, getOwn, isRecord, Json, JsonObject, recordsIn, stringsIn } from '../util/json';
-import { orderlessKey } from './fields';
+import { compareText, isRecord, JsonObject, recordsIn } from '../util/json';
 import { Pair } from './pairs';
-import { withKey } from './paths';
+import { SchemaChange, schemaChanges } from './schema-changes';
 import { Effect } from './vendor';
 
-const BLOCKED = 'OLM v1 blocks this.';
-const NOT_KNOWN = 'a change that is not known to be safe';
+const MOST_CHANGES_NAMED = 2;
 
-/** Says what is unsafe in a keyword's change, if anything. */
-type Judge = (from: Json, to: Json, keyword: string) => string | undefined;
+/** What a cluster holds of one CRD. */
+export interface Stored {
+  /** Its `status.storedVersions`. */
+  readonly versions: readonly string[];
+  /** Its objects, by the version in which they were read. A version that could not be read is absent. */
+  readonly resources: ReadonlyMap<string, readonly KubeObject[]>;
+}
 
-const lowerBound: Judge = (from, to, keyword) =>
-  to !== undefined && !(to <= from) ? moved(keyword, from, to) : undefined;
-const upperBound: Judge = (from, to, keyword) =>
-  to !== undefined && !(to >= from) ? moved(keyword, from, to) : undefined;
-const anyChange: Judge = (from, to, keyword) => moved(keyword, from, to);
+export interface CrdOptions {
+  /** Whether all that OLM v1's upgrade check blocks is a break. */
+  readonly olmV1?: boolean;
+  /** By the name of the CRD. Without an entry, any version and any field may be stored. */
+  readonly stored?: ReadonlyMap<string, Stored>;
+}
 
-/** OLM v1's preflight check blocks any change that it does not know to be safe. */
-const JUDGES: Readonly<Record<string, Judge>> = {
-  description: () => undefined,
-  type: anyChange,
-  default: anyChange,
-  enum: judgeEnum,
-  'x-kubernetes-validations': judgeCelRules,
-  required: (from, to) => {
-    const added = stringsIn(to).filter((name) => !stringsIn(from).includes(name));
-    return added.length > 0 ? `now requires ${added.join(', ')}` : undefined;
-  },
-  ...Object.fromEntries(['minimum', 'minLength', 'minItems', 'minProperties'].map((keyword) => [keyword, lowerBound])),
-  ...Object.fromEntries(['maximum', 'maxLength', 'maxItems', 'maxProperties'].map((keyword) => [keyword, upperBound])),
-};
+/** A change to a schema, and where it lies. */
+interface Finding extends SchemaChange {
+  /** As in `In v1`. */
+  readonly place: string;
+  /** The version whose objects meet the change. */
+  readonly version: string;
+  /** Set for a difference that OLM v1 does not look for. */
+  readonly passesOlm?: boolean;
+}
 
-/** What OLM v1 would block in a CRD's upgrade. Scope and kind are in the table of immutable fields. */
-export function crdEffects({ before, after }: Pair): Effect[] {
-  const subject = describeObject(after);
-  const next = new Map(versionsOf(after).map((version) => [version.name, version]));
-  const effects: Effect[] = [];
-  const breaks = (message: string): number => effects.push({ kind: 'breaking', subject, message });
-  for (const version of versionsOf(before)) {
-    const successor = next.get(version.name);
-    if (!successor) {
-      breaks(removedVersion(version));
-      continue;
-    }
-    for (const fault of schemaFaults(schemaOf(version), schemaOf(successor), '')) {
-      breaks(`In ${version.name}, ${fault}. ${BLOCKED}`);
-    }
-    if (version.served !== false && successor.served === false) {
-      effects.push({
-        kind: 'note',
-        subject,
-        message: `${version.name} is no longer served. Its clients must move to another version.`,
-      });
-    }
-    if (version.storage && !successor.storage) {
-      const message = `${version.name} is no longer the storage version. Migrate its objects before a later release removes it.`;
-      effects.push({ kind: 'note', subject, message });
+/** What a CRD's update refuses or loses. Scope and kind are in the table of immutable fields. */
+export function crdEffects(pair: Pair<Crd>, { olmV1 = false, stored }: CrdOptions): Effect[] {
+  const subject = describeObject(pair.after);
+  const onCluster = stored?.get(pair.after.metadata.name!);
+  // Where the objects were read, each that loses a field is a break of its own.
+  const losesData = ({ harm, version }: Finding): boolean =>
+    harm === 'drops' && (!onCluster || (onCluster.versions.includes(version) && !onCluster.resources.has(version)));
+  const effects = versionEffects(pair, subject, onCluster);
+  const doubts: Finding[] = [];
+  for (const finding of findingsIn(pair)) {
+    const { place, text, harm, isUnknown, passesOlm } = finding;
+    const isBlocked = olmV1 && !passesOlm;
+    if (losesData(finding) && (isBlocked || !olmV1)) {
+      const message = `${place}, ${text}. The API server drops what objects hold there${isBlocked ? ', and OLM v1 blocks this' : ''}.`;
+      effects.push({ kind: 'breaking', id: 'crd-field-removed', subject, message });
+    } else if (isBlocked) {
+      const objection = harm === 'drops' ? 'OLM v1 blocks this.' : 'Only OLM v1 blocks this.';
+      const message = `${place}, ${text}${isUnknown ? ', a change that is not known to be safe' : ''}. ${objection}`;
+      effects.push({ kind: 'breaking', id: 'crd-olm-v1', subject, message });
+    } else if (harm !== 'harmless') {
+      doubts.push(finding);
     }
   }
-  const known = new Set(servedVersionFaults(before));
-  for (const fault of servedVersionFaults(after)) if (!known.has(fault)) breaks(`${fault} ${BLOCKED}`);
-  return effects;
+  return doubts.length > 0 ? [...effects, doubtsNote(subject, doubts)] : effects;
+}
+
+function versionEffects({ before, after }: Pair<Crd>, subject: string, onCluster: Stored | undefined): Effect[] {
+  return versionsOf(before).flatMap((version): Effect[] => {
+    const { name } = version;
+    const successor = versionsOf(after).find((each) => each.name === name);
+    const note = (message: string): Effect => ({ kind: 'note', subject, message });
+    if (!successor) {
+      if (onCluster && !onCluster.versions.includes(name!)) {
+        return [note(`The version ${name} is removed. Nothing is stored in it, but its clients must move to another.`)];
+      }
+      return [{ kind: 'breaking', id: 'crd-version-removed', subject, message: removedVersion(version, !!onCluster) }];
+    }
+    return [
+      ...(version.served !== false && successor.served === false
+        ? [note(`${name} is no longer served. Its clients must move to another version.`)]
+        : []),
+      ...(version.storage && !successor.storage
+        ? [note(`${name} is no longer the storage version. Migrate its objects before a later release removes it.`)]
+        : []),
+    ];
+  });
+}
+
+function removedVersion({ name, storage }: CrdVersion, isKnownStored: boolean): string {
+  const state =
+    storage || isKnownStored
+      ? `The ${storage ? 'storage' : 'stored'} version ${name} is removed, which the API server refuses.`
+      : `The version ${name} is removed, which is refused on any cluster that once stored it.`;
+  return `${state} Keep it with served: false until its objects are migrated and it has left status.storedVersions.`;
+}
+
+/** One note for a CRD, since a release that renews an embedded pod template makes hundreds of such changes. */
+function doubtsNote(subject: string, doubts: readonly Finding[]): Effect {
+  const dropsFirst = [...doubts].sort((left, right) => Number(right.harm === 'drops') - Number(left.harm === 'drops'));
+  const named = dropsFirst.slice(0, MOST_CHANGES_NAMED).map(({ place, text }) => `${place}, ${text}.`);
+  const others = doubts.length - named.length;
+  const more =
+    others > 0 ? ` There ${others === 1 ? 'is 1 more such change' : `are ${others} more such changes`}.` : '';
+  const message = `The API server takes the new schema, which may matter to some objects. ${named.join(' ')}${more}`;
+  return { kind: 'note', topic: 'schema', subject, message };
+}
+
+function findingsIn({ before, after }: Pair<Crd>): Finding[] {
+  const withinVersions = versionsOf(before).flatMap((version) => {
+    const successor = versionsOf(after).find(({ name }) => name === version.name);
+    const changes = successor ? schemaChanges(schemaOf(version), schemaOf(successor)) : [];
+    return changes.map((change) => ({ ...change, place: `In ${version.name}`, version: version.name! }));
+  });
+  const known = new Set(betweenVersions(before).map(({ place, text }) => place + text));
+  const between = betweenVersions(after).filter(({ place, text }) => !known.has(place + text));
+  const moves = storageMove({ before, after });
+  const isMove = (finding: Finding): Finding | undefined =>
+    moves.find(({ version, text }) => version === finding.version && text === finding.text);
+  const seenByOlm = new Set([...withinVersions, ...between].map(isMove));
+  return [
+    ...withinVersions,
+    // A client of the newer version does not see such a field. It is lost only when that version is stored.
+    ...between.map((each): Finding =>
+      each.harm === 'drops' && !isMove(each) ? { ...each, harm: 'may-matter' } : each,
+    ),
+    ...moves.filter((move) => !seenByOlm.has(move)),
+  ];
+}
+
+/** With no conversion webhook, an object of an older served version is read as a newer one unchanged. */
+function betweenVersions(crd: Crd): Finding[] {
+  if (isConverted(crd)) return [];
+  const served = versionsOf(crd)
+    .filter((version) => version.served !== false)
+    .sort((left, right) => compareText(maturityOf(left.name), maturityOf(right.name)));
+  return served.flatMap((older, index) =>
+    served.slice(index + 1).flatMap((newer) =>
+      schemaChanges(schemaOf(older), schemaOf(newer)).map((change) => ({
+        ...change,
+        place: `From ${older.name} to ${newer.name}, both served with no conversion webhook`,
+        version: older.name!,
+      })),
+    ),
+  );
+}
+
+/** The fields that an object loses when it is next written, and so stored in another version with no conversion. */
+function storageMove({ before, after }: Pair<Crd>): Finding[] {
+  const [from, to] = [before, after].map((crd) => versionsOf(crd).find(({ storage }) => storage));
+  if (!from || !to || from.name === to.name || isConverted(after)) return [];
+  if (!versionsOf(after).some(({ name }) => name === from.name)) return [];
+  const place = `From ${from.name} to the new storage version ${to.name}, with no conversion webhook`;
+  return schemaChanges(schemaOf(from), schemaOf(to))
+    .filter(({ harm }) => harm === 'drops')
+    .map((change) => ({ ...change, place, version: from.name!, passesOlm: true }));
+}
+
+export function isConverted(crd: Crd): boolean {
+  return crd.spec?.conversion?.strategy === 'Webhook';
 }
 
 /** A v1beta1 CRD may keep one version and one schema at the top. */
-function versionsOf({ spec }: Crd): CrdVersion[] {
+export function versionsOf({ spec }: Crd): CrdVersion[] {
   const versions = spec?.versions
     ? recordsIn(spec.versions)
     : recordsIn(spec?.version ? [{ name: spec.version, storage: true }] : []);
@@ -78,92 +165,8 @@ function schemaOf(version: CrdVersion): JsonObject {
   return isRecord(version.schema?.openAPIV3Schema) ? version.schema.openAPIV3Schema : {};
 }
 
-function removedVersion({ name, storage }: CrdVersion): string {
-  const state = storage
-    ? `The storage version ${name} is removed, which the API server refuses.`
-    : `The version ${name} is removed, which is refused on any cluster that once stored it.`;
-  return `${state} Keep it with served: false until its objects are migrated and it has left status.storedVersions.`;
-}
-
-/** With no conversion webhook, an object of an older served version is read as a newer one unchanged. */
-function servedVersionFaults(crd: Crd): string[] {
-  if (crd.spec?.conversion?.strategy === 'Webhook') return [];
-  const served = versionsOf(crd)
-    .filter((version) => version.served !== false)
-    .sort((left, right) => compareText(maturityOf(left.name), maturityOf(right.name)));
-  return served.flatMap((older, index) =>
-    served
-      .slice(index + 1)
-      .flatMap((newer) =>
-        schemaFaults(schemaOf(older), schemaOf(newer), '').map(
-          (fault) => `From ${older.name} to ${newer.name}, both served with no conversion webhook, ${fault}.`,
-        ),
-      ),
-  );
-}
-
 /** Sorts as Kubernetes ranks versions: alpha, beta, then stable, and by number within each. */
 function maturityOf(name: unknown): string {
   const match = /^v(\d+)(?:(alpha|beta)(\d+))?$/.exec(String(name));
   return match ? `${match[2] ?? 'stable'} ${match[1].padStart(9)} ${(match[3] ?? '').padStart(9)}` : ` ${name}`;
-}
-
-function schemaFaults(from: JsonObject, to: JsonObject, path: string): string[] {
-  const keywords = [...new Set([...Object.keys(from), ...Object.keys(to)])].sort(compareText);
-  return keywords.flatMap((keyword) => {
-    const [old, next] = [from, to].map((schema) => keywordValue(schema, keyword));
-    if (deepEqual(old, next)) return [];
-    if (keyword === 'properties') return propertyFaults(old, next, path);
-    if (['items', 'additionalProperties'].includes(keyword) && isRecord(old) && isRecord(next)) {
-      return schemaFaults(old, next, `${path}[*]`);
-    }
-    const fault = (getOwn(JUDGES, keyword) ?? judgeUnknown)(old, next, keyword);
-    return fault ? [`${path || 'the object'} ${fault}`] : [];
-  });
-}
-
-/** The server stores a flag that is false as one that is absent. */
-function keywordValue(schema: JsonObject, keyword: string): Json {
-  const value = getOwn(schema, keyword) ?? undefined;
-  return value === false && !['default', 'additionalProperties'].includes(keyword) ? undefined : value;
-}
-
-function propertyFaults(from: Json, to: Json, path: string): string[] {
-  const fields = Object.keys(isRecord(from) ? from : {}).sort(compareText);
-  return fields.flatMap((name) => {
-    const [old, next] = [from[name], getOwn<Json>(to, name)];
-    if (next === undefined) return [`${withKey(path, name)} is removed`];
-    return isRecord(old) && isRecord(next) ? schemaFaults(old, next, withKey(path, name)) : [];
-  });
-}
-
-function judgeEnum(from: Json, to: Json): string | undefined {
-  if (!Array.isArray(from)) return `is now limited to ${show(to)}`;
-  if (!Array.isArray(to)) return judgeUnknown(from, to, 'enum');
-  const kept = new Set(to.map((value) => orderlessKey(value)));
-  const lost = from.filter((value) => !kept.has(orderlessKey(value)));
-  return lost.length > 0 ? `no longer allows ${lost.map(show).join(', ')}` : undefined;
-}
-
-function judgeCelRules(from: Json, to: Json): string | undefined {
-  if (orderlessKey(from) === orderlessKey(to)) return undefined;
-  const [old, next] = [from, to].map((validations) => recordsIn(validations).map(({ rule }) => rule));
-  const only = (verb: string, rules: Json[], others: Json[]): string[] => {
-    const [first, ...more] = rules.filter((rule) => !others.includes(rule));
-    return first
-      ? [`${verb} x-kubernetes-validations rule ${show(first)}${more.length > 0 ? ` and ${more.length} more` : ''}`]
-      : [];
-  };
-  const changes = [...only('gains', next, old), ...only('loses', old, next)];
-  return `${changes.join(', and ') || 'changes the message or options of an x-kubernetes-validations rule'}, ${NOT_KNOWN}`;
-}
-
-function judgeUnknown(from: Json, to: Json, keyword: string): string | undefined {
-  if (orderlessKey(from) === orderlessKey(to)) return undefined;
-  return `${moved(keyword, from, to)}, ${NOT_KNOWN}`;
-}
-
-function moved(keyword: string, from: Json, to: Json): string {
-  if (from === undefined) return `gains ${keyword} ${show(to)}`;
-  return to === undefined ? `loses ${keyword} ${show(from)}` : `changes ${keyword} from ${show(from)} to ${show(to)}`;
 }

@@ -44,13 +44,12 @@ export function csvKinships(areBundles: boolean): Kinship[] {
 /** Whether OLM gets from one CSV to the other, and what the new one asks of a cluster. */
 export function csvEffects(pair: Pair, areBundles: boolean): Effect[] {
   const subject = describeObject(pair.after);
-  const fault = areBundles ? missingBundleEdge(pair) : missingReplaces(pair);
   const notes = [...droppedInstallModes(pair), ...newRequirements(pair)];
   if (areBundles && pair.before.metadata.name === pair.after.metadata.name) {
     notes.push('The CSV changed and its name did not, so clusters that run it get no upgrade. Raise the version.');
   }
   return [
-    ...(fault ? [{ kind: 'breaking' as const, subject, message: fault }] : []),
+    ...(areBundles ? missingBundleEdge(pair, subject) : missingReplaces(pair, subject)),
     ...notes.map((message) => ({ kind: 'note' as const, subject, message })),
   ];
 }
@@ -67,15 +66,22 @@ function isSkipped({ before, after }: Pair<Csv>): boolean {
   );
 }
 
-function missingReplaces(pair: Pair): string | undefined {
-  if (isReplaced(pair)) return undefined;
+function missingReplaces(pair: Pair, subject: string): Effect[] {
+  if (isReplaced(pair)) return [];
   const skipped = isSkipped(pair) ? ' skips and olm.skipRange count only in a catalog.' : '';
-  return `${notReplaced(pair)}, so OLM runs both and they conflict.${skipped} Set replaces to ${show(pair.before.metadata.name)}.`;
+  const message = `${notReplaced(pair)}, so OLM runs both and they conflict.${skipped} Set replaces to ${show(pair.before.metadata.name)}.`;
+  return [{ kind: 'breaking', id: 'upgrade-edge', subject, message }];
 }
 
-function missingBundleEdge(pair: Pair): string | undefined {
-  if (isReplaced(pair) || isSkipped(pair)) return undefined;
-  return `${notReplaced(pair)}, and neither skips nor olm.skipRange covers it. Set one of them, or the catalog's channel must supply the edge.`;
+/** Most published bundles name no predecessor, and leave the edge to their catalog. */
+function missingBundleEdge(pair: Pair<Csv>, subject: string): Effect[] {
+  if (isReplaced(pair) || isSkipped(pair)) return [];
+  if (!pair.after.spec?.replaces) {
+    const message = `It names no predecessor, so the catalog's channel must supply the edge from ${pair.before.metadata.name}.`;
+    return [{ kind: 'note', subject, message }];
+  }
+  const message = `${notReplaced(pair)}, and neither skips nor olm.skipRange covers it. Set one of them, or the catalog's channel must supply the edge.`;
+  return [{ kind: 'breaking', id: 'upgrade-edge', subject, message }];
 }
 
 function notReplaced({ before, after }: Pair<Csv>): string {

@@ -1,29 +1,28 @@
-import { SchemaFault, validateCustomResource } from '../check/schema';
 import { ImageVendor } from '../image/vendor';
+import { hookDeletePoliciesOf, hookEventsOf, isNeverInstalled } from '../kube/helm-hooks';
 import { describeObject, groupKindOf, KubeObject } from '../kube/object';
 import { ObjectSet, OperandVendor } from '../kube/object-set';
 import { isCsv } from '../kube/olm';
-import { CRD_KIND, isCrd, kindDefinedBy } from '../kube/scope';
-import { isInsideSecret } from '../kube/secrets';
-import { Crd } from '../kube/types';
-import { show } from '../util/errors';
-import { compareText, deepEqual } from '../util/json';
-import { crdEffects } from './crd-safety';
+import { isCrd } from '../kube/scope';
+import { compareText } from '../util/json';
+import { crdEffects, CrdOptions } from './crd-safety';
 import { csvEffects, withoutReplacedCsvs } from './csv-upgrade';
 import { imageMoves } from './image-moves';
 import { immutableChanges } from './immutable';
-import { objectChanges, Pair, Pairing, pairObjects } from './pairs';
-import { namedPath } from './paths';
+import { objectChanges, Pair, pairObjects } from './pairs';
 import { newPermissions } from './permissions';
 import { ChangedObject, FieldChange, ObjectName, Plan, PlanEntry } from './plan';
+import { resourceEffects } from './resources';
 import { workloadEffects } from './restarts';
 import { Effect, UpgradeVendor } from './vendor';
 import { operandPairs, pairWorkloads } from './workloads';
 
-export interface DiffOptions {
+export interface DiffOptions extends CrdOptions {
   readonly vendors: readonly (OperandVendor & ImageVendor & UpgradeVendor)[];
   /** Whether each side is a bundle, which OLM installs from a catalog, and not objects that are applied. */
   readonly areBundles?: boolean;
+  /** What the caller has found out by itself. */
+  readonly known?: readonly Effect[];
 }
 
 const DATA_LOST_WITH = new Map([
@@ -32,7 +31,8 @@ const DATA_LOST_WITH = new Map([
 ]);
 
 /** What going from one set of objects to another does to a cluster. */
-export function diffObjects(given: Pair<ObjectSet>, { vendors, areBundles = false }: DiffOptions): Plan {
+export function diffObjects(given: Pair<ObjectSet>, options: DiffOptions): Plan {
+  const { vendors, areBundles = false, olmV1, stored, known = [] } = options;
   const sets = { before: withoutReplacedCsvs(given.before), after: withoutReplacedCsvs(given.after) };
   const [before, after] = [sets.before, sets.after].map(({ all }) => all.map(({ object }) => object));
   const objects = pairObjects(before, after, areBundles);
@@ -42,11 +42,12 @@ export function diffObjects(given: Pair<ObjectSet>, { vendors, areBundles = fals
   const effects = [
     // A server minds the order of some lists, so this looks at objects with no changed field too.
     ...objects.pairs.flatMap(refusedUpdates),
-    ...changed.flatMap((pair) => updateEffects(pair, areBundles)),
+    ...changed.flatMap((pair) => updateEffects(pair, areBundles, { olmV1: olmV1 || areBundles, stored })),
     ...objects.removed.flatMap(removalEffects),
-    ...refusedResources(sets, objects),
+    ...resourceEffects(sets, objects, stored),
     ...workloadEffects(workloads, changed),
     ...vendors.flatMap((vendor) => vendor.upgradeEffects?.(sets.before, sets.after) ?? []),
+    ...known,
   ];
   return {
     breaking: entries(effects, 'breaking'),
@@ -61,16 +62,24 @@ export function diffObjects(given: Pair<ObjectSet>, { vendors, areBundles = fals
 }
 
 function refusedUpdates({ before, after }: Pair): Effect[] {
+  if (isNeverUpdated(after)) return [];
   return immutableChanges(before, after).map(({ message }) => ({
     kind: 'breaking',
+    id: 'immutable-field',
     subject: describeObject(after),
     message: `${message} The API server refuses the update. Keep the old value, or delete the object and create it again.`,
   }));
 }
 
-function updateEffects(pair: Pair, areBundles: boolean): Effect[] {
+/** One of Helm's hooks that is never installed, or is deleted before it runs again. */
+function isNeverUpdated(object: KubeObject): boolean {
+  if (hookEventsOf(object).length === 0 || isCrd(object)) return false;
+  return isNeverInstalled(object) || hookDeletePoliciesOf(object).some((policy) => policy !== 'hook-failed');
+}
+
+function updateEffects(pair: Pair, areBundles: boolean, options: CrdOptions): Effect[] {
   if (isCsv(pair.after)) return csvEffects(pair, areBundles);
-  return isCrd(pair.after) ? crdEffects(pair) : strategyEffects(pair);
+  return isCrd(pair.after) ? crdEffects(pair, options) : strategyEffects(pair);
 }
 
 /** The server filled in `rollingUpdate`, no field manager owns it, and so a server-side apply cannot take it away. */
@@ -90,6 +99,7 @@ function removalEffects(object: KubeObject): Effect[] {
     return [
       {
         kind: 'breaking',
+        id: 'crd-removed',
         subject,
         message: `It is removed. Deleting it deletes every ${object.spec?.names?.kind} on the cluster.`,
       },
@@ -100,9 +110,7 @@ function removalEffects(object: KubeObject): Effect[] {
 }
 
 function entries(effects: readonly Effect[], wanted: Effect['kind']): PlanEntry[] {
-  const ofKind = effects
-    .filter(({ kind }) => kind === wanted)
-    .map(({ subject, message, command }) => ({ subject, message, command }));
+  const ofKind = effects.flatMap(({ kind, ...entry }) => (kind === wanted ? [entry] : []));
   return bySubject([...new Map(ofKind.map((entry) => [JSON.stringify(entry), entry])).values()]);
 }
 
@@ -128,36 +136,4 @@ function nameOf(object: KubeObject): ObjectName {
 function changedObject({ before, after, fields }: Pair & { readonly fields: FieldChange[] }): ChangedObject {
   const previousName = before.metadata.name === after.metadata.name ? undefined : before.metadata.name;
   return { ...nameOf(after), previousName, fields };
-}
-
-/** Custom resources that the new CRDs refuse. A fault that was there before the change is left to `check`. */
-function refusedResources(sets: Pair<ObjectSet>, { pairs, added }: Pairing): Effect[] {
-  const [oldCrds, newCrds] = [sets.before, sets.after].map(crdsByKind);
-  const resources: (Partial<Pair> & Pick<Pair, 'after'>)[] = [...pairs, ...added.map((after) => ({ after }))];
-  const changedKinds = new Set([...newCrds.keys()].filter((kind) => !deepEqual(oldCrds.get(kind), newCrds.get(kind))));
-  return resources.flatMap(({ before, after }) => {
-    const kind = groupKindOf(after);
-    const [oldCrd, crd] = [oldCrds.get(kind), newCrds.get(kind)];
-    if (!crd || (!changedKinds.has(kind) && deepEqual(before, after))) return [];
-    const known = new Set(before && oldCrd ? refusals(oldCrd, before) : []);
-    return refusals(crd, after, before)
-      .filter((message) => !known.has(message))
-      .map((message): Effect => ({ kind: 'breaking', subject: describeObject(after), message }));
-  });
-}
-
-function crdsByKind(objects: ObjectSet): Map<string, KubeObject> {
-  return new Map(objects.ofKind(CRD_KIND).map(({ object }) => [kindDefinedBy(object), object]));
-}
-
-function refusals(crd: Crd, object: KubeObject, previous?: KubeObject): string[] {
-  return validateCustomResource(crd, object, previous)
-    .filter(({ kind }) => kind !== 'skipped')
-    .map((fault) => describeFault(object, fault));
-}
-
-function describeFault(object: KubeObject, { path, value, message, fix }: SchemaFault): string {
-  const field = namedPath(object, path) || 'it';
-  if (isInsideSecret(object, path)) return `The new CRD refuses ${field}, which is part of a Secret.`;
-  return `The new CRD refuses ${field}${value === undefined ? '' : ` (${show(value)})`}: ${message} ${fix}`;
 }

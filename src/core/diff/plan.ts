@@ -13,6 +13,11 @@ export interface Plan {
 }
 
 export interface PlanEntry {
+  /** The kind of a break, also of one that was waived. */
+  readonly id?: string;
+  readonly waived?: boolean;
+  /** Notes that say the same of different fields share one. */
+  readonly topic?: string;
   readonly subject: string;
   readonly message: string;
   readonly command?: string;

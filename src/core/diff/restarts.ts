@@ -25,7 +25,7 @@ export function workloadEffects({ pairs, added, removed }: Pairing<Workload>, ch
   ];
 }
 
-function effect(kind: Effect['kind'], workload: Workload, message: string): Effect {
+function effect(kind: 'restart' | 'note', workload: Workload, message: string): Effect {
   return { kind, subject: describeObject(workload.object), message: `${message} ${makerOf(workload)}`.trim() };
 }
 
@@ -38,9 +38,11 @@ function removal(workload: Workload): Effect[] {
 /** An object in both sets of manifests is judged with all others; this covers those that something else makes. */
 function refusedUpdates({ before, after }: Pair<Workload>): Effect[] {
   if (!before.source && !after.source) return [];
-  return immutableChanges(before.object, after.object).map(({ message }) =>
-    effect('breaking', after, `${message} The update is refused again and again. Keep the old value, or rename it.`),
-  );
+  return immutableChanges(before.object, after.object).map(({ message }) => ({
+    ...effect('note', after, `${message} The update is refused again and again. Keep the old value, or rename it.`),
+    kind: 'breaking',
+    id: 'immutable-field',
+  }));
 }
 
 function rollout(pair: Pair<Workload>, changedConfig: ReadonlySet<string>): Effect[] {

@@ -1,8 +1,16 @@
 import { ObjectSet, Operand } from '../kube/object-set';
+import { BreakId } from './breaks';
 
-/** A consequence of a change that only the vendor's behaviour explains. */
-export interface Effect {
-  readonly kind: 'breaking' | 'restart' | 'note';
+/** A consequence of a change. It breaks only if something will be refused, lost or stopped. */
+export type Effect = EffectText &
+  (
+    | { readonly kind: 'breaking'; readonly id: BreakId }
+    | { readonly kind: 'restart' }
+    /** Many notes of one topic are folded on the screen. */
+    | { readonly kind: 'note'; readonly topic?: string }
+  );
+
+interface EffectText {
   /** What is affected, as `describeObject` gives it. */
   readonly subject: string;
   readonly message: string;

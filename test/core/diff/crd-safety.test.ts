@@ -3,7 +3,7 @@ import { crd, crdVersion, lines, object, planOf } from './fixtures';
 const withSize = (size: object | undefined, spec: object = {}) =>
   crd([crdVersion('v1', { properties: size && { size }, ...spec })]);
 const breaks = (before: any, after: any) =>
-  planOf([before].flat(), [after].flat()).breaking.map(({ message }) => message);
+  planOf([before].flat(), [after].flat(), { olmV1: true }).breaking.map(({ message }) => message);
 const ruled = (...rules: string[]) => ({ ...text, 'x-kubernetes-validations': rules.map((rule) => ({ rule })) });
 const [text, integer] = [{ type: 'string' }, { type: 'integer' }];
 
@@ -23,7 +23,7 @@ test.each([
   ['changes the message', ruled('a'), { ...text, 'x-kubernetes-validations': [{ rule: 'a', message: 'm' }] }],
   ['changes type', { type: 'array', items: text }, { type: 'array', items: integer }],
   ['changes type', { type: 'object', additionalProperties: text }, { type: 'object', additionalProperties: integer }],
-])('it breaks when a field %s', (fault, before, after) => {
+])('OLM v1 blocks a field that %s', (fault, before, after) => {
   expect(breaks(withSize(before), withSize(after))).toEqual([expect.stringMatching(/^In v1, spec\.size/)]);
   expect(breaks(withSize(before), withSize(after))[0]).toContain(fault);
 });
@@ -34,7 +34,7 @@ test.each([
   ['has looser bounds', { ...integer, minimum: 2, maximum: 3 }, { ...integer, minimum: 1 }],
   ['is reworded', { ...text, description: 'a' }, { ...text, description: 'b' }],
   ['spells out a flag that is off', text, { ...text, nullable: false }],
-])('it is safe when a field %s', (_, before, after) => {
+])('OLM v1 allows a field that %s', (_, before, after) => {
   expect(breaks(withSize(before), withSize(after))).toEqual([]);
 });
 
@@ -71,11 +71,69 @@ test('served versions are compared with each other, unless a webhook converts th
   ).toEqual([]);
 });
 
+describe('for objects that are applied', () => {
+  const open = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
+  const map = (properties: object) => ({ type: 'object', properties });
+  const verdict = (before: any, after: any) => {
+    const { breaking, notes } = planOf([before], [after]);
+    return breaking[0]?.id ?? (notes.length > 0 ? 'a note' : 'nothing');
+  };
+
+  test.each([
+    ['is removed', 'crd-field-removed', text, undefined],
+    ['no longer keeps unknown fields', 'crd-field-removed', open, map({ a: text })],
+    ['no longer takes any key', 'crd-field-removed', { type: 'object', additionalProperties: text }, map({ a: text })],
+    ['goes from a list of maps to a map', 'crd-field-removed', { type: 'array', items: map({ a: text }) }, map({})],
+    ['changes its type', 'a note', text, integer],
+    ['gains a default', 'a note', integer, { ...integer, default: 1 }],
+    ['gains a pattern', 'a note', text, { ...text, pattern: '^a' }],
+    ['gains a rule', 'a note', text, ruled('a')],
+    ['loses an enum value', 'a note', { ...text, enum: ['a', 'b'] }, { ...text, enum: ['a'] }],
+    ['is no longer nullable', 'a note', { ...text, nullable: true }, text],
+    ['loses its pattern, format and enum', 'nothing', { ...text, pattern: 'a', format: 'uri', enum: ['a'] }, text],
+    ['loses a rule', 'nothing', ruled('a', 'b'), ruled('a')],
+    ['becomes nullable', 'nothing', text, { ...text, nullable: true }],
+    ['takes fractions too', 'nothing', integer, { type: 'number' }],
+    ['takes text too', 'nothing', integer, { 'x-kubernetes-int-or-string': true, anyOf: [integer, text] }],
+    ['keeps any field in place of its own', 'nothing', map({ a: text }), open],
+    ['takes any key in place of its own', 'nothing', map({ a: text }), { type: 'object', additionalProperties: text }],
+    [
+      'spells out how it is merged',
+      'nothing',
+      { type: 'array' },
+      { type: 'array', 'x-kubernetes-list-type': 'atomic' },
+    ],
+  ])('a field that %s is %s', (_, expected, before, after) => {
+    expect(verdict(withSize(before), withSize(after))).toBe(expected);
+  });
+
+  test('a field that another version lacks is lost only once that version is stored', () => {
+    const old = (storage: boolean) => crdVersion('v1beta1', { properties: { size: text } }, { storage });
+    const next = (storage: boolean) => crdVersion('v1', {}, { storage });
+    expect(verdict(crd([old(true)]), crd([old(true), next(false)]))).toBe('a note');
+    expect(verdict(crd([old(true)]), crd([old(false), next(true)]))).toBe('crd-field-removed');
+    expect(verdict(crd([old(true), next(false)]), crd([old(false), next(true)]))).toBe('crd-field-removed');
+  });
+
+  test('many doubtful changes are one note', () => {
+    const side = (field: object) => withSize(map(Object.fromEntries([...'abcde'].map((name) => [name, field]))));
+    expect(lines(planOf([side(text)], [side({ ...text, maxLength: 1 })]).notes)).toEqual([
+      expect.stringMatching(/spec.size.a gains maxLength 1.*3 more such changes/),
+    ]);
+  });
+});
+
+test('between bundles, a finding says whether only OLM v1 objects', () => {
+  const found = (after: any) => planOf([withSize(text)], [withSize(after)], { areBundles: true }).breaking;
+  expect(found(ruled('a'))).toMatchObject([{ id: 'crd-olm-v1', message: expect.stringContaining('Only OLM v1') }]);
+  expect(found(undefined)).toMatchObject([{ id: 'crd-field-removed', message: expect.not.stringContaining('Only') }]);
+});
+
 describe('a custom resource', () => {
   const kiln = (size: unknown, spec = {}) => object('example.com/v1 Kiln', 'k', { spec: { size, ...spec } });
 
-  test('that the new CRD refuses breaks, though it has not changed', () => {
-    const plan = planOf([withSize(integer), kiln(9)], [withSize({ ...integer, maximum: 5 }), kiln(9)]);
+  test('that the new CRD refuses breaks', () => {
+    const plan = planOf([withSize(integer), kiln(8)], [withSize({ ...integer, maximum: 5 }), kiln(9)]);
     expect(lines(plan.breaking)).toContainEqual(
       expect.stringMatching(/^Kiln ops\/k: The new CRD refuses spec.size \(9\)/),
     );

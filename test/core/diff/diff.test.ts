@@ -181,6 +181,17 @@ describe('breaking changes', () => {
     ]);
   });
 
+  test.each([
+    [{}, ['immutable-field']],
+    [{ 'helm.sh/hook': 'pre-upgrade' }, []],
+    [{ 'helm.sh/hook': 'pre-delete', 'helm.sh/hook-delete-policy': 'hook-failed' }, []],
+    [{ 'helm.sh/hook': 'pre-upgrade', 'helm.sh/hook-delete-policy': 'hook-failed' }, ['immutable-field']],
+  ])('a changed Job with the annotations %j gives %j', (annotations, ids) => {
+    const job = (image: string) =>
+      object('batch/v1 Job', 'j', { metadata: { name: 'j', annotations }, spec: workloadSpec({ image }) });
+    expect(planOf([job('a:1')], [job('a:2')]).breaking.map(({ id }) => id)).toEqual(ids);
+  });
+
   test("a move to Recreate is noted, since the server's default stands in the way of a server-side apply", () => {
     const plan = planOf([deployment()], [deployment({}, { strategy: { type: 'Recreate' } })]);
     expect(plan).toMatchObject({
@@ -202,9 +213,9 @@ describe('a CSV', () => {
   });
 
   test.each([
-    ['nothing', csv('1.2.0'), true, true],
+    ['nothing', csv('1.2.0'), true, false],
     ['replaces of another release', csv('1.2.0', { replaces: 'app.v1.1.0' }), true, true],
-    ['a range that misses it', csv('1.2.0', {}, { 'olm.skipRange': '>=1.1.0 <1.2.0' }), true, true],
+    ['a range that misses it', csv('1.2.0', {}, { 'olm.skipRange': '>=1.1.0 <1.2.0' }), true, false],
     ['skips', csv('1.2.0', { skips: ['app.v1.0.0'] }), true, false],
     ['a range', csv('1.2.0', {}, { 'olm.skipRange': '>=1.0.x <1.2.0' }), true, false],
     ['replaces', csv('1.2.0', { replaces: 'app.v1.0.0' }), false, false],

@@ -31,6 +31,7 @@ function abandonedResources(before: ObjectSet, from: Release, to: Release): Effe
   if (!from.tags || to.tags) return [];
   return resourcesIn(before).map(({ object }) => ({
     kind: 'breaking',
+    id: 'resource-abandoned',
     subject: describeObject(object),
     message: `CodeFlare ${to.version} does not run it, nor remove its finalizer. Delete it while ${from.version} is still installed, or stay on that release.`,
   }));
@@ -41,7 +42,7 @@ function refusedCrd(from: Release, to: Release, subject: string): Effect[] {
   const apis = [from.appWrapperApi, to.appWrapperApi];
   if (!apis.includes(NEW_GROUP_API) || !apis.includes(EMBEDDED_CONTROLLER_API)) return [];
   const message = `The AppWrapper CRD goes from ${apis[0]} to ${apis[1]} alone, and the API server refuses to drop a stored version. Let all AppWrappers finish, and delete the CRD appwrappers.workload.codeflare.dev first.`;
-  return [{ kind: 'breaking', subject, message }];
+  return [{ kind: 'breaking', id: 'crd-version-removed', subject, message }];
 }
 
 /** The fields that reach MCAD through a ConfigMap, with the defaults that make an absent one no change. */

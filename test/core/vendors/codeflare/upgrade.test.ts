@@ -37,7 +37,11 @@ test('each release crossed gives its note, in either direction', () => {
 test('leaving 0.2.3 breaks each MCAD that is there', () => {
   const plan = planOf([subscription('0.2.3'), mcad()], [subscription('1.0.0')]);
   expect(plan.breaking).toEqual([
-    { subject: 'MCAD team-a/batch', message: expect.stringMatching(/Delete it while 0\.2\.3/) },
+    {
+      id: 'resource-abandoned',
+      subject: 'MCAD team-a/batch',
+      message: expect.stringMatching(/Delete it while 0\.2\.3/),
+    },
   ]);
 });
 
