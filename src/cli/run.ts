@@ -1,4 +1,4 @@
-import { InputError, show } from '../core/util/errors';
+import { InputError, printable, show } from '../core/util/errors';
 import { getOwn } from '../core/util/json';
 import { parseArguments } from './arguments';
 import { Command, ExitCode, Output, PROGRAM, UsageError } from './command';
@@ -7,7 +7,8 @@ import { COMMANDS } from './commands';
 const HELP_FLAGS = ['--help', '-h'];
 
 /** Runs one command line. It never throws: a failure is a message and an exit code. */
-export async function run(argv: readonly string[], output: Output): Promise<ExitCode> {
+export async function run(argv: readonly string[], terminal: Output): Promise<ExitCode> {
+  const output: Output = { out: (text) => terminal.out(printable(text)), err: (text) => terminal.err(printable(text)) };
   try {
     return await dispatch(argv, output);
   } catch (error) {

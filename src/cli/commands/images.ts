@@ -1,6 +1,7 @@
 import { FoundImage, imageFinder, standInTest } from '../../core/image/find';
 import { isKubeObject, Sourced } from '../../core/kube/object';
 import { ObjectSet } from '../../core/kube/object-set';
+import { oneLine } from '../../core/util/errors';
 import { compareText, Json } from '../../core/util/json';
 import { describeOrigin, originAt } from '../../core/util/origin';
 import { VENDORS } from '../../core/vendors';
@@ -59,5 +60,5 @@ function toLocation({ pointer, textLine }: FoundImage, { origin }: Sourced<Json>
 
 function toLine({ path, pointer, textLine }: FoundImage, { origin }: Sourced<Json>): string {
   const within = textLine === undefined ? '' : ` (line ${textLine} of that text)`;
-  return `  ${describeOrigin(originAt(origin, path))} ${pointer}${within}`;
+  return oneLine(`  ${describeOrigin(originAt(origin, path))} ${pointer}${within}`);
 }

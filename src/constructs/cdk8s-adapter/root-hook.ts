@@ -1,6 +1,7 @@
 import { ApiObject, App, Chart, YamlOutputType } from 'cdk8s';
 import { IConstruct } from 'constructs';
 import { KubeObject } from '../../core/kube/object';
+import { printable } from '../../core/util/errors';
 import { deepCopy, deepEqual, Json } from '../../core/util/json';
 import { ConstructState, ownObjects } from './state';
 import { withFaithfulOutput } from './stock-writer';
@@ -131,7 +132,7 @@ export class RootHook {
     const errors = this.stages(this.results, false);
     // cdk8s leads each entry with the root's empty path, so they all go in one.
     const heading = `${errors.length} ${errors.length === 1 ? 'error' : 'errors'} in the app's objects:`;
-    return errors.length === 0 ? [] : [[heading, ...errors].join('\n    ')];
+    return errors.length === 0 ? [] : [printable([heading, ...errors].join('\n    '))];
   }
 
   /** Renders `wanted` again, and no other object twice, so that a lazy value is not read once for each object. */

@@ -1,4 +1,5 @@
 import { IConstruct } from 'constructs';
+import { printable } from '../../core/util/errors';
 import { ConstructState } from '../cdk8s-adapter/state';
 
 const printed = new ConstructState('warnings', () => new Set<string>());
@@ -13,5 +14,5 @@ export function warn(scope: IConstruct, message: string): void {
   const seen = printed.of(scope.node.root);
   if (seen.has(message)) return;
   seen.add(message);
-  console.warn(`warning: ${message}`);
+  console.warn(`warning: ${printable(message)}`);
 }

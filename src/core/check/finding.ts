@@ -1,6 +1,6 @@
 import { describeObject, Sourced } from '../kube/object';
 import { isInsideSecret } from '../kube/secrets';
-import { show } from '../util/errors';
+import { oneLine, show } from '../util/errors';
 import { compareText, formatPointer, Json } from '../util/json';
 import { describeOrigin, Origin, originAt } from '../util/origin';
 import { Problem, Rule, Severity } from './rule';
@@ -58,5 +58,5 @@ export function formatFinding({ ruleId, at, path = [], value, message, fix }: Fi
   const place = describeOrigin(originAt(at.origin, path));
   const field = path.length > 0 ? ` ${formatPointer(path)}` : '';
   const shown = value === undefined ? '' : ` is ${show(value)}`;
-  return `[${ruleId}] ${place}: ${describeSubject(at)}${field}${shown}: ${message} ${fix}`;
+  return oneLine(`[${ruleId}] ${place}: ${describeSubject(at)}${field}${shown}: ${message} ${fix}`);
 }

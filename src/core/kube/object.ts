@@ -1,3 +1,4 @@
+import { oneLine } from '../util/errors';
 import { isRecord, Json } from '../util/json';
 import { Origin } from '../util/origin';
 
@@ -49,7 +50,7 @@ export function identityOf(object: KubeObject): string {
 /** For messages: `Deployment ops/search`. */
 export function describeObject(object: KubeObject): string {
   const { namespace, name, generateName } = object.metadata;
-  return `${object.kind} ${namespace ? `${namespace}/` : ''}${name ?? generateName ?? '(unnamed)'}`;
+  return oneLine(`${object.kind} ${namespace ? `${namespace}/` : ''}${name ?? generateName ?? '(unnamed)'}`);
 }
 
 export function isKubeObject(document: Json): document is KubeObject {

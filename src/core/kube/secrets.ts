@@ -2,16 +2,19 @@ import { isRecord, Json, JsonPath, valueAt } from '../util/json';
 
 const HIDDEN = '(hidden)';
 
-const PUBLIC_FIELDS = ['apiVersion', 'kind', 'type', 'immutable', 'metadata'];
+const PUBLIC_FIELDS = ['apiVersion', 'kind', 'type', 'immutable'];
+/** Annotations are not among them: kubectl and others copy the data there. */
+const PUBLIC_METADATA = ['name', 'generateName', 'namespace', 'labels', 'finalizers', 'ownerReferences'];
 
 /** A Secret, also one embedded in another object. A reference to one (`{ kind, name }`) has nothing to hide. */
 export function isSecret(value: Json): boolean {
   return isRecord(value) && value.kind === 'Secret' && ['metadata', 'data', 'stringData'].some((key) => key in value);
 }
 
-/** Whether a field of a Secret may be shown. Annotations may not: kubectl and others copy the data there. */
+/** Whether a field of a Secret may be shown. Any other may be its data, misspelt or at the wrong depth. */
 export function isPublicInSecret([first, second]: JsonPath): boolean {
-  return PUBLIC_FIELDS.includes(String(first)) && second !== 'annotations';
+  if (first === 'metadata') return PUBLIC_METADATA.includes(String(second));
+  return PUBLIC_FIELDS.includes(String(first));
 }
 
 export function isInsideSecret(root: Json, path: JsonPath): boolean {

@@ -1,4 +1,4 @@
-import { isPlain, isRecord } from './json';
+import { isPlain, isRecord, unicodeEscape } from './json';
 
 const INPUT_ERROR = Symbol.for('cdk8s-operator-kit.InputError');
 /** Our readers nest deeper than the ten frames that Node keeps, which would cut off the caller's line. */
@@ -21,9 +21,22 @@ export class InputError extends Error {
 
 const LONGEST_SHOWN_VALUE = 200;
 
+// Control characters but for the line feed and the tab, separators of lines, and marks of direction.
+const UNPRINTABLE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g;
+
+/** Text that cannot steer a terminal or reorder what it shows. JSON keeps its meaning. */
+export function printable(text: string): string {
+  return text.replace(UNPRINTABLE, unicodeEscape);
+}
+
+/** As `printable`, for a name inside a line, which must not start another. */
+export function oneLine(text: string): string {
+  return printable(text).replace(/[\n\t]/g, unicodeEscape);
+}
+
 /** A value as it appears in a message. */
 export function show(value: unknown): string {
-  const text = spell(value);
+  const text = printable(spell(value));
   return text.length > LONGEST_SHOWN_VALUE ? `${text.slice(0, LONGEST_SHOWN_VALUE)}…` : text;
 }
 
@@ -54,6 +67,7 @@ const FILE_ERRORS: Record<string, string> = {
   EEXIST: 'a file is in the way. Move it, or choose another path',
   EACCES: 'permission denied. Check its owner and mode',
   EPERM: 'permission denied. Check its owner and mode',
+  ENOSPC: 'no space left on the disk. Free some, and run this again',
   ELOOP: 'symbolic links here form a loop. Remove one of them',
 };
 

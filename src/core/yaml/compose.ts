@@ -13,7 +13,7 @@ import { isRecord, Json, JsonObject, JsonPath, setOwn } from '../util/json';
 import { MAX_ALIAS_CHARACTERS, MAX_ALIAS_VALUES, MAX_NESTING } from '../util/limits';
 import { resolvePlainScalar } from './scalars';
 import { Chunk, lineAt } from './split';
-import { TEMPLATE_FAULT } from './syntax';
+import { mayHoldSecret, TEMPLATE_FAULT } from './syntax';
 
 /** What the documents of one file share. */
 export interface FileContext {
@@ -68,10 +68,13 @@ export class Composer {
     if (typeof value === 'bigint') {
       // The server holds a schema's bounds as floats too, so nothing is lost.
       if (key === 'maximum' || key === 'minimum') return Number(value);
-      this.fail(event, `the integer ${text} is too large to keep exact. Quote it, or use a smaller one.`);
+      this.fail(
+        event,
+        `${this.shown(`the integer ${text}`)} is too large to keep exact. Quote it, or use a smaller one.`,
+      );
     }
     if (typeof value === 'number' && !Number.isFinite(value)) {
-      this.fail(event, `${text} is not a number that Kubernetes can hold. Quote it.`);
+      this.fail(event, `${this.shown(text)} is not a number that Kubernetes can hold. Quote it.`);
     }
     return value;
   }
@@ -104,14 +107,14 @@ export class Composer {
     if (typeof key === 'string') return key;
     if (typeof key !== 'object') return String(key);
     if (this.chunk.text.startsWith('{{', offsetOf(event) - 1)) this.fail(event, TEMPLATE_FAULT);
-    return this.fail(event, `the key ${show(key)} is not text. Quote it.`);
+    return this.fail(event, `${this.shown(`the key ${show(key)}`)} is not text. Quote it.`);
   }
 
   /** As in kubectl, a merge overrides the keys above it and yields to those below. */
   private merge(event: Event, record: JsonObject, depth: number, mergedKeys: Set<string>): void {
     for (const source of [this.value(depth)].flat().reverse()) {
       if (!isRecord(source)) {
-        this.fail(event, `"<<" merges maps, and was given ${show(source)}. Give it a map's alias.`);
+        this.fail(event, `"<<" merges maps, and was given ${this.shown(show(source))}. Give it a map's alias.`);
       }
       for (const [key, value] of Object.entries(source)) {
         setOwn(record, key, value);
@@ -158,6 +161,10 @@ export class Composer {
 
   private placeOf(event: Event): string {
     return `${this.context.file}:${lineAt(this.chunk, offsetOf(event))}`;
+  }
+
+  private shown(value: string): string {
+    return mayHoldSecret(this.chunk.text) ? 'the value here' : value;
   }
 
   private fail(event: Event, fault: string): never {

@@ -57,7 +57,9 @@ export function asObject(document: Sourced<Json>): Sourced {
     fail(['apiVersion'], `apiVersion is ${show(object.apiVersion)}. Write it as "group/version", or "v1".`);
   }
   object.metadata ??= {};
-  if (!isRecord(object.metadata)) fail(['metadata'], `metadata is ${show(object.metadata)}. Make it a map.`);
+  if (!isRecord(object.metadata)) {
+    fail(['metadata'], `metadata is ${object.kind === 'Secret' ? 'not a map' : show(object.metadata)}. Make it a map.`);
+  }
   for (const field of ['name', 'namespace']) {
     const value = object.metadata[field];
     if (value === null) {

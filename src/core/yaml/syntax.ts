@@ -57,13 +57,20 @@ export function parseChunk(written: Chunk, file: string): { chunk: Chunk; events
   }
 }
 
+/** Whether a fault in a document must be told without its values. Its kind is not known until it has been read. */
+export function mayHoldSecret(text: string): boolean {
+  return /\b(Secret|stringData)\b/.test(text);
+}
+
 function deepestIndentation(lines: readonly string[]): number {
   return lines.reduce((deepest, line) => Math.max(deepest, line.search(/[^ ?:-]/)), 0);
 }
 
 function syntaxError({ text, firstLine }: Chunk, file: string, { mark, reason }: YAMLException): InputError {
   const lines = text.trimEnd().split('\n');
-  const [index, fault] = diagnose(lines, Math.min(mark?.line ?? 0, lines.length - 1), reason);
+  // The parser quotes a tag that it cannot read, which may be a password that starts with "!".
+  const said = mayHoldSecret(text) ? reason.split(/: | ["!]/)[0] : reason;
+  const [index, fault] = diagnose(lines, Math.min(mark?.line ?? 0, lines.length - 1), said);
   return new InputError(`${file}:${firstLine + index}: ${fault}`);
 }
 
