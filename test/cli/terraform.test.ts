@@ -128,3 +128,58 @@ test('an empty input, a missing --out and an --out inside the input are errors',
   expect((await cli('terraform', dist)).stderr).toContain('--out is missing');
   expect((await cli('terraform', dist, '--out', path.join(dist, 'tf'))).stderr).toContain('would read it as input');
 });
+
+describe('over the modules of an earlier run', () => {
+  const rewrite = async (before: object[], after: object[], flags: string[] = []) => {
+    const { out } = await terraform(before);
+    const old = readTree(out);
+    return {
+      ...(await terraform(after, flags, out)),
+      isUntouched: JSON.stringify(readTree(out)) === JSON.stringify(old),
+    };
+  };
+  const schemaless = widgetCrd('a.test');
+  schemaless.spec.versions[0].schema.openAPIV3Schema = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
+  const [small, large] = [widget('a.test', 'ops/w'), widget('a.test', 'ops/w', 2)];
+
+  test.each([
+    ['another apiVersion', [small], [{ ...small, apiVersion: 'a.test/v2' }], 'from a.test/v1 to a.test/v2'],
+    ['any change under a CRD with no fields', [schemaless, small], [schemaless, large], 'declares no fields'],
+  ])('%s is refused by name, unless --recreate allows it', async (_, before, after, reason) => {
+    const stderr = expect.stringMatching(
+      new RegExp(`Widget ops/w \\(kubernetes_manifest.widget-a-test_ops_w\\).*${reason}`),
+    );
+    expect(await rewrite(before, after)).toMatchObject({ code: 2, stderr, isUntouched: true });
+    expect(await rewrite(before, after, ['--recreate'])).toMatchObject({ code: 0, stderr, isUntouched: false });
+  });
+
+  test.each([
+    ['a change under a typed CRD', [widgetCrd('a.test'), small], [widgetCrd('a.test'), large], /^$/],
+    ['no change under a CRD with no fields', [schemaless, small], [schemaless, small], /^$/],
+    ['a change with no CRD at hand', [small], [large], /CRD is not at hand/],
+    [
+      'the loss of data',
+      [namespace('ops'), configMap('ops/c'), small],
+      [small],
+      /^warning: Namespace ops .*destroy it.*\n$/,
+    ],
+    [
+      'a new selector',
+      [workload('Deployment', 'd')],
+      [workload('Deployment', 'd', { app: 'b' })],
+      /selector is immutable/,
+    ],
+  ])('%s is written, with the warning that it needs', async (_, before, after, warning) => {
+    expect(await rewrite(before, after)).toMatchObject({ code: 0, stderr: expect.stringMatching(warning) });
+  });
+});
+
+test('hooks that Helm never installs are left out, and the rest are named', async () => {
+  const hook = (name, events) => configMap(name, { metadata: { annotations: { 'helm.sh/hook': events } } });
+  const { resources, stderr } = await terraform([
+    hook('wipe', 'pre-delete, test'),
+    hook('seed', 'post-install,pre-delete'),
+  ]);
+  expect(Object.keys(resources)).toEqual(['configmap_default_seed']);
+  expect(stderr).toMatch(/left out: ConfigMap wipe\.\n.*ordinary objects.*ConfigMap default\/seed/);
+});

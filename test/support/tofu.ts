@@ -48,16 +48,7 @@ export class Tofu {
     }
   }
 
-  /** The provider waits for a Namespace to go, which takes a controller that the cluster lacks. */
-  private async finaliseNamespaces() {
-    for (const { metadata } of (await this.cluster.request('GET', '/api/v1/namespaces')).body.items) {
-      if (!metadata.deletionTimestamp) continue;
-      const url = `/api/v1/namespaces/${metadata.name}/finalize`;
-      await this.cluster.request('PUT', url, { metadata, spec: { finalizers: [] } });
-    }
-  }
-
-  private async run(module: string, ...argv: string[]) {
+  async command(module: string, ...argv: string[]) {
     const { kubeconfig } = this.cluster;
     // At Go's default, collecting garbage is a third of the provider's time.
     const env = {
@@ -67,9 +58,21 @@ export class Tofu {
       GOGC: '800',
     };
     const cwd = path.join(this.out, module);
-    const { code, stdout, stderr } = await start(tool('tofu'), [...argv, '-no-color', '-input=false'], { cwd, env })
-      .done;
+    const { code, stdout, stderr } = await start(tool('tofu'), argv, { cwd, env }).done;
     if (code !== 0) throw new Error(`tofu ${argv[0]} in ${module}:\n${stderr || stdout.slice(-6000)}`);
     return stdout;
+  }
+
+  /** The provider waits for a Namespace to go, which takes a controller that the cluster lacks. */
+  private async finaliseNamespaces() {
+    for (const { metadata } of (await this.cluster.request('GET', '/api/v1/namespaces')).body.items) {
+      if (!metadata.deletionTimestamp) continue;
+      const url = `/api/v1/namespaces/${metadata.name}/finalize`;
+      await this.cluster.request('PUT', url, { metadata, spec: { finalizers: [] } });
+    }
+  }
+
+  private run(module: string, ...argv: string[]) {
+    return this.command(module, ...argv, '-no-color', '-input=false');
   }
 }

@@ -1,16 +1,13 @@
 import * as path from 'node:path';
+import { PASSED_OVER_HOOKS, placeOffline, warningsOf } from '../../core/export/placed';
 import { rootModules } from '../../core/export/terraform/modules';
-import { nameSome, terraformWarnings } from '../../core/export/terraform/warnings';
-import { writeModules } from '../../core/export/terraform/write';
-import { groupKindOf, KubeObject, Sourced } from '../../core/kube/object';
-import { Phase, phaseOf } from '../../core/kube/phases';
-import { placeObjects } from '../../core/kube/placement';
-import { isBuiltIn, isCrd, kindDefinedBy, KindScopes } from '../../core/kube/scope';
+import { consequencesOf, schemasIn, unplannable } from '../../core/export/terraform/provider';
+import { TERRAFORM_CAUTIONS } from '../../core/export/terraform/warnings';
+import { manifestsIn, manifestsWritten, writeModules } from '../../core/export/terraform/write';
+import { isNeverInstalled } from '../../core/kube/helm-hooks';
 import { InputError } from '../../core/util/errors';
-import { displayName, isFolder } from '../../core/util/files';
-import { VENDORS_CLUSTER_SCOPED_KINDS } from '../../core/vendors';
-import { readObjects } from '../../core/yaml/read';
-import { Arguments, Command, ExitCode, namespaceFlag, Output, UsageError } from '../command';
+import { Arguments, Command, ExitCode, Output } from '../command';
+import { readExportInput } from '../export-input';
 
 export const command: Command = {
   positionals: ['PATH'],
@@ -21,7 +18,12 @@ export const command: Command = {
     out: { value: 'DIR', help: 'The folder for the modules (required). State and other files in it are left alone' },
     wait: { help: 'Make the modules wait for rollouts, and not only for CRDs' },
     namespace: { value: 'NAME', help: 'For objects that name none (default: default)' },
-    crds: { value: 'PATH', repeatable: true, help: 'CRDs that the cluster has already, for the scope of their kinds' },
+    crds: {
+      value: 'PATH',
+      repeatable: true,
+      help: 'CRDs that the cluster has already, for the scope and fields of their kinds',
+    },
+    recreate: { help: 'Allow a change that makes Terraform destroy an object and make it again' },
     json: { help: 'Print the modules as JSON' },
   },
   examples: ['terraform dist --out terraform', 'terraform dist --out terraform --wait'],
@@ -29,51 +31,42 @@ export const command: Command = {
 };
 
 function run(args: Arguments, output: Output): ExitCode {
-  const [source] = args.positionals;
-  const out = args.value('out');
-  if (out === undefined) throw new UsageError('--out is missing. Write --out DIR.');
-  const way = path.relative(source, out);
-  // The reader passes over hidden folders, and ".." leads outside.
-  if (isFolder(source) && !way.startsWith('.') && !path.isAbsolute(way)) {
-    throw new UsageError(`--out lies in ${source}, where the next run would read it as input. Choose another folder.`);
-  }
-  const entries = readObjects(source);
-  if (entries.length === 0) {
-    throw new InputError(`${displayName(source)}: there are no objects here. Check the path, or run synth first.`);
-  }
-  const objects = place(entries, args, output);
-  const written = writeModules(rootModules(objects, { waitForRollouts: args.has('wait') }), out);
-  for (const warning of terraformWarnings(objects)) output.err(`warning: ${warning}`);
-  const modules = written.map(({ folder, resourceCount }) => ({
+  const { entries, out, ...placing } = readExportInput(args, 'default');
+  const installed = entries.filter(({ object }) => !isNeverInstalled(object));
+  const { objects, warnings } = placeOffline(installed, placing);
+  const modules = rootModules(objects, { waitForRollouts: args.has('wait') });
+  const before = manifestsWritten(modules, out);
+  const schemaOf = schemasIn([...placing.crds, ...objects]);
+  refuse(
+    unplannable(objects, schemaOf),
+    "Terraform's provider cannot plan these, so nothing was written",
+    'Remove what is named, or leave these objects out and deliver them with "apply".',
+  );
+  const after = modules.flatMap(({ configuration }) => manifestsIn(configuration));
+  const { replaced, warnings: consequences } = consequencesOf(before, after, schemaOf);
+  refuse(
+    args.has('recreate') ? [] : replaced,
+    'Terraform would destroy these and make them again, so nothing was written',
+    'Undo the change, or pass --recreate to allow it.',
+  );
+  const written = writeModules(modules, out);
+  const cautions = [
+    ...warningsOf(
+      [PASSED_OVER_HOOKS],
+      entries.map(({ object }) => object),
+    ),
+    ...warningsOf(TERRAFORM_CAUTIONS, objects),
+    ...replaced.map((line) => `Terraform will destroy and make again ${line}.`),
+  ];
+  for (const warning of [...warnings, ...cautions, ...consequences]) output.err(`warning: ${warning}`);
+  const listed = written.map(({ folder, resourceCount }) => ({
     path: path.join(out, folder),
     resources: resourceCount,
   }));
-  output.out(args.has('json') ? JSON.stringify(modules, null, 2) : modules.map((module) => module.path).join('\n'));
+  output.out(args.has('json') ? JSON.stringify(listed, null, 2) : listed.map((module) => module.path).join('\n'));
   return ExitCode.OK;
 }
 
-/** With no cluster to ask, the scope of a custom resource is known only from its CRD. */
-function place(entries: readonly Sourced[], args: Arguments, output: Output): KubeObject[] {
-  const fallback = namespaceFlag(args, 'namespace') ?? 'default';
-  const all = [...args.values('crds').flatMap((crds) => readObjects(crds)), ...entries].map(({ object }) => object);
-  const scopes = new KindScopes(all, VENDORS_CLUSTER_SCOPED_KINDS);
-  const defined = new Set(all.filter(isCrd).map(kindDefinedBy));
-  const guessed: KubeObject[] = [];
-  const placed = placeObjects(entries, (object) => {
-    if (scopes.isClusterScoped(object)) return undefined;
-    if (object.metadata.namespace) return object.metadata.namespace;
-    // The kinds with an earlier phase are well known, and so is their scope.
-    if (isBuiltIn(object) || defined.has(groupKindOf(object)) || phaseOf(object) !== Phase.CUSTOM_RESOURCES) {
-      return fallback;
-    }
-    guessed.push(object);
-    return undefined;
-  });
-  if (guessed.length > 0) {
-    output.err(
-      `warning: these have no namespace and no known CRD, so they were written as cluster-scoped: ${nameSome(guessed)}. ` +
-        'If that is wrong, set their namespace or pass --crds.',
-    );
-  }
-  return placed.map(({ object }) => object);
+function refuse(lines: readonly string[], heading: string, fix: string): void {
+  if (lines.length > 0) throw new InputError(`${heading}:\n${lines.map((line) => `  ${line}.\n`).join('')}${fix}`);
 }

@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { ApiObject, App, AppProps, Chart, Names, YamlOutputType } from 'cdk8s';
 import { Json } from '../../core/util/json';
+import { replaceFiles } from '../../core/util/transaction';
 import { toYaml } from '../../core/yaml/write';
 import { withQuickRendering } from '../cdk8s-adapter/quick-render';
 import { hookOf, overridesToJson, validationError } from '../cdk8s-adapter/root-hook';
@@ -27,15 +28,13 @@ export class FastApp extends App {
     this.recordsMetadata = props.recordConstructMetadata ?? process.env.CDK8S_RECORD_CONSTRUCT_METADATA === 'true';
   }
 
-  /** Writes all charts to the output folder. Nothing is written unless every object renders. */
+  /** Writes all charts to the output folder. A failure, a full disk or a kill leaves the old files or the new. */
   public synth(): void {
     fs.mkdirSync(this.outdir, { recursive: true });
     const files = this.rendering(true, (order) => this.renderFiles(order));
-    for (const [name, pieces] of files) {
-      const target = path.join(this.outdir, name);
-      if (pieces) writePieces(target, pieces);
-      else fs.mkdirSync(target, { recursive: true });
-    }
+    const contents = [...files].filter((entry): entry is [string, Buffer[]] => entry[1] !== undefined);
+    if (contents.length > 0) replaceFiles(this.outdir, new Map(contents), { outlivesKill: true });
+    for (const [name, pieces] of files) if (!pieces) fs.mkdirSync(path.join(this.outdir, name), { recursive: true });
   }
 
   /** All charts as one YAML stream. */
@@ -131,15 +130,6 @@ function encode(documents: Iterable<Json>): Buffer[] {
     text = '';
   }
   return [...pieces, Buffer.from(text)];
-}
-
-function writePieces(file: string, pieces: readonly Buffer[]): void {
-  const descriptor = fs.openSync(file, 'w');
-  try {
-    for (const piece of pieces) fs.writeFileSync(descriptor, piece);
-  } finally {
-    fs.closeSync(descriptor);
-  }
 }
 
 function resourceFileName({ kind, metadata }: Pick<ApiObject, 'kind' | 'metadata'>): string {

@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { InputError, withFileErrors } from './errors';
 import { readText } from './files';
+import { replaceFiles } from './transaction';
 
 /** Content by path below an output folder, with "/" between the steps. */
 export type OwnedFiles = Map<string, string | Buffer>;
@@ -34,7 +35,7 @@ export function writeOwnedFiles(folder: string, kind: string, files: OwnedFiles)
   const stale = [...output.listed].filter((name) => !files.has(name) && output.holdsFile(name));
   const ledger = `${GENERATED_MARK}# ${kind}\n${owned.sort().join('\n')}\n`;
   if (output.read(LEDGER)?.toString() !== ledger) changes.set(LEDGER, ledger);
-  if (changes.size > 0 || stale.length > 0) new Transaction(folder).run(changes, stale);
+  if (changes.size > 0 || stale.length > 0) replaceFiles(folder, changes, { stale });
   return output.filesBeside(files);
 }
 
@@ -107,66 +108,4 @@ class OutputFolder {
 
 function staysInside(name: string): boolean {
   return !/[\\\0\r\n]/.test(name) && name.split('/').every((step) => step !== '' && step !== '.' && step !== '..');
-}
-
-/** Writes everything aside first, so that only renames touch the folder, and each of those can be taken back. */
-class Transaction {
-  private readonly undo: (() => void)[] = [];
-
-  constructor(private readonly folder: string) {}
-
-  public run(changes: OwnedFiles, stale: readonly string[]): void {
-    let staging: string;
-    try {
-      staging = withFileErrors(this.folder, () => this.stage(changes));
-      stale.forEach((name, index) => this.setAside(name, path.join(staging, `stale-${index}`)));
-      [...changes.keys()].forEach((name, index) => {
-        this.setAside(name, path.join(staging, `old-${index}`));
-        this.place(path.join(staging, `new-${index}`), name);
-      });
-    } catch (error) {
-      for (const step of this.undo.reverse()) step();
-      throw error;
-    }
-    fs.rmSync(staging, { recursive: true });
-    for (const name of stale) this.removeEmptyParents(name);
-  }
-
-  private stage(changes: OwnedFiles): string {
-    this.makeFolder(this.folder);
-    const staging = fs.mkdtempSync(path.join(this.folder, `${LEDGER}-`));
-    this.undo.push(() => fs.rmSync(staging, { recursive: true }));
-    [...changes.values()].forEach((content, index) => fs.writeFileSync(path.join(staging, `new-${index}`), content));
-    return staging;
-  }
-
-  private setAside(name: string, backup: string): void {
-    const file = path.join(this.folder, name);
-    if (fs.existsSync(file)) withFileErrors(file, () => this.move(file, backup));
-  }
-
-  private place(staged: string, name: string): void {
-    const file = path.join(this.folder, name);
-    withFileErrors(file, () => {
-      this.makeFolder(path.dirname(file));
-      this.move(staged, file);
-    });
-  }
-
-  private move(from: string, to: string): void {
-    fs.renameSync(from, to);
-    this.undo.push(() => fs.renameSync(to, from));
-  }
-
-  private makeFolder(folder: string): void {
-    const firstMade = fs.mkdirSync(folder, { recursive: true });
-    if (firstMade !== undefined) this.undo.push(() => fs.rmSync(firstMade, { recursive: true }));
-  }
-
-  private removeEmptyParents(name: string): void {
-    for (let parent = path.posix.dirname(name); parent !== '.'; parent = path.posix.dirname(parent)) {
-      const folder = path.join(this.folder, parent);
-      if (fs.existsSync(folder) && fs.readdirSync(folder).length === 0) fs.rmdirSync(folder);
-    }
-  }
 }

@@ -1,9 +1,10 @@
-import { describeObject, groupKindOf, KubeObject } from '../../kube/object';
+import { hookEventsOf } from '../../kube/helm-hooks';
+import { groupKindOf, KubeObject } from '../../kube/object';
 import { heldCsvOf } from '../../kube/olm';
+import { Caution } from '../placed';
 
-const MOST_NAMED = 3;
-
-const WARNINGS: readonly [applies: (object: KubeObject) => boolean, text: string][] = [
+/** What a user must know about handing objects to Terraform. */
+export const TERRAFORM_CAUTIONS: readonly Caution[] = [
   [
     (object) => groupKindOf(object) === 'Secret',
     'Secrets land unencrypted in the Terraform state, in its plans and in the files written here. Protect them all',
@@ -16,20 +17,11 @@ const WARNINGS: readonly [applies: (object: KubeObject) => boolean, text: string
     (object) => groupKindOf(object) !== 'Secret' && hasDecomposedText(object),
     'Terraform composes Unicode text (NFC), which changes its bytes. Use base64 where the bytes matter',
   ],
+  [
+    (object) => hookEventsOf(object).length > 0,
+    'Terraform takes Helm hooks as ordinary objects, so it neither orders, awaits, repeats nor deletes these',
+  ],
 ];
-
-/** What a user must know about handing these objects to Terraform. */
-export function terraformWarnings(objects: readonly KubeObject[]): string[] {
-  return WARNINGS.flatMap(([applies, text]) => {
-    const concerned = objects.filter(applies);
-    return concerned.length > 0 ? [`${text}: ${nameSome(concerned)}.`] : [];
-  });
-}
-
-export function nameSome(objects: readonly KubeObject[]): string {
-  const more = objects.length > MOST_NAMED ? ` and ${objects.length - MOST_NAMED} more` : '';
-  return objects.slice(0, MOST_NAMED).map(describeObject).join(', ') + more;
-}
 
 function hasDecomposedText(object: KubeObject): boolean {
   // An escape such as \n must not compose with an accent after it.
