@@ -12,6 +12,7 @@ export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
   diff: { summary: 'Say what a change restarts or breaks', load: () => require('./commands/diff').command },
   apply: { summary: 'Apply with kubectl, phase by phase', load: () => require('./commands/apply').command },
   terraform: { summary: 'Write objects as Terraform JSON', load: () => require('./commands/terraform').command },
+  gitops: { summary: 'Write objects for Argo CD or Flux', load: () => require('./commands/gitops').command },
   lock: { summary: "Pin the app's images in its lock file", load: () => require('./commands/lock').command },
   'copy-list': { summary: 'Print what to copy to the mirror', load: () => require('./commands/copy-list').command },
 };
