@@ -25,7 +25,8 @@ export function parseArguments(command: Command, argv: readonly string[]): Argum
     if (flag.value && given.has(name) && !flag.repeatable) throw new UsageError(`${rawName} is given twice. Keep one.`);
     given.set(name, [...(given.get(name) ?? []), value ?? '']);
   }
-  checkPositionals(command.positionals, positionals);
+  const otherForm = Object.entries(command.positionalsWith ?? {}).find(([flag]) => given.has(flag));
+  checkPositionals(otherForm?.[1] ?? command.positionals, positionals);
   return {
     positionals,
     has: (flag) => given.has(flag),

@@ -35,6 +35,8 @@ export interface Arguments {
 export interface Command {
   /** Names of the positionals, such as `['OLD', 'NEW']`. A last one that ends in `...` takes one or more. */
   readonly positionals: readonly string[];
+  /** The positionals that take their place when a flag is given. */
+  readonly positionalsWith?: Readonly<Record<string, readonly string[]>>;
   readonly description: string;
   readonly flags: Readonly<Record<string, Flag>>;
   /** Command lines, without the program's name. */

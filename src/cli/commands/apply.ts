@@ -71,7 +71,7 @@ async function deliver(session: Session, entries: readonly Sourced[]): Promise<O
   return outcomesOf(plan, []);
 }
 
-function readOptions(args: Arguments): ApplyOptions {
+export function readOptions(args: Arguments): ApplyOptions {
   return {
     namespace: namespaceFlag(args, 'namespace'),
     dryRun: args.has('dry-run'),

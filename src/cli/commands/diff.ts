@@ -1,58 +1,59 @@
 import { BREAK_IDS, withWaivers } from '../../core/diff/breaks';
-import { diffObjects } from '../../core/diff/diff';
 import { Plan } from '../../core/diff/plan';
-import { describeObject, identityOf, Sourced } from '../../core/kube/object';
-import { ObjectSet } from '../../core/kube/object-set';
-import { KindScopes } from '../../core/kube/scope';
-import { isBundleFolder, readBundle } from '../../core/olm/bundle/read';
-import { groupBy } from '../../core/util/collections';
 import { show } from '../../core/util/errors';
-import { displayName, isFolder } from '../../core/util/files';
-import { describeOrigin } from '../../core/util/origin';
-import { VENDORS, VENDORS_CLUSTER_SCOPED_KINDS } from '../../core/vendors';
-import { readObjects } from '../../core/yaml/read';
-import { Arguments, Command, ExitCode, UsageError } from '../command';
+import { Arguments, Command, ExitCode, Output, UsageError } from '../command';
 import { Item } from '../diff/fold';
+import { compareWithCluster } from '../diff/live';
 import { planAsMarkdown } from '../diff/markdown';
+import { comparePaths } from '../diff/paths';
 import { differs, effectSections, objectItems, oneLine, summaryOf } from '../diff/sections';
+
+const LIVE_FLAGS = ['context', 'namespace', 'prune', 'prune-data', 'inventory-namespace'];
 
 export const command: Command = {
   positionals: ['OLD', 'NEW'],
+  positionalsWith: { live: ['PATH'] },
   description:
-    'Compares two outputs or two bundles, with no cluster: what is added, removed and changed, which images move,\n' +
-    "which workloads restart, and what breaks. Exits 1 if something breaks. A Secret's values are never printed.",
+    'Compares two outputs or two bundles: what is added, removed and changed, which images move, which workloads\n' +
+    'restart, and what breaks. With --live it takes one PATH, and the cluster is the old side.\n' +
+    "Exits 1 if something breaks. It changes nothing, and never prints a Secret's values.",
   flags: {
     json: { help: 'Print the whole plan as JSON' },
     markdown: { help: 'Print the plan as Markdown, for a pull request' },
-    all: { help: 'Show every changed field, and long values in full' },
+    all: { help: 'Fold nothing: show every changed field, and long values in full' },
     waive: { value: 'ID', repeatable: true, help: 'Make a note of each break with this id; may be repeated' },
     'exit-code': { help: 'Exit 1 on any difference, not only on a break' },
     'olm-v1': { help: "Hold CRDs to OLM v1's upgrade check, as for two bundles" },
+    live: { help: 'Compare PATH with the cluster, through your kubectl' },
+    context: { value: 'NAME', help: "With --live, the kubeconfig context (default: kubectl's current one)" },
+    namespace: { value: 'NAME', help: "With --live, for objects that name none (default: the context's)" },
+    prune: { value: 'NAME', help: 'With --live, show what apply --prune NAME would delete' },
+    'prune-data': { help: 'With --prune, as for apply' },
+    'inventory-namespace': { value: 'NAME', help: 'With --prune, as for apply' },
   },
-  examples: ['diff dist.old dist', 'diff bundles/1.0.0 bundles/1.1.0', 'diff dist.old dist --markdown > plan.md'],
-
-  run(args, output): ExitCode {
-    if (args.has('json') && args.has('markdown')) {
-      throw new UsageError('--json and --markdown are both given. Keep one.');
-    }
-    const waivers = readWaivers(args);
-    const [before, after] = args.positionals.map(readSide);
-    const [bundle, other] = (before.isBundle ? args.positionals : [...args.positionals].reverse()).map(displayName);
-    if (before.isBundle !== after.isBundle && before.objects.all.length > 0) {
-      throw new UsageError(`${bundle} is a bundle and ${other} is not. Give two bundles, or two sets of objects.`);
-    }
-    for (const warning of new Set([...before.warnings, ...after.warnings])) output.err(`warning: ${warning}`);
-
-    const found = diffObjects(
-      { before: before.objects, after: after.objects },
-      { vendors: VENDORS, areBundles: after.isBundle, olmV1: args.has('olm-v1') },
-    );
-    const plan = withWaivers(found, waivers);
-    const format = args.has('markdown') ? planAsMarkdown : planAsText;
-    output.out(args.has('json') ? JSON.stringify(plan, null, 2) : format(plan, args.has('all')));
-    return plan.breaking.length > 0 || (args.has('exit-code') && differs(plan)) ? ExitCode.FOUND : ExitCode.OK;
-  },
+  examples: [
+    'diff dist.old dist',
+    'diff bundles/1.0.0 bundles/1.1.0',
+    'diff dist.old dist --markdown > plan.md',
+    'diff --live dist --prune prod --exit-code',
+  ],
+  run,
 };
+
+async function run(args: Arguments, output: Output): Promise<ExitCode> {
+  if (args.has('json') && args.has('markdown')) {
+    throw new UsageError('--json and --markdown are both given. Keep one.');
+  }
+  const stray = LIVE_FLAGS.find((flag) => args.has(flag) && !args.has('live'));
+  if (stray) throw new UsageError(`--${stray} has no effect without --live. Remove it, or write diff --live PATH.`);
+  const waivers = readWaivers(args);
+  const plan = withWaivers(await (args.has('live') ? compareWithCluster : comparePaths)(args, output), waivers);
+  const format = args.has('markdown') ? planAsMarkdown : planAsText;
+  output.out(args.has('json') ? JSON.stringify(plan, null, 2) : format(plan, args.has('all')));
+  // What was not compared may differ.
+  const mayDiffer = differs(plan) || (plan.notCompared ?? []).length > 0;
+  return plan.breaking.length > 0 || (args.has('exit-code') && mayDiffer) ? ExitCode.FOUND : ExitCode.OK;
+}
 
 function readWaivers(args: Arguments): string[] {
   const ids = args.values('waive').flatMap((value) => value.split(','));
@@ -76,42 +77,4 @@ export function planAsText(plan: Plan, showsAll: boolean): string {
 function itemLines({ mark, subject, message, command: shellLine, lines = [] }: Item): string[] {
   const details = shellLine ? [...lines, `$ ${shellLine}`] : lines;
   return [`  ${mark} ${subject}${message ? `: ${message}` : ''}`, ...details.map((line) => `      ${line}`)];
-}
-
-/** OLD or NEW. */
-export interface Side {
-  readonly objects: ObjectSet;
-  readonly isBundle: boolean;
-  readonly warnings: readonly string[];
-}
-
-function readSide(path: string): Side {
-  const bundle = isFolder(path) && isBundleFolder(path) ? readBundle(path) : undefined;
-  const all = bundle ? [bundle.csv, ...bundle.objects] : readObjects(path);
-  const scopes = new KindScopes(
-    all.map(({ object }) => object),
-    VENDORS_CLUSTER_SCOPED_KINDS,
-  );
-  for (const { object } of all) {
-    // OLM chooses a bundle's namespace, and a server ignores one on a cluster-scoped object.
-    if (bundle || !object.metadata.namespace || scopes.isClusterScoped(object)) delete object.metadata.namespace;
-  }
-  const empty = all.length === 0 ? [`${displayName(path)} holds no objects.`] : [];
-  return {
-    objects: new ObjectSet(all),
-    isBundle: bundle !== undefined,
-    warnings: [...(bundle?.warnings ?? []), ...empty, ...repeats(all)],
-  };
-}
-
-function repeats(all: readonly Sourced[]): string[] {
-  const named = all.filter(({ object }) => object.metadata.name !== undefined);
-  const repeated = [...groupBy(named, ({ object }) => identityOf(object)).values()].filter((same) => same.length > 1);
-  if (repeated.length === 0) return [];
-  const [first, second] = repeated[0];
-  const others = repeated.length > 1 ? `, as are ${repeated.length - 1} more objects` : '';
-  return [
-    `${describeOrigin(second.origin)}: ${describeObject(second.object)} is also defined at ${describeOrigin(first.origin)}${others}. ` +
-      "They are compared in the order met. If they are for different clusters, compare each cluster's files alone.",
-  ];
 }

@@ -1,4 +1,4 @@
-import { FieldChange, ImageMove, Plan, PlanEntry } from '../../core/diff/plan';
+import { Edit, FieldChange, ImageMove, Plan, PlanEntry } from '../../core/diff/plan';
 import { unicodeEscape } from '../../core/util/json';
 import { counted, fitted, Item, withRepeatsMerged, withTopicsFolded } from './fold';
 
@@ -28,6 +28,14 @@ export function effectSections(plan: Plan, showsAll: boolean): Section[] {
   }));
   return [
     { title: 'Breaking', items: folded(plan.breaking.map(entryItem('!')), MOST_BREAKS_OF_A_KIND) },
+    { title: 'Not compared', items: folded((plan.notCompared ?? []).map(entryItem('?')), Infinity) },
+    {
+      title: 'Edited on the cluster',
+      items: folded(
+        (plan.edits ?? []).map((edit) => editItem(edit, showsAll)),
+        MOST_BREAKS_OF_A_KIND,
+      ),
+    },
     { title: 'Restarts', items: folded(plan.restarts.map(entryItem('~')), Infinity) },
     { title: 'Images', items: showsAll ? plan.images.map(imageItem) : shortImageItems(plan.images) },
     { title: 'New permissions', items: short(permissions) },
@@ -43,6 +51,14 @@ function entryItem(mark: string): (entry: PlanEntry) => Item {
     command,
     topic: id ?? topic,
   });
+}
+
+function editItem({ subject, path, manager, undone, value, hidden }: Edit, showsAll: boolean): Item {
+  const shown =
+    value === undefined ? undefined : excerpt(JSON.stringify(value), 0, showsAll ? Infinity : LONGEST_VALUE);
+  const what = hidden ? `set ${path} (hidden)` : shown ? `set ${path} to ${shown}` : `changed ${path}`;
+  const message = `${manager} ${what}. ${undone ? 'apply would undo it.' : 'apply would leave it.'}`;
+  return { mark: '~', subject, message, topic: `${manager} ${undone}` };
 }
 
 /** Where many images move, the moves matter more than who uses them. */
@@ -91,18 +107,19 @@ function withoutDescription(key: string, value: unknown): unknown {
 }
 
 /** Whether the two sides differ. A note alone is no difference. */
-export function differs({ added, changed, removed, restarts, breaking, notes }: Plan): boolean {
-  return (
-    [added, changed, removed, restarts, breaking].some((list) => list.length > 0) || notes.some(({ waived }) => waived)
-  );
+export function differs({ added, changed, removed, restarts, breaking, notes, edits = [] }: Plan): boolean {
+  const lists = [added, changed, removed, restarts, breaking, edits];
+  return lists.some((list) => list.length > 0) || notes.some(({ waived }) => waived);
 }
 
 export function summaryOf(plan: Plan): string {
-  if (!differs(plan)) return 'No changes.';
-  const { added, changed, removed, restarts, breaking } = plan;
+  const { added, changed, removed, restarts, breaking, edits = [], notCompared = [] } = plan;
+  const unknown = notCompared.length > 0 ? ` ${notCompared.length} not compared.` : '';
+  if (!differs(plan)) return unknown ? `What could be read has not changed.${unknown}` : 'No changes.';
   return (
     `Plan: ${added.length} to add, ${changed.length} to change, ${removed.length} to remove. ` +
-    `${restarts.length} to restart, ${breaking.length} breaking.`
+    `${restarts.length} to restart, ${breaking.length} breaking.` +
+    `${edits.length > 0 ? ` ${counted(edits.length, 'edit')} on the cluster.` : ''}${unknown}`
   );
 }
 

@@ -117,7 +117,7 @@ function under(prefix: string, defaults: Defaults): Defaults {
   return Object.fromEntries(Object.entries(defaults).map(([path, value]) => [`${prefix}.${path}`, value]));
 }
 
-function foldStringData(secret: KubeObject): void {
+export function foldStringData(secret: KubeObject): void {
   if (!isRecord(secret.stringData)) return;
   if (!isRecord(secret.data)) secret.data = {};
   for (const [key, text] of Object.entries(secret.stringData)) {

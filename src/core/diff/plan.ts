@@ -10,6 +10,22 @@ export interface Plan {
   readonly added: readonly ObjectName[];
   readonly removed: readonly ObjectName[];
   readonly changed: readonly ChangedObject[];
+  /** These two are there only when the old side is a cluster. */
+  readonly edits?: readonly Edit[];
+  readonly notCompared?: readonly PlanEntry[];
+}
+
+/** A field on the cluster that someone other than `apply` has written. */
+export interface Edit {
+  readonly subject: string;
+  readonly path: string;
+  /** The field manager, which is the name that the writer's client gave. */
+  readonly manager: string;
+  /** Whether `apply` would undo it. */
+  readonly undone: boolean;
+  /** Absent where the edit took something out of a list. */
+  readonly value?: Json;
+  readonly hidden?: true;
 }
 
 export interface PlanEntry {
