@@ -1,8 +1,10 @@
 import * as path from 'node:path';
+import { isBasicTemplate } from '../../core/check/catalog/template';
 import { Sourced } from '../../core/kube/object';
 import { findBundles } from '../../core/olm/bundle/read';
+import { withoutIndexIgnored } from '../../core/olm/catalog/read';
 import { groupBy } from '../../core/util/collections';
-import { manifestFiles, STDIN } from '../../core/util/files';
+import { isFolder, manifestFiles, STDIN } from '../../core/util/files';
 import { isRecord, Json } from '../../core/util/json';
 import { describeOrigin } from '../../core/util/origin';
 import { asObject, hasKind, readDocuments } from '../../core/yaml/read';
@@ -30,7 +32,8 @@ export function readInputs(paths: readonly string[], eachEntry: boolean): Inputs
   const isInBundle = isBelowOneOf(new Set(bundleFolders.map(([resolved]) => resolved)));
   const files = new Map<string, InputFile>();
   for (const given of paths) {
-    for (const file of manifestFiles(given)) {
+    const found = manifestFiles(given);
+    for (const file of isFolder(given) ? withoutIndexIgnored(given, found) : found) {
       const key = file === STDIN ? file : path.resolve(file);
       if (files.has(key) || isInBundle(key)) continue;
       files.set(
@@ -66,14 +69,18 @@ function claimsToBeObject(document: Json): boolean {
 /**
  * A catalog may spread over any files and folders. But a package that is defined in two folders shows several
  * catalogs side by side, such as one for each OpenShift release. Each document then goes with the nearest package.
+ * A template stands alone.
  */
-function partCatalogs(documents: Sourced<Json>[]): Sourced<Json>[][] {
+function partCatalogs(all: Sourced<Json>[]): Sourced<Json>[][] {
+  const templates = all.filter(isBasicTemplate).map((template) => [template]);
+  const documents = all.filter((document) => !isBasicTemplate(document));
   const folderOf = ({ origin }: Sourced<Json>): string => path.dirname(path.resolve(origin.file ?? ''));
   const packages = documents.filter(({ object }) => object?.schema === 'olm.package');
   const homes = [...groupBy(packages, ({ object }) => object.name).values()].map((same) => new Set(same.map(folderOf)));
-  if (homes.every(({ size }) => size === 1)) return [documents];
+  if (homes.every(({ size }) => size === 1)) return [documents, ...templates];
   const roots = new Set(packages.map(folderOf));
-  return [...groupBy(documents, (document) => foldersFrom(folderOf(document)).find((dir) => roots.has(dir))).values()];
+  const byRoot = groupBy(documents, (document) => foldersFrom(folderOf(document)).find((dir) => roots.has(dir)));
+  return [...byRoot.values(), ...templates];
 }
 
 function isBelowOneOf(folders: ReadonlySet<string>): (file: string) => boolean {

@@ -1,6 +1,6 @@
 import { BUNDLE_RULES } from '../../core/check/bundle';
 import { bundleLayout } from '../../core/check/bundle/layout';
-import { CATALOG_RULES } from '../../core/check/catalog';
+import { checkCatalog } from '../../core/check/catalog';
 import { checkCluster, ruleIdFix } from '../../core/check/cluster';
 import { Finding, runRules } from '../../core/check/finding';
 import { parseKubernetesVersion, readCrds, Target } from '../../core/check/target';
@@ -56,7 +56,7 @@ export const command: Command = {
         checkCluster(objects, VENDORS, { installedCrds: target.crds, targetOf: () => target }),
       ),
       ...bundleFolders.flatMap((folder) => checkBundle(folder, target, output)),
-      ...catalogs.flatMap((documents) => runRules(CATALOG_RULES, documents)),
+      ...catalogs.flatMap(checkCatalog),
     ];
     const findings = all.filter(
       (finding) => !waivedIds.has(EVERY_RULE) && !waivedIds.has(finding.ruleId) && !isWaivedByAnnotation(finding),

@@ -1,4 +1,5 @@
 import { describeObject, identityOf, Sourced } from '../../core/kube/object';
+import { partBundleInput } from '../../core/operator/definition/bundle-input';
 import { InputError, propError } from '../../core/util/errors';
 import { manifestFiles, STDIN } from '../../core/util/files';
 import { describeOrigin } from '../../core/util/origin';
@@ -27,7 +28,9 @@ export function objectsAt(kustomizeFiles: 'pass over' | 'refuse'): PropReader {
 /** Each object once: to keep only one of two would drop the other in silence. */
 export function refuseRepeats(where: string, objects: Sourced[]): Sourced[] {
   const seen = new Map<string, Sourced>();
-  for (const entry of objects) {
+  // Samples are not installed, and those of two versions often share a name.
+  const samples = new Set(partBundleInput(where, objects).input?.samples);
+  for (const entry of objects.filter((each) => !samples.has(each))) {
     const place = describeOrigin(entry.origin);
     if (!entry.object.metadata.name) {
       throw new InputError(`${where}: ${place}: this ${entry.object.kind} has no metadata.name. Give it a name.`);

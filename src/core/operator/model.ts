@@ -76,6 +76,8 @@ export interface Shipped {
   readonly permissions?: readonly Sourced[];
   readonly clusterPermissions?: readonly Sourced[];
   readonly webhooks?: ShippedWebhooks;
+  /** Set when the manifests were meant as the input of `operator-sdk generate bundle`. */
+  readonly bundleInput?: { readonly scorecard?: KubeObject };
 }
 
 export interface ShippedWebhooks {

@@ -5,7 +5,7 @@ import { ApiDescription } from '../../operator/csv';
 import { nearest, show } from '../../util/errors';
 import { getOwn, isRecord, JsonPath, recordsIn, valueAt } from '../../util/json';
 import { Problem } from '../rule';
-import { BundleRule, crdsOf, csvEntries, versionsOf } from './rule';
+import { BundleRule, crdsOf, csvEntries, repeated, versionsOf } from './rule';
 
 export const ownedCrdMissing: BundleRule = {
   id: 'bundle-owned-crd-missing',
@@ -25,6 +25,19 @@ export const ownedCrdMissing: BundleRule = {
       } else if (crd.spec?.names?.kind !== entry.kind) {
         yield fault('kind', `The CRD ${entry.name} has another kind.`, `Use ${show(crd.spec?.names?.kind)}.`);
       }
+    }
+  },
+};
+
+export const ownedTwice: BundleRule = {
+  id: 'bundle-owned-twice',
+  severity: 'error',
+  summary: 'A CSV lists one version of a CRD twice as owned, which the validators refuse.',
+  *check({ csv }): Iterable<Problem> {
+    const owned = csvEntries<ApiDescription>(csv, 'customresourcedefinitions', 'owned');
+    for (const { entry: second } of repeated(owned, ({ entry }) => `${entry.name} ${entry.version} ${entry.kind}`)) {
+      const message = `The CSV already owns version ${second.entry.version} of this CRD, and the validators refuse a repeat.`;
+      yield { at: csv, path: [...second.path, 'name'], value: second.entry.name, message, fix: 'Keep one entry.' };
     }
   },
 };

@@ -147,10 +147,10 @@ const COVERED = /^spec(\.(install|install\.spec\.deployments|version|minKubeVers
 
 export const fieldValue: BundleRule = {
   id: 'bundle-field-value',
-  // OLM rewrites a CSV before it applies it, which mends some of these.
-  severity: 'warning',
+  severity: 'error',
   refusedByWrite: true,
-  summary: 'A field of a CSV has the wrong type, or lacks a part that the CSV CRD requires.',
+  summary:
+    'A field of a CSV has the wrong type, or lacks a part that the CSV CRD requires. Where OLM mends that, it is a warning.',
   *check({ csv }): Iterable<Problem> {
     const { metadata, spec } = csv.object;
     const parts: [JsonPath, Json, string][] = [
@@ -161,9 +161,15 @@ export const fieldValue: BundleRule = {
     for (const [start, part, type] of parts) {
       for (const { kind, path: rest, value, fix } of conform(part, type).misfits) {
         const path = [...start, ...rest];
-        if (kind === 'unknown' || COVERED.test(path.join('.'))) continue;
-        const message = value === undefined ? 'The CSV CRD requires this field.' : 'The CSV CRD refuses this value.';
-        yield { at: csv, path, value, message, fix };
+        // OLM's loader takes null for a zero value and quotes a bare scalar, but opm does not quote one in metadata.
+        const isUnreadable = kind === 'invalid' ? value != null : kind === 'unquoted' && start[0] === 'metadata';
+        if (kind === 'unknown' || (COVERED.test(path.join('.')) && !isUnreadable)) continue;
+        if (isUnreadable) {
+          yield { at: csv, path, value, message: 'OLM cannot load a CSV with this value.', fix };
+        } else {
+          const message = value === undefined ? 'The CSV CRD requires this field.' : 'The CSV CRD refuses this value.';
+          yield { at: csv, path, value, message, fix, severity: 'warning' };
+        }
       }
     }
   },

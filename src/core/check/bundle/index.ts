@@ -23,6 +23,7 @@ export const BUNDLE_RULES: BundleRule[] = [
   install.installModes,
   install.deployments,
   apis.ownedCrdMissing,
+  apis.ownedTwice,
   apis.crdNotOwned,
   apis.invalidCrd,
   manifests.removedApi,
@@ -30,6 +31,7 @@ export const BUNDLE_RULES: BundleRule[] = [
   manifests.objectName,
   install.serviceAccountBundled,
   install.serviceAccountMissing,
+  install.secretMissing,
   manifests.disruptiveObject,
   apis.examples,
   apis.noExample,
@@ -43,6 +45,7 @@ export const BUNDLE_RULES: BundleRule[] = [
   packaging.packageName,
   packaging.annotations,
   packaging.dependencies,
+  packaging.placeholder,
   manifests.size,
 ];
 

@@ -1,5 +1,6 @@
 import { selects } from '../../kube/labels';
 import { DNS_SUBDOMAIN } from '../../kube/names';
+import { secretsNeededBy } from '../../olm/bundle/secrets';
 import { ApiDescription, InstallModeEntry, Permission, WebhookDefinition } from '../../operator/csv';
 import { forbiddenTargetOf } from '../../operator/install/webhooks';
 import { INSTALL_MODES, supportedModesOf } from '../../operator/model';
@@ -96,6 +97,32 @@ export const serviceAccountMissing: BundleRule = {
         value,
         message: 'OLM creates only the ServiceAccounts that have permissions, and without it no pod starts.',
         fix: 'Give it an entry in permissions, which may have no rules.',
+      };
+    }
+  },
+};
+
+export const secretMissing: BundleRule = {
+  id: 'bundle-secret-missing',
+  severity: 'warning',
+  summary: "A CSV's pod mounts a Secret that neither the bundle nor OLM creates.",
+  *check({ csv, objects }): Iterable<Problem> {
+    const created = new Set(
+      objects.flatMap(({ object: { kind, metadata } }) =>
+        kind === 'Secret'
+          ? [metadata.name]
+          : Object.entries(metadata.annotations ?? {}).flatMap(([key, name]) =>
+              key.endsWith('.openshift.io/serving-cert-secret-name') ? [name] : [],
+            ),
+      ),
+    );
+    for (const { name, path } of secretsNeededBy(csv.object).filter((secret) => !created.has(secret.name))) {
+      const message = `Nothing in the bundle creates the Secret ${name}, and the pod waits until someone does.`;
+      yield {
+        at: csv,
+        path,
+        message,
+        fix: 'Make the volume optional, remove it, or tell users to create the Secret first.',
       };
     }
   },

@@ -1,5 +1,6 @@
 import { identityOf, KubeObject } from '../../kube/object';
 import { PolicyRule } from '../../kube/types';
+import { BUNDLE_KINDS } from '../../olm/bundle/metadata';
 import { JsonPath, recordsIn, valueAt } from '../../util/json';
 import { describeOrigin } from '../../util/origin';
 import { toYaml } from '../../yaml/write';
@@ -31,14 +32,6 @@ export const removedApi: BundleRule = {
   },
 };
 
-const SUPPORTED_KINDS = new Set(
-  (
-    'CustomResourceDefinition Secret ConfigMap Service ServiceAccount Role RoleBinding ClusterRole ClusterRoleBinding ' +
-    'PodDisruptionBudget PriorityClass NetworkPolicy VerticalPodAutoscaler PrometheusRule ServiceMonitor ' +
-    'ConsoleYAMLSample ConsoleQuickStart ConsoleCLIDownload ConsoleLink ConsolePlugin'
-  ).split(' '),
-);
-
 const FIXES = new Map([
   ['Deployment', "Move it to the CSV's deployments."],
   ['MutatingWebhookConfiguration', "Move it to the CSV's webhookdefinitions."],
@@ -51,7 +44,7 @@ export const unsupportedKind: BundleRule = {
   severity: 'error',
   summary: 'A bundle holds a kind that OLM does not install, such as a Deployment, so its InstallPlan fails.',
   *check({ objects }): Iterable<Problem> {
-    for (const at of objects.filter(({ object }) => !SUPPORTED_KINDS.has(object.kind))) {
+    for (const at of objects.filter(({ object }) => !BUNDLE_KINDS.has(object.kind) || object.kind === 'PodMonitor')) {
       const fix = FIXES.get(at.object.kind) ?? USUAL_FIX;
       if (at.object.kind === 'PodMonitor') {
         yield {

@@ -1,11 +1,12 @@
 import { referenceFault } from '../../image/reference';
 import { DNS_LABEL } from '../../kube/names';
 import { BUNDLE_ANNOTATIONS, channelsOf, LAYOUT_ANNOTATIONS, readMetadataLists } from '../../olm/bundle/metadata';
+import { isPlaceholderImage, isPlaceholderVersion } from '../../operator/placeholders';
 import { parseRange, RANGE_FIX } from '../../operator/version-range';
 import { show } from '../../util/errors';
-import { isRecord, Json } from '../../util/json';
+import { isRecord, Json, JsonPath, valueAt } from '../../util/json';
 import { Problem } from '../rule';
-import { BundleRule, csvEntries } from './rule';
+import { BundleRule, csvEntries, deploymentEntries } from './rule';
 
 export const packageName: BundleRule = {
   id: 'bundle-package',
@@ -98,6 +99,45 @@ export const relatedImageName: BundleRule = {
     // An empty name will do: operator-sdk writes one for an image that has two.
     for (const { path } of csvEntries(csv, 'relatedImages').filter(({ entry }) => typeof entry.name !== 'string')) {
       yield { at: csv, path: [...path, 'name'], message: 'This related image has no name.', fix: 'Give it one.' };
+    }
+  },
+};
+
+/** What operator-sdk's scaffold puts in a CSV's base. */
+const SCAFFOLD_TEXT: readonly [JsonPath, RegExp][] = [
+  [['description'], /^[^\n]* description\. TODO\.$/],
+  [['provider', 'name'], /^Provider Name$/],
+  [['provider', 'url'], /^https:\/\/your\.domain$/],
+  [['maintainers', 0, 'name'], /^Maintainer Name$/],
+  [['maintainers', 0, 'email'], /^your@email\.com$/],
+  [['links', 0, 'url'], /^https:\/\/[\w-]+\.domain$/],
+];
+
+export const placeholder: BundleRule = {
+  id: 'bundle-placeholder',
+  severity: 'warning',
+  summary: "A CSV still has a scaffold's placeholder, such as the image controller:latest or the version 0.0.0.",
+  *check({ csv }): Iterable<Problem> {
+    const found = (path: JsonPath, fix: string): Problem => {
+      return { at: csv, path, value: valueAt(csv.object, path), message: 'This is a placeholder.', fix };
+    };
+    if (isPlaceholderVersion(csv.object.spec?.version)) yield found(['spec', 'version'], "Set the release's version.");
+    const containers = deploymentEntries(csv).flatMap(({ path }) =>
+      ['initContainers', 'containers'].flatMap((list) =>
+        csvEntries(csv, ...path.slice(1), 'spec', 'template', 'spec', list),
+      ),
+    );
+    const seen = new Set<string>();
+    for (const { entry, path } of [...containers, ...csvEntries(csv, 'relatedImages')]) {
+      if (!isPlaceholderImage(entry.image) || seen.has(entry.image)) continue;
+      seen.add(entry.image);
+      yield found([...path, 'image'], 'Set the image that you published.');
+    }
+    for (const [steps, text] of SCAFFOLD_TEXT) {
+      const value = valueAt(csv.object.spec, steps);
+      if (typeof value === 'string' && text.test(value)) {
+        yield found(['spec', ...steps], 'Write your own, or remove it.');
+      }
     }
   },
 };

@@ -16,7 +16,7 @@ interface CsvEntry<T> {
 }
 
 /** The maps in one of the lists below a CSV's `spec`, each with its path. */
-export function csvEntries<T = JsonObject>(csv: Sourced, ...steps: string[]): CsvEntry<T>[] {
+export function csvEntries<T = JsonObject>(csv: Sourced, ...steps: JsonPath): CsvEntry<T>[] {
   const list = valueAt(csv.object.spec, steps);
   if (!Array.isArray(list)) return [];
   return list.flatMap((entry, index) =>

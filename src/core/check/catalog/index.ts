@@ -4,14 +4,17 @@ import { Json } from '../../util/json';
 import { Finding, runRules } from '../finding';
 import { bundleChannel, bundleImage, bundleVersion, properties, relatedImage } from './bundles';
 import { channelEntries, channelHead, downgrade, replacesChain, skips } from './channels';
+import { fieldType } from './fields';
 import { defaultChannel, deprecations, documentName, documentSchema, packageDocument } from './packages';
 import { CatalogRule } from './rule';
+import { expandTemplate, isBasicTemplate } from './template';
 
 /** Each has the severity that `check` gives it. */
 export const CATALOG_RULES: CatalogRule[] = [
   documentSchema,
   packageDocument,
   documentName,
+  fieldType,
   defaultChannel,
   channelEntries,
   channelHead,
@@ -25,6 +28,15 @@ export const CATALOG_RULES: CatalogRule[] = [
   properties,
   deprecations,
 ];
+
+/** The findings in a catalog, or in opm's basic template of one. */
+export function checkCatalog(documents: readonly Sourced<Json>[]): Finding[] {
+  if (documents.length !== 1 || !isBasicTemplate(documents[0])) return runRules(CATALOG_RULES, documents);
+  const { described, images } = expandTemplate(documents[0]);
+  const ofImages = images.flatMap((at) => runRules([bundleImage], [at]));
+  const ofGraph = CATALOG_RULES.filter((rule) => rule !== bundleImage && rule !== bundleVersion);
+  return [...runRules(ofGraph, described), ...ofImages];
+}
 
 const INHERITED = 'The bundle was imported so, and opm will not serve the catalog until this is mended.';
 

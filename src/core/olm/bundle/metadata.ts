@@ -20,6 +20,23 @@ export const LAYOUT_ANNOTATIONS: Readonly<Record<string, string>> = {
   [`${PREFIX}metadata.v1`]: 'metadata/',
 };
 
+export const SCORECARD_FOLDER = 'tests/scorecard/';
+
+/** What tells operator-sdk's scorecard where its tests are. */
+export const SCORECARD_ANNOTATIONS: Readonly<Record<string, string>> = {
+  'operators.operatorframework.io.test.mediatype.v1': 'scorecard+v1',
+  'operators.operatorframework.io.test.config.v1': SCORECARD_FOLDER,
+};
+
+/** The kinds that a catalog takes beside a CSV. */
+export const BUNDLE_KINDS: ReadonlySet<string> = new Set(
+  (
+    'CustomResourceDefinition Secret ConfigMap Service ServiceAccount Role RoleBinding ClusterRole ClusterRoleBinding ' +
+    'PodDisruptionBudget PriorityClass NetworkPolicy VerticalPodAutoscaler PrometheusRule ServiceMonitor PodMonitor ' +
+    'ConsoleYAMLSample ConsoleQuickStart ConsoleCLIDownload ConsoleLink ConsolePlugin'
+  ).split(' '),
+);
+
 /** A channel such as 4.2 is often left bare, and so reads as a number. */
 export function channelsOf(annotations: JsonObject): string[] {
   const names = String(annotations[BUNDLE_ANNOTATIONS.channels] ?? '').split(',');

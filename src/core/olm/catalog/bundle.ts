@@ -3,7 +3,8 @@ import { allContainersOf } from '../../kube/pods';
 import { Crd } from '../../kube/types';
 import { ApiDescription, Csv, CsvSpec } from '../../operator/csv';
 import { BundleContents } from '../../operator/model';
-import { compareText, getOwn, isRecord, Json, JsonObject, recordsIn } from '../../util/json';
+import { conform } from '../../operator/schema/conform';
+import { compareText, deepCopy, getOwn, isRecord, Json, JsonObject, recordsIn, valueAt } from '../../util/json';
 import { readMetadataLists } from '../bundle/metadata';
 
 interface Property {
@@ -13,7 +14,7 @@ interface Property {
 
 /** The `olm.bundle` document, as `opm render` makes it. Without an image, the manifests go inline. */
 export function bundleDocument(bundle: BundleContents, packageName: string, image: string | undefined): JsonObject {
-  const csv = bundle.csv.object;
+  const csv = withScalarsQuoted(bundle.csv.object);
   const { version, release } = csv.spec ?? {};
   const properties = [
     { type: 'olm.package', value: { packageName, version, release } },
@@ -27,9 +28,26 @@ export function bundleDocument(bundle: BundleContents, packageName: string, imag
     package: packageName,
     name: csv.metadata.name,
     image,
-    properties: [...sorted, ...(image ? [csvMetadata(csv)] : inlineObjects(bundle))],
+    properties: [...sorted, ...(image ? [csvMetadata(csv)] : inlineObjects(csv, bundle))],
     relatedImages: relatedImagesOf(csv, image),
   };
+}
+
+/** OLM's loader takes a bare `4.2` or `false` in a bundle's YAML for text. In a catalog, it must be text. */
+function withScalarsQuoted(csv: Csv): Csv {
+  const parts: [string[], string][] = [
+    [['metadata', 'annotations'], 'text{}'],
+    [['metadata', 'labels'], 'text{}'],
+    [['spec'], 'CsvSpec'],
+  ];
+  const bare = parts.flatMap(([start, type]) =>
+    conform(valueAt(csv, start), type).misfits.flatMap(({ kind, path }) =>
+      kind === 'unquoted' ? [[...start, ...path]] : [],
+    ),
+  );
+  const quoted = bare.length > 0 ? deepCopy(csv) : csv;
+  for (const path of bare) valueAt(quoted, path.slice(0, -1))[path.at(-1)!] = String(valueAt(csv, path));
+  return quoted;
 }
 
 function apiProperties({ csv, objects }: BundleContents): Property[] {
@@ -89,8 +107,8 @@ function csvMetadata({ metadata, spec = {} }: Csv): Property {
   return { type: 'olm.csv.metadata', value };
 }
 
-function inlineObjects({ csv, objects }: BundleContents): Property[] {
-  return [csv, ...objects].map(({ object }) => ({
+function inlineObjects(csv: Csv, { objects }: BundleContents): Property[] {
+  return [csv, ...objects.map(({ object }) => object)].map((object) => ({
     type: 'olm.bundle.object',
     value: { data: Buffer.from(JSON.stringify(object)).toString('base64') },
   }));
@@ -108,11 +126,27 @@ function relatedImagesOf(csv: Csv, bundleImage: string | undefined): JsonObject[
 /** The `olm.package` document, described as the newest bundle describes itself. */
 export function packageDocument(name: string, defaultChannel: string, newest: Csv): JsonObject {
   const icon = newest.spec?.icon?.[0];
+  const base64data = isRecord(icon) ? cleanBase64(icon.base64data) : undefined;
   return {
     schema: 'olm.package',
     name,
     defaultChannel,
     description: newest.spec?.description || undefined,
-    icon: isRecord(icon) && icon.base64data ? { base64data: icon.base64data, mediatype: icon.mediatype } : undefined,
+    icon: base64data ? { base64data, mediatype: icon!.mediatype } : undefined,
   };
+}
+
+/** Whether opm can decode it. Go allows line breaks, and nothing else that is stray. */
+export function isBase64(text: unknown): boolean {
+  if (typeof text !== 'string') return false;
+  const joined = text.replace(/[\r\n]/g, '');
+  return joined.length % 4 === 0 && /^[A-Za-z0-9+/]*={0,2}$/.test(joined);
+}
+
+/** Published icons have spaces, no padding or a data URL's prefix, which browsers forgive. Undefined if it is not base64. */
+export function cleanBase64(text: unknown): string | undefined {
+  if (typeof text !== 'string') return undefined;
+  if (isBase64(text)) return text;
+  const bare = text.replace(/^\s*data:[^,]*;base64,/, '').replace(/\s/g, '');
+  return /^[\w+/-]+=*$/.test(bare) ? Buffer.from(bare, 'base64').toString('base64') : undefined;
 }

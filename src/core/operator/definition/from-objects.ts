@@ -25,24 +25,24 @@ import {
   WATCH_VARIABLE,
   watchVariable,
 } from '../model';
+import { isPlaceholderVersion, PLACEHOLDER_VERSION } from '../placeholders';
 import { isVersion } from '../version-range';
 import { applyChanges, setInstallModes } from './apply-changes';
+import { adoptBundleInput, BundleInput, packageOfBase, partBundleInput } from './bundle-input';
 import { addCrds } from './change-apis';
 import { Changes } from './changes';
 import { Draft, draftOf, findMainContainer } from './draft';
 import { foldWebhooks } from './fold-webhooks';
 import { blankModel } from './from-props';
 
-/** A plain install needs no version, and most published manifests run `latest` or a branch. */
-const NO_VERSION = '0.0.0';
-
 /** Reads an operator out of the objects that install it, such as the output of kubebuilder's `make build-installer`. */
-export function modelFromObjects(where: string, objects: readonly Sourced[], options: Changes): OperatorModel {
+export function modelFromObjects(where: string, all: readonly Sourced[], options: Changes): OperatorModel {
+  const { objects, input } = partBundleInput(where, all);
   const deployments = objects.filter(({ object }) => groupKindOf(object) === 'Deployment.apps');
-  if (deployments.length === 0 && objects.some(({ object }) => isCsv(object))) {
+  if (deployments.length === 0 && all.some(({ object }) => isCsv(object))) {
     throw new InputError(`${where}: the operator is in a CSV. Give its bundle to OperatorDefinition.fromBundle.`);
   }
-  const draft = identify(where, deployments, options);
+  const draft = identify(where, deployments, options, input);
   const namespace = homeOf(
     deployments.find(({ object }) => object.metadata.name === draft.main!.deployment)!.object,
     objects,
@@ -82,12 +82,19 @@ export function modelFromObjects(where: string, objects: readonly Sourced[], opt
     ...rbac.shipped,
     webhooks: webhooks.shipped,
     ...adoptWatch(draft, namespace),
+    bundleInput: input && { scorecard: input.scorecard?.object },
   };
+  if (input) adoptBundleInput(draft, input);
   return applyChanges(where, draft, options);
 }
 
 /** Settles the operator's container, name and version. */
-function identify(where: string, deployments: readonly Sourced<Workload>[], options: Changes): Draft {
+function identify(
+  where: string,
+  deployments: readonly Sourced<Workload>[],
+  options: Changes,
+  input?: BundleInput,
+): Draft {
   for (const { object, origin } of deployments) {
     if (recordsIn(object.spec?.template?.spec?.containers).length > 0) continue;
     throw new InputError(`${where}: ${describeOrigin(origin)}: ${describeObject(object)} has no containers. Add one.`);
@@ -98,19 +105,26 @@ function identify(where: string, deployments: readonly Sourced<Workload>[], opti
   if (!main) {
     throw new InputError(`${where}: there is no Deployment. Give all of the manifests that install the operator.`);
   }
-  const name = options.name ?? main.deployment.replace(/-(controller-manager|manager)$/, '');
+  const name =
+    options.name ?? (input && packageOfBase(input)) ?? main.deployment.replace(/-(controller-manager|manager)$/, '');
   if (!DNS_LABEL.accepts(name)) {
     throw propError(
       where,
       'name',
       undefined,
-      `Give it, since the Deployment's name ${show(name)} cannot be a package's.`,
+      `Give it, since the ${input?.base ? 'CSV' : 'Deployment'}'s name ${show(name)} cannot be a package's.`,
     );
   }
   const image = options.image ?? mainContainerOf({ csv, main })!.image;
   const tagged = [image, mainContainerOf({ csv, main })!.image].map((text) => parseReference(String(text))?.tag);
-  const version = options.version ?? tagged.map((tag) => tag?.replace(/^v/, '')).find(isVersion);
-  return draftOf({ ...blankModel(name, version ?? NO_VERSION, entries), main, isUnversioned: version === undefined });
+  const based = [input?.base?.object.spec?.version].filter((text) => !isPlaceholderVersion(text));
+  const version = options.version ?? [...tagged.map((tag) => tag?.replace(/^v/, '')), ...based].find(isVersion);
+  // A plain install needs no version, and most published manifests run `latest` or a branch.
+  return draftOf({
+    ...blankModel(name, version ?? PLACEHOLDER_VERSION, entries),
+    main,
+    isUnversioned: version === undefined,
+  });
 }
 
 /** Manifests that are meant for `kubectl apply -n` still name their namespace where they bind the operator's account. */

@@ -4,7 +4,7 @@ import { OLM_API_VERSION } from '../../kube/olm';
 import { InputError, propError } from '../../util/errors';
 import { recordsIn } from '../../util/json';
 import { Csv, DraftCsv } from '../csv';
-import { csvWarnings, toCsv } from '../definition/to-csv';
+import { csvWarnings, servicesBesideCsv, toCsv } from '../definition/to-csv';
 import { OperatorModel, supportedModesOf, webhooksOf } from '../model';
 import { completeRelatedImages } from '../related-images';
 import { conform, conformAsWritten } from '../schema/conform';
@@ -28,7 +28,7 @@ export function installAsCsv(model: OperatorModel, target: Target): Installation
   const services = new Set(webhookServersOf(where, csv).map(({ service }) => service));
   const own = companionsOf(where, model);
   const companions = relocation
-    .all(own.companions)
+    .all([...own.companions, ...servicesBesideCsv(model)])
     // OLM deletes a Service of this name to make its own.
     .filter(({ object }) => object.kind !== 'Service' || !services.has(object.metadata.name!))
     .map(({ object, origin }) => {

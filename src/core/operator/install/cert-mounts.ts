@@ -6,7 +6,7 @@ import { JsonObject, recordsIn } from '../../util/json';
 export const SERVING_CERTS_PATH = '/tmp/k8s-webhook-server/serving-certs';
 export const SERVING_CERTS_VOLUME = 'webhook-cert';
 /** Where OLM puts a second copy, under other names. Some published operators read that one. */
-const API_SERVER_CERTS_PATH = '/apiserver.local.config/certificates';
+export const API_SERVER_CERTS_PATH = '/apiserver.local.config/certificates';
 
 /** Removes the mounts at a path, and their volumes unless they are mounted elsewhere too. */
 export function unmount(podSpec: PodSpec, path: string): void {

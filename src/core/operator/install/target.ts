@@ -65,7 +65,7 @@ export function resolveWatched(watched: Watched, namespace: string): Watched {
 export function defaultWatchOf(model: OperatorModel, namespace: string, isCsv: boolean): Watched {
   if (isCsv && namespace === GLOBAL_OPERATORS_NAMESPACE) return undefined;
   const supported = supportedModesOf(model.csv);
-  if (model.shipped?.watchVariable) {
+  if (model.shipped?.watchVariable || model.shipped?.bundleInput) {
     const watched = resolveWatched(model.shipped.watched, namespace);
     if (modesFor(watched, namespace).every((mode) => supported.includes(mode))) return watched;
   }

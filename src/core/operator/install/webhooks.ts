@@ -42,7 +42,7 @@ export function webhookServersOf(where: string, csv: Csv): WebhookServer[] {
 }
 
 /** Unlike a Deployment's, a Service's name holds no dot and starts with a letter. */
-function serviceNameOf(deployment: string): string {
+export function serviceNameOf(deployment: string): string {
   const stem = deployment.replaceAll('.', '-').replace(/^(?=\d)/, 'webhook-');
   return `${stem.slice(0, LONGEST_SERVICE_NAME - '-service'.length)}-service`;
 }

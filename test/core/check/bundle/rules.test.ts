@@ -41,6 +41,15 @@ const set =
 const rename =
   (name: string, fields = {}): Edit =>
   ({ csv, spec }) => [(csv.metadata.name = name), Object.assign(spec, fields)];
+const pod =
+  (fields: object): Edit =>
+  ({ deployment }) =>
+    Object.assign(deployment.spec.template.spec, fields);
+const mounting = (secret: object, mountPath = '/tls') =>
+  pod({
+    containers: [{ name: 'manager', image: 'a', volumeMounts: [{ name: 'tls', mountPath }] }],
+    volumes: [{ name: 'tls', secret }],
+  });
 const webhook = (fields = {}) => ({
   type: 'ValidatingAdmissionWebhook',
   generateName: 'v.corp.example',
@@ -131,8 +140,13 @@ const CASES: Record<string, { accepts: Edit[]; rejects: [Weight, string, Edit][]
   'bundle-field-value': {
     accepts: [annotate('certified', 'false')],
     rejects: [
-      ['tolerated', 'Quote it', annotate('certified', false)],
-      ['tolerated', 'Give a list', set({ keywords: 'search' })],
+      ['refused', 'Quote it', annotate('certified', false)],
+      ['tolerated', 'Quote it', set({ maturity: 1 })],
+      ['tolerated', 'requires this field', set({ nativeAPIs: [{ group: 'a', version: 'v1' }] })],
+      ['refused', 'Give a list', set({ keywords: 'search' })],
+      ['refused', '"64MB"', pod({ containers: [{ name: 'a', resources: { limits: { memory: '64MB' } } }] })],
+      ['refused', '/replicas', ({ deployment }) => (deployment.spec.replicas = '1')],
+      ['refused', '/relatedImages/0/name', set({ relatedImages: [{ name: ['a'], image: 'a' }] })],
     ],
   },
   'bundle-min-kube-version': {
@@ -169,6 +183,10 @@ const CASES: Record<string, { accepts: Edit[]; rejects: [Weight, string, Edit][]
       ['refused', 'no such version', ({ crd }) => (crd.spec.versions[0].name = 'v2')],
       ['refused', 'another kind', ({ crd }) => (crd.spec.names.kind = 'Gadget')],
     ],
+  },
+  'bundle-owned-twice': {
+    accepts: [() => {}],
+    rejects: [['refused', '/owned/1/name', ({ spec: { customresourcedefinitions: { owned } } }) => owned.push(owned[0])]],
   },
   'bundle-crd-not-owned': {
     accepts: [extra('ConfigMap')],
@@ -212,6 +230,16 @@ const CASES: Record<string, { accepts: Edit[]; rejects: [Weight, string, Edit][]
   'bundle-service-account-missing': {
     accepts: [({ deployment }) => (deployment.spec.template.spec.serviceAccountName = 'default')],
     rejects: [['advised', '"other"', ({ deployment }) => (deployment.spec.template.spec.serviceAccountName = 'other')]],
+  },
+  'bundle-secret-missing': {
+    accepts: [
+      mounting({ secretName: 'tls', optional: true }),
+      pod({ volumes: [{ name: 'unused', secret: { secretName: 'tls' } }] }),
+      (bundle) => [mounting({ secretName: 'extra' })(bundle), extra('Secret')(bundle)],
+      (bundle) => [mounting({ secretName: 'widget-service-cert' })(bundle), webhooks({})(bundle)],
+      (bundle) => [mounting({ secretName: 'tls' }, '/tmp/k8s-webhook-server/serving-certs')(bundle), webhooks({})(bundle)],
+    ],
+    rejects: [['advised', 'the Secret tls', mounting({ secretName: 'tls' })]],
   },
   'bundle-disruptive-object': {
     accepts: [extra('PodDisruptionBudget', { spec: { maxUnavailable: '25%' } }), extra('Role', scc('use'))],
@@ -298,6 +326,16 @@ const CASES: Record<string, { accepts: Edit[]; rejects: [Weight, string, Edit][]
       ['tolerated', 'as a range', dependsOn('^1.0.0')],
       ['tolerated', 'metadata/properties.yaml:1', ({ files }) => (files['properties.yaml'] = 'a: "open')],
       ['tolerated', 'a type and a value', ({ files }) => (files['properties.yaml'] = 'properties: [{type: a}]')],
+    ],
+  },
+  'bundle-placeholder': {
+    accepts: [pod({ containers: [{ name: 'a', image: 'quay.example/corp/controller:latest' }] })],
+    rejects: [
+      ['advised', '"controller:latest"', pod({ containers: [{ name: 'a', image: 'controller:latest' }] })],
+      ['advised', '"REPLACE_IMAGE"', pod({ initContainers: [{ name: 'a', image: 'REPLACE_IMAGE' }] })],
+      ['advised', '/relatedImages/0/image', set({ relatedImages: [{ name: 'a', image: 'quay.example/a:v0.0.0' }] })],
+      ['advised', '/spec/version', rename('widget.v0.0.0', { version: '0.0.0' })],
+      ['advised', '"your@email.com"', set({ maintainers: [{ email: 'your@email.com' }] })],
     ],
   },
   'bundle-size': {

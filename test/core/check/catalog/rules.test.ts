@@ -74,6 +74,17 @@ const CASES: Record<string, { accepts: Edit[]; rejects: [text: string, Edit, sev
       ['in quotes', ({ channel }) => (channel.name = 4.1)],
     ],
   },
+  'catalog-field-type': {
+    accepts: [({ definition }) => (definition.icon = { base64data: 'aG\nk=' }), property('olm.csv.metadata', { keywords: null })],
+    rejects: [
+      ['/icon/base64data', ({ definition }) => (definition.icon = { base64data: 'aGk= ' })],
+      ['/icon/base64data', ({ definition }) => (definition.icon = { base64data: 'aGk' })],
+      ['/entries/0/replaces', edges({ replaces: 0.9 })],
+      ['/value/annotations/certified', property('olm.csv.metadata', { annotations: { certified: false } })],
+      ['/value/data', property('olm.bundle.object', { data: '{}' })],
+      ['/relatedImages', ({ first }) => (first.relatedImages = 'a')],
+    ],
+  },
   'catalog-default-channel': {
     accepts: [({ definition, channel }) => (definition.defaultChannel = channel.name = 'fast')],
     rejects: [
