@@ -127,11 +127,13 @@ function undoneEdits(live: KubeObject, next: KubeObject, changesTo: (other: Kube
 /** What people have added. The input does not name it, so an apply leaves it. */
 function lastingEdits(live: KubeObject, wanted: KubeObject, after: KubeObject): Edit[] {
   const claims = claimsOn(live);
-  if (!claims.some(isOurs)) return [];
+  const isApplied = claims.some(isOurs);
   const byManager = groupBy(claims, ({ manager }) => manager);
   return [...byManager].flatMap(([manager, own]) => {
     const writer = writerOf(manager);
     if (isOurs(own[0]) || writer === 'controller' || writer === 'delivery') return [];
+    // On an object that apply has yet to take over, these hold the whole of an earlier manifest.
+    if (!isApplied && (writer === 'unknown' || /^kubectl(-client-side-apply)?$/.test(manager))) return [];
     const others = claims.filter((claim) => !own.includes(claim) && writerOf(claim.manager) === 'controller');
     return objectChanges({ before: withoutFieldsOf(own, after, wanted, others), after })
       .filter(({ path }) => !NO_DRIFT.test(path) && (writer === 'person' || isInPodSpec(live, path.split('.'))))
