@@ -1,7 +1,22 @@
 import { groupKindOf, groupOf } from '../../kube/object';
+import { CRD_KIND } from '../../kube/scope';
+import { Crd } from '../../kube/types';
 import { groupBy } from '../../util/collections';
+import { validateCrd } from '../crd';
 import { crdsOf, schemaProblems } from '../custom-resources';
 import { Problem, Rule } from '../rule';
+
+export const invalidCrd: Rule = {
+  id: 'invalid-crd',
+  severity: 'warning',
+  errorUnder: 'kubernetes',
+  summary:
+    'The server refuses a CRD: its names, versions, columns or conversion, a schema that is not structural, a default, or a CEL rule.',
+  check: ({ objects, targetOf }) =>
+    objects
+      .ofKind<Crd>(CRD_KIND)
+      .flatMap((at) => validateCrd(at.object, targetOf(at).kubernetes?.minor).map((fault) => ({ at, ...fault }))),
+};
 
 export const unservedVersion: Rule = {
   id: 'unserved-version',

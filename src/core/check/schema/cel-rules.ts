@@ -1,13 +1,11 @@
 import { getOwn, isRecord, Json, JsonObject, JsonPath, recordsIn } from '../../util/json';
 import { scalarOnly, SchemaFault } from './fault';
-import { fieldSchema, itemIdentity, itemSchema, listKeysOf, Schema } from './structure';
-
-const STRING_LITERALS = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/g;
+import { fieldSchema, itemIdentity, itemSchema, listKeysOf, Schema, VALIDATIONS } from './structure';
 
 /** Runs the CEL rules of a value that fits its schema. `old` is the value that it replaces, if there is one. */
 export function runCelRules(schema: Schema, value: Json, old: Json, path: JsonPath, faults: SchemaFault[]): void {
   if (value === null) return;
-  for (const validation of recordsIn(schema['x-kubernetes-validations'])) {
+  for (const validation of recordsIn(schema[VALIDATIONS])) {
     const fault = runRule(validation, schema, value, old ?? undefined, path);
     if (fault) faults.push(fault);
   }
@@ -38,14 +36,9 @@ function runRule(
 ): SchemaFault | undefined {
   const { rule, message, optionalOldSelf } = validation;
   if (typeof rule !== 'string') return undefined;
-  const comparesWithOld = /(?<![.\w])oldSelf\b/.test(rule.replace(STRING_LITERALS, '""'));
-  if (comparesWithOld && old === undefined && !optionalOldSelf) return undefined;
-
-  // The evaluator takes longer to load than all the rest of a synth.
-  const { evaluate } = require('./cel-evaluate') as typeof import('./cel-evaluate');
-  const verdict = optionalOldSelf
-    ? { skipped: 'optional values are not supported' }
-    : evaluate(rule, schema, value, comparesWithOld ? old : undefined);
+  const { evaluate, readsOldSelf } = require('../cel') as typeof import('../cel');
+  if (old === undefined && !optionalOldSelf && readsOldSelf(rule)) return undefined;
+  const verdict = evaluate({ source: rule, schema, optionalOldSelf }, value, old);
   if (verdict.holds) return undefined;
 
   const text = `\`${rule.replace(/\s+/g, ' ').trim()}\``;
@@ -53,12 +46,13 @@ function runRule(
     const reason = `The CRD's rule ${text} was skipped: ${verdict.skipped}.`;
     return { kind: 'skipped', path, message: reason, fix: 'A server-side dry run checks it.' };
   }
-  const reason = verdict.missing ? `it reads "${verdict.missing}", which is not set` : message;
+  const reason = verdict.failure ?? message;
   return {
     kind: 'rule',
     path,
     value: schema.format === 'password' ? undefined : scalarOnly(value),
     message: `A rule of the CRD refuses it${reason ? `: ${String(reason).trim().replace(/\.$/, '')}` : ''}.`,
     fix: `Make it satisfy ${text}.`,
+    needsTarget: !verdict.isBasic,
   };
 }

@@ -16,6 +16,10 @@ export interface SchemaFault {
   readonly value?: Json;
   readonly message: string;
   readonly fix: string;
+  /** It is a repeated item of a list. */
+  readonly isRepeat?: boolean;
+  /** It is of a sort that is only a warning without a target, so that apps that synthesise with it still do. */
+  readonly needsTarget?: boolean;
 }
 
 /** Maps and lists are not shown: they are long, and may hold an embedded Secret. */

@@ -4,6 +4,7 @@ import { formatPointer, isRecord, JsonObject, recordsIn } from '../../util/json'
 import { admit } from './admit';
 import { runCelRules } from './cel-rules';
 import { SchemaFault } from './fault';
+import { EMBEDDED_RESOURCE } from './structure';
 import { validateValue } from './validate';
 
 export type { SchemaFault, SchemaFaultKind } from './fault';
@@ -31,7 +32,8 @@ export function validateCustomResource(crd: Crd, object: KubeObject, previous?: 
   validateValue(schema, stored, [], faults);
   // Rules are written for values of the right shape, and the server too holds them back until then.
   if (faults.length === 0) {
-    runCelRules(schema, stored, previous && storedForm(version, admit(schema, previous, [])), [], faults);
+    const old = previous && storedForm(version, admit(schema, previous, []));
+    runCelRules({ ...schema, [EMBEDDED_RESOURCE]: true }, stored, old, [], faults);
   }
   // A map where something else belongs is one fault of type, not one for each of its fields.
   const refused = new Set(faults.filter(({ kind }) => kind === 'type').map(({ path }) => formatPointer(path)));

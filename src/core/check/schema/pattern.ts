@@ -2,6 +2,9 @@ import type { RE2JS } from 're2js';
 
 /** Flags and named groups, POSIX classes, a class that starts with `]`, and escapes that JavaScript reads otherwise. */
 const GO_ONLY_SYNTAX = /\(\?[^:]|\[:\^?[a-z]+:\]|\[\^?\]|\\[^dDwWsSbBnrt\W]/;
+/** A range that ends in a class, a backspace in brackets, and an escaped character beyond ASCII. */
+const JAVASCRIPT_ONLY_SYNTAX = /\[[^\]]*(?:[^\\]-\\[dDwWsS]|\\[bB])|\\[^ -~]/;
+const MOST_REPEATS = 1000;
 const REPEATED_GROUP = /\)[*+{]/;
 const PRINTABLE_ASCII = /^[ -~]*$/;
 /** Up to these lengths JavaScript's backtracking stays quick, with and without a repeated group. */
@@ -16,6 +19,22 @@ export function matchesPattern(pattern: string, text: string): boolean {
   const native = text.length <= safeLength && PRINTABLE_ASCII.test(text) ? nativePattern(pattern) : undefined;
   // Only RE2 may refuse, so that a difference between the two engines is never a false error.
   return native?.test(text) || (goPattern(pattern)?.matcher(text).find() ?? true);
+}
+
+/** Whether Go compiles a pattern. RE2 is slow to load, so it is asked only when JavaScript's answer may differ. */
+export function isGoPattern(pattern: string): boolean {
+  const isPlain = nativePattern(pattern) && !JAVASCRIPT_ONLY_SYNTAX.test(pattern) && repeatsOf(pattern) <= MOST_REPEATS;
+  return isPlain || goPattern(pattern) !== undefined;
+}
+
+/** No less than the most that any part is repeated, where nested counts multiply. */
+function repeatsOf(pattern: string): number {
+  let [ofOneItem, ofGroups] = [1, 1];
+  for (const [, group, count] of pattern.matchAll(/(\)?)\{(?:\d+,)?(\d+),?\}/g)) {
+    if (group) ofGroups *= Number(count) || 1;
+    else ofOneItem = Math.max(ofOneItem, Number(count));
+  }
+  return ofOneItem * ofGroups;
 }
 
 export function goPattern(pattern: string): RE2JS | undefined {

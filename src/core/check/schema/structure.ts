@@ -5,8 +5,10 @@ export type Schema = JsonObject;
 
 export const EMBEDDED_RESOURCE = 'x-kubernetes-embedded-resource';
 export const INT_OR_STRING = 'x-kubernetes-int-or-string';
+export const LIST_KEYS = 'x-kubernetes-list-map-keys';
 export const LIST_TYPE = 'x-kubernetes-list-type';
 export const PRESERVE_UNKNOWN = 'x-kubernetes-preserve-unknown-fields';
+export const VALIDATIONS = 'x-kubernetes-validations';
 
 /** The fields that every resource has, whatever its schema says. */
 export const RESOURCE_FIELDS: ReadonlySet<string> = new Set(['apiVersion', 'kind', 'metadata']);
@@ -26,7 +28,7 @@ export function itemSchema(schema: Schema): Schema | undefined {
 
 /** The fields that identify an item of a list of type `map`. Empty for other lists. */
 export function listKeysOf(schema: Schema): string[] {
-  const keys = schema['x-kubernetes-list-map-keys'];
+  const keys = schema[LIST_KEYS];
   return schema[LIST_TYPE] === 'map' && Array.isArray(keys) ? keys : [];
 }
 

@@ -113,7 +113,7 @@ function validateUnique(schema: Schema, list: Json[], path: JsonPath, faults: Sc
     }
     const keys = listKeysOf(schema).map((key) => `${key} ${show(getOwn(item, key))}`);
     const message = `It repeats item ${first}${keys.length > 0 ? ` (${keys.join(', ')})` : ''}.`;
-    faults.push(invalid([...path, index], item, message, 'Keep one of them.'));
+    faults.push({ ...invalid([...path, index], item, message, 'Keep one of them.'), isRepeat: true });
   });
 }
 

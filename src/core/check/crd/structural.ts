@@ -1,0 +1,296 @@
+// A cluster is mostly large CRDs, so this is one walk that looks only at the keywords that each node has.
+import { deepEqual, getOwn, isRecord, Json, JsonPath, recordsIn, stringsIn } from '../../util/json';
+import { isGoPattern } from '../schema/pattern';
+import {
+  EMBEDDED_RESOURCE,
+  INT_OR_STRING,
+  itemSchema,
+  LIST_KEYS,
+  LIST_TYPE,
+  PRESERVE_UNKNOWN,
+  propertiesOf,
+  RESOURCE_FIELDS,
+  Schema,
+  VALIDATIONS,
+} from '../schema/structure';
+import { CrdFaults } from './faults';
+import { checkDefault, checkRules, Site } from './rules';
+
+const MAP_TYPE = 'x-kubernetes-map-type';
+const TYPES = ['object', 'array', 'string', 'integer', 'number', 'boolean'];
+const JUNCTORS = ['allOf', 'anyOf', 'oneOf', 'not'];
+const UNSUPPORTED = ['$ref', '$schema', 'id', 'definitions', 'dependencies', 'patternProperties', 'additionalItems', 'uniqueItems'];
+/** What only the schema's skeleton may say, and no branch of `allOf` and the like. */
+const NOT_IN_BRANCHES = [
+  ...['type', 'description', 'title', 'default', 'nullable', 'additionalProperties'],
+  ...[PRESERVE_UNKNOWN, EMBEDDED_RESOURCE, INT_OR_STRING, LIST_TYPE, LIST_KEYS, MAP_TYPE, VALIDATIONS],
+];
+const NOT_AT_ROOT_WITH_STATUS = [...JUNCTORS, 'default', 'enum', 'maxProperties', 'minProperties', EMBEDDED_RESOURCE, MAP_TYPE];
+const IN_ROOT_METADATA = ['type', 'properties', 'default', 'example', 'externalDocs'];
+const INT_OR_STRING_BRANCHES = [{ type: 'integer' }, { type: 'string' }];
+
+/** What the nodes above say of one node. */
+interface Surroundings extends Pick<Site, 'count' | 'isUnkeyed'> {
+  /** It lies in the `apiVersion`, `kind` or `metadata` of the resource itself, or of an embedded one. */
+  readonly meta?: 'root' | 'embedded';
+  /** It lies below `additionalProperties`, where the server does not look at defaults. */
+  readonly isInMap?: boolean;
+}
+
+export function checkSchema(root: Schema, path: JsonPath, hasStatus: boolean, faults: CrdFaults): void {
+  const before = faults.all.length;
+  const walk = new SchemaWalk([...path], faults);
+  walk.root(root, hasStatus);
+  if (faults.all.length > before) return;
+  for (const site of walk.defaults) checkDefault(site, faults);
+  checkRules(walk.rules, path, faults);
+}
+
+class SchemaWalk {
+  public readonly defaults: Site[] = [];
+  public readonly rules: Site[] = [];
+  private readonly rootDepth: number;
+
+  constructor(
+    private readonly path: (string | number)[],
+    private readonly faults: CrdFaults,
+  ) {
+    this.rootDepth = path.length;
+  }
+
+  public root(schema: Schema, hasStatus: boolean): void {
+    if (schema.type && schema.type !== 'object') this.add(['type'], schema.type, 'A resource is an object.', 'Write "object".');
+    this.forbid(schema, ['nullable', 'additionalProperties'], 'The root of a schema cannot have it.');
+    if (hasStatus) this.forbid(schema, NOT_AT_ROOT_WITH_STATUS, 'With the status subresource, the root cannot have it.');
+    this.resource(schema);
+    const { metadata } = propertiesOf(schema);
+    if (isRecord(metadata)) {
+      const extra = [
+        ...Object.keys(metadata).filter((key) => !IN_ROOT_METADATA.includes(key) && isSet(metadata, key)).map((key) => [key]),
+        ...Object.keys(propertiesOf(metadata)).filter((key) => !['name', 'generateName'].includes(key)).map((key) => ['properties', key]),
+      ];
+      for (const steps of extra) {
+        this.add(['properties', 'metadata', ...steps], undefined, 'Of metadata, a schema may describe only name and generateName.', 'Remove it.');
+      }
+    }
+    this.requireInSkeleton(schema, schema, []);
+    this.node(schema, { count: 1, isUnkeyed: false });
+  }
+
+  private node(schema: Json, around: Surroundings): void {
+    if (!isRecord(schema)) return schema === null ? this.node({}, around) : undefined;
+    const { type } = schema;
+    if (!type) {
+      if (!schema[INT_OR_STRING] && !schema[PRESERVE_UNKNOWN] && !schema.$ref) {
+        this.add(['type'], undefined, 'Every value in a schema needs a type.', `Set it, or set ${PRESERVE_UNKNOWN}: true.`);
+      }
+    } else if (!TYPES.includes(type)) {
+      this.faults.oneOf([...this.path, 'type'], type, TYPES);
+    } else if (type === 'array' && schema.items == null) {
+      this.add(['items'], undefined, 'A list needs the schema of its items.', 'Set it.');
+    }
+    for (const keyword in schema) {
+      if (keyword !== 'description' && keyword !== 'type' && schema[keyword] != null) this.keyword(schema, keyword, around);
+    }
+  }
+
+  private keyword(schema: Schema, keyword: string, around: Surroundings): void {
+    const value = schema[keyword];
+    switch (keyword) {
+      case 'properties':
+        return this.properties(schema, around);
+      case 'required':
+      case 'format':
+        return;
+      case 'items': {
+        const isUnkeyed = around.isUnkeyed || schema[LIST_TYPE] !== 'map';
+        this.valueKeyword(schema, keyword);
+        return this.below(keyword, value, { ...around, isUnkeyed, count: around.count * (schema.maxItems ?? Infinity) });
+      }
+      case 'additionalProperties':
+        if (value !== true && isSet(schema, 'properties')) {
+          this.add([keyword], value, 'An object has either properties or this.', 'Remove one of them.');
+        }
+        return this.below(keyword, value, { ...around, isInMap: true, count: around.count * (schema.maxProperties ?? Infinity) });
+      case 'default':
+        if (around.meta === 'root' || (around.meta && around.isInMap)) {
+          this.add([keyword], value, "This part of a resource's metadata takes no default.", 'Remove it.');
+        } else if (!around.isInMap && !(around.meta && typeof value === 'object')) {
+          this.defaults.push(this.site(schema, around));
+        }
+        return;
+      case VALIDATIONS:
+        if (Array.isArray(value)) this.rules.push(this.site(schema, around));
+        return;
+      case PRESERVE_UNKNOWN:
+        if (value === false) this.add([keyword], value, 'It may only be true.', 'Remove it.');
+        return;
+      case INT_OR_STRING:
+        if (value) this.forbid(schema, [PRESERVE_UNKNOWN, EMBEDDED_RESOURCE], `It does not go with ${INT_OR_STRING}.`);
+        return;
+      case EMBEDDED_RESOURCE:
+        return value ? this.embedded(schema, around) : undefined;
+      case MAP_TYPE:
+        this.requireType(schema, 'object', keyword);
+        return this.faults.oneOf([...this.path, keyword], value, ['granular', 'atomic']);
+      case LIST_TYPE:
+        return this.list(schema);
+      case LIST_KEYS:
+        if (schema[LIST_TYPE] !== 'map') this.forbid(schema, [keyword], `It needs ${LIST_TYPE}: map.`);
+        return;
+      default:
+        return this.valueKeyword(schema, keyword);
+    }
+  }
+
+  /** The keywords that mean the same in the skeleton and in a branch. */
+  private valueKeyword(schema: Schema, keyword: string, allowsIntOrString = true): void {
+    const value = schema[keyword];
+    if (keyword === 'pattern' && typeof value === 'string' && !isGoPattern(value)) {
+      const fix = 'Write it for RE2, which has no lookaround, no backreference and no count above 1000.';
+      this.add([keyword], value, 'Go cannot compile it.', fix);
+    } else if (keyword === 'items' && Array.isArray(value) && value.length > 0) {
+      this.add([keyword], undefined, 'It is a list of schemas.', 'Give one schema for all items.');
+    } else if (UNSUPPORTED.includes(keyword) && isSet(schema, keyword)) {
+      const fix = keyword === 'uniqueItems' ? `Use ${LIST_TYPE}: set.` : 'Remove it, and write the schema out in place.';
+      this.add([keyword], value, 'The schema of a CRD cannot have it.', fix);
+    } else if (JUNCTORS.includes(keyword)) {
+      if (keyword === 'anyOf' && allowsIntOrString && isIntOrString(value)) return;
+      for (const [steps, branch] of branchesOf(schema, keyword)) {
+        this.branch(steps, branch, allowsIntOrString && steps.join() === 'allOf,0');
+      }
+    }
+  }
+
+  private branch(steps: JsonPath, schema: Json, allowsIntOrString = false): void {
+    if (!isRecord(schema)) return;
+    this.path.push(...steps);
+    this.forbid(schema, NOT_IN_BRANCHES, 'It cannot stand inside allOf, anyOf, oneOf or not.', 'Move it out, or remove it.');
+    for (const keyword in schema) this.valueKeyword(schema, keyword, allowsIntOrString);
+    this.branch(['items'], schema.items);
+    for (const [name, field] of Object.entries(propertiesOf(schema))) {
+      if (name === 'metadata') this.add(['properties', name], undefined, 'It cannot stand inside allOf, anyOf, oneOf or not.', 'Remove it.');
+      else this.branch(['properties', name], field);
+    }
+    this.path.length -= steps.length;
+  }
+
+  /** What the root's branches describe, the skeleton must describe too. The server does not ask this lower down. */
+  private requireInSkeleton(branch: Json, skeleton: Json, steps: JsonPath): void {
+    if (!isRecord(branch)) return;
+    if (!isRecord(skeleton)) {
+      return this.add(steps, undefined, 'Only this branch describes the value.', 'Describe it outside allOf, anyOf, oneOf and not too.');
+    }
+    for (const [step, inner] of JUNCTORS.flatMap((keyword) => branchesOf(branch, keyword))) {
+      this.requireInSkeleton(inner, skeleton, [...steps, ...step]);
+    }
+    if (branch === skeleton) return;
+    this.requireInSkeleton(branch.items, skeleton.items, [...steps, 'items']);
+    for (const [name, field] of Object.entries(propertiesOf(branch))) {
+      this.requireInSkeleton(field, getOwn(propertiesOf(skeleton), name), [...steps, 'properties', name]);
+    }
+  }
+
+  private properties(schema: Schema, around: Surroundings): void {
+    const properties = propertiesOf(schema);
+    const meta = this.path.length === this.rootDepth ? 'root' : schema[EMBEDDED_RESOURCE] ? 'embedded' : undefined;
+    this.path.push('properties');
+    for (const name in properties) {
+      this.below(name, properties[name], meta && RESOURCE_FIELDS.has(name) ? { ...around, meta, isInMap: false } : around);
+    }
+    this.path.pop();
+  }
+
+  private below(step: string, schema: Json, around: Surroundings): void {
+    this.path.push(step);
+    this.node(schema, around);
+    this.path.pop();
+  }
+
+  private embedded(schema: Schema, around: Surroundings): void {
+    this.requireType(schema, 'object', EMBEDDED_RESOURCE);
+    this.forbid(schema, ['additionalProperties'], 'An embedded resource cannot have it.');
+    if (around.meta) this.forbid(schema, [EMBEDDED_RESOURCE], "A resource's metadata cannot embed another.");
+    if (!schema[PRESERVE_UNKNOWN] && !isSet(schema, 'properties')) {
+      this.add(['properties'], undefined, 'An embedded resource needs them.', `Set them, or set ${PRESERVE_UNKNOWN}: true.`);
+    }
+    this.resource(schema);
+  }
+
+  private resource(schema: Schema): void {
+    for (const name of RESOURCE_FIELDS) {
+      const field = propertiesOf(schema)[name];
+      const type = name === 'metadata' ? 'object' : 'string';
+      if (isRecord(field) && field.type !== type) {
+        this.add(['properties', name, 'type'], field.type, `Every resource has its ${name} in one form.`, `Write "${type}".`);
+      }
+    }
+  }
+
+  private list(schema: Schema): void {
+    const listType = schema[LIST_TYPE];
+    this.requireType(schema, 'array', LIST_TYPE);
+    this.faults.oneOf([...this.path, LIST_TYPE], listType, ['atomic', 'set', 'map']);
+    const items = itemSchema(schema);
+    if (!items || (listType !== 'set' && listType !== 'map')) return;
+    if (items.nullable) this.add(['items', 'nullable'], true, `An item of a ${listType} cannot be null.`, 'Remove it.');
+    if (listType === 'map') return this.listKeys(stringsIn(schema[LIST_KEYS]), items);
+    const keyword = items.type === 'object' ? MAP_TYPE : LIST_TYPE;
+    if ((items[keyword] ?? (items.type === 'object' ? 'granular' : 'atomic')) !== 'atomic') {
+      this.add(['items', keyword], items[keyword], 'The items of a set must be atomic.', 'Write "atomic".');
+    }
+  }
+
+  private listKeys(keys: readonly string[], items: Schema): void {
+    if (items.type !== 'object') return this.add(['items', 'type'], items.type, 'A list of type map holds objects.', 'Write "object".');
+    if (keys.length === 0) this.add([LIST_KEYS], undefined, 'A list of type map needs keys.', 'Name the fields that identify an item.');
+    keys.forEach((key, index) => {
+      const field = getOwn(propertiesOf(items), key);
+      const report = (message: string, fix: string): void => this.add([LIST_KEYS, index], key, message, fix);
+      if (keys.indexOf(key) < index) report('It is repeated.', 'Keep one of them.');
+      else if (!isRecord(field)) report('The items have no such property.', 'Name one that they have.');
+      else if (field.type === 'object' || field.type === 'array' || field.nullable) {
+        report('A key cannot be an object, a list or nullable.', 'Name a plain field.');
+      } else if (field.default == null && !stringsIn(items.required).includes(key)) {
+        report('An item may lack this key.', 'Make it required, or give it a default.');
+      }
+    });
+  }
+
+  private requireType(schema: Schema, type: string, keyword: string): void {
+    if (schema.type !== type) this.add([keyword], schema[keyword], `It needs the type ${type}.`, 'Set that type, or remove it.');
+  }
+
+  private forbid(schema: Schema, keywords: readonly string[], message: string, fix = 'Remove it.'): void {
+    for (const keyword of keywords) if (isSet(schema, keyword)) this.add([keyword], schema[keyword], message, fix);
+  }
+
+  private site(schema: Schema, { count, isUnkeyed }: Surroundings): Site {
+    const isRoot = this.path.length === this.rootDepth;
+    return { schema: isRoot ? { ...schema, [EMBEDDED_RESOURCE]: true } : schema, path: [...this.path], count, isUnkeyed };
+  }
+
+  private add(steps: JsonPath, value: Json, message: string, fix: string): void {
+    this.faults.add([...this.path, ...steps], value, message, fix);
+  }
+}
+
+/** Whether the server sees the keyword. For most, it cannot tell an empty value from none. */
+function isSet(schema: Schema, keyword: string): boolean {
+  const value = schema[keyword];
+  if (value == null) return false;
+  if (['default', 'additionalProperties', 'additionalItems', 'not'].includes(keyword)) return true;
+  return typeof value === 'object' ? Object.keys(value).length > 0 : Boolean(value);
+}
+
+function branchesOf(schema: Schema, keyword: string): [steps: JsonPath, branch: Json][] {
+  const value = schema[keyword];
+  if (keyword === 'not') return [[[keyword], value]];
+  return Array.isArray(value) ? value.map((branch, index) => [[keyword, index], branch]) : [];
+}
+
+/** The one place where a branch may have a type. */
+function isIntOrString(anyOf: Json): boolean {
+  const said = recordsIn(anyOf).map((branch) => Object.fromEntries(Object.entries(branch).filter(([key]) => isSet(branch, key))));
+  return deepEqual(said, INT_OR_STRING_BRANCHES);
+}
