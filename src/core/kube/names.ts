@@ -15,6 +15,13 @@ export const DNS_LABEL = format(
   'Use at most 63 lower-case letters, digits and "-", with a letter or digit at each end.',
 );
 
+/** Services, and the names that a CRD gives. */
+export const DNS_1035_LABEL = format(
+  /^[a-z]([-a-z0-9]*[a-z0-9])?$/,
+  63,
+  'Use at most 63 lower-case letters, digits and "-", with a letter first and a letter or digit last.',
+);
+
 /** The names of most objects. */
 export const DNS_SUBDOMAIN = format(
   /^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/,

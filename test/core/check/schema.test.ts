@@ -76,19 +76,26 @@ test("a broken rule gives the CRD's message and the rule", () => {
 });
 
 test.each([
-  ['an unknown function', withRule('isURL(self)'), 'isURL() is not supported'],
-  ['an unknown function behind a false operand', withRule("self == 'b' || isCIDR(self)"), 'isCIDR() is not supported'],
-  ['optional syntax', withRule("self.?a.orValue('') == ''"), 'its syntax is not supported'],
-  ['an optional earlier self', withRule('oldSelf.hasValue()', { optionalOldSelf: true }), 'optional values'],
-  ['a duration in days', { ...withRule("self == duration('24h')"), format: 'duration' }, 'only the server reads'],
+  ['an unknown function', withRule("self == 'b' || isShiny(self)"), 'there is no isShiny()'],
+  ['a syntax error', withRule('self =='), 'it ends too early'],
+  ['a clause of format() that we lack', withRule("'%x'.format([self]) == ''"), 'format() with %x'],
 ])('a rule with %s is reported as skipped', (_title, schema, reason) => {
   expect(faultsFor(schema, '1d')).toMatchObject([{ kind: 'skipped', message: expect.stringContaining(reason) }]);
 });
 
-test('a rule that fails after joining two sets is skipped, since the server takes their union', () => {
-  const set = { type: 'array', 'x-kubernetes-list-type': 'set', items: { type: 'string' } };
-  const schema = { ...withRule('size(self.a + self.b) == 1'), type: 'object', properties: { a: set, b: set } };
-  expect(faultsFor(schema, { a: ['x'], b: ['x'] })).toMatchObject([{ kind: 'skipped' }]);
+const SET = { type: 'array', 'x-kubernetes-list-type': 'set', items: { type: 'string' } };
+
+test.each([
+  ['standard CEL', withRule("self.lowerAscii() == 'b'"), 'a', false],
+  ['an absent field', { ...withRule("self.a == ''"), type: 'object', properties: { a: { type: 'string' } } }, {}, false],
+  ['a library of Kubernetes', withRule('isURL(self)'), 'a', true],
+  ['a library in a branch that does not run', withRule("self == 'b' && isURL(self)"), 'a', true],
+  ['an optional earlier self', withRule('oldSelf.hasValue()', { optionalOldSelf: true }), 'a', true],
+  ['an error as it runs', withRule('int(self) > 0'), 'a', true],
+  ['a duration in days', { ...withRule("self < duration('24h')"), format: 'duration' }, '1d', true],
+  ['a join of sets', { ...withRule('size(self + self) == 2'), ...SET }, ['x'], true],
+])('whether a rule that fails on %s needs a target to be an error', (_title, schema, value, needsTarget) => {
+  expect(faultsFor(schema, value)).toMatchObject([{ kind: 'rule', needsTarget }]);
 });
 
 test('a rule on the earlier self runs when the earlier object is given, matching list items by key', () => {
@@ -114,13 +121,13 @@ test('a rule on the earlier self runs when the earlier object is given, matching
 test('CEL and RE2 are not loaded for a resource that needs neither', () => {
   jest.isolateModules(() => {
     const loaded: string[] = [];
-    for (const name of ['@bufbuild/cel', 're2js']) jest.doMock(name, () => loaded.push(name));
+    for (const name of ['../../../src/core/check/cel', 're2js']) jest.doMock(name, () => loaded.push(name));
     const crd = widgetCrd({
       type: 'object',
       properties: { unset: withRule('true'), name: { type: 'string', pattern: '^[a-z]+$' } },
     });
     const faults = require('../../../src/core/check/schema').validateCustomResource(crd, widget({ name: 'abc' }));
-    for (const name of ['@bufbuild/cel', 're2js']) jest.dontMock(name);
+    for (const name of ['../../../src/core/check/cel', 're2js']) jest.dontMock(name);
     expect([faults, loaded]).toEqual([[], []]);
   });
 });

@@ -1,5 +1,5 @@
 import { Rule } from '../rule';
-import { celRule, celSkipped, misspeltKind, schemaViolation, unknownField, unservedVersion } from './custom-resources';
+import { celRule, celSkipped, invalidCrd, misspeltKind, schemaViolation, unknownField, unservedVersion } from './custom-resources';
 import { devicePluginOverlap, devicePluginTaints } from './device-plugins';
 import { annotationSyntax, duplicateObject, labelSyntax, namespaceName, objectName } from './metadata';
 import {
@@ -15,7 +15,7 @@ import { selectorMismatch, selectorVersion } from './selectors';
 
 /** The rules that need no vendor, under the headings of docs/rules.md. */
 export const RULE_GROUPS: Readonly<Record<string, readonly Rule[]>> = {
-  'Custom resources': [unservedVersion, schemaViolation, unknownField, celRule, celSkipped, misspeltKind],
+  'Custom resources': [invalidCrd, unservedVersion, schemaViolation, unknownField, celRule, celSkipped, misspeltKind],
   'Values that schemas leave open': [
     objectName,
     namespaceName,
