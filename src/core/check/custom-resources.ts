@@ -23,7 +23,9 @@ const faultsOf = oncePer((cluster: Cluster): { at: Sourced; fault: SchemaFault }
 
 export function schemaProblems(cluster: Cluster, ...wanted: SchemaFaultKind[]): Problem[] {
   return faultsOf(cluster).flatMap(({ at, fault: { kind, path, value, message, fix, needsTarget } }) =>
-    wanted.includes(kind) ? [{ at, path, value, message, fix, errorUnder: needsTarget ? 'kubernetes' : undefined }] : [],
+    wanted.includes(kind)
+      ? [{ at, path, value, message, fix, errorUnder: needsTarget ? 'kubernetes' : undefined }]
+      : [],
   );
 }
 

@@ -87,7 +87,12 @@ const SET = { type: 'array', 'x-kubernetes-list-type': 'set', items: { type: 'st
 
 test.each([
   ['standard CEL', withRule("self.lowerAscii() == 'b'"), 'a', false],
-  ['an absent field', { ...withRule("self.a == ''"), type: 'object', properties: { a: { type: 'string' } } }, {}, false],
+  [
+    'an absent field',
+    { ...withRule("self.a == ''"), type: 'object', properties: { a: { type: 'string' } } },
+    {},
+    false,
+  ],
   ['a library of Kubernetes', withRule('isURL(self)'), 'a', true],
   ['a library in a branch that does not run', withRule("self == 'b' && isURL(self)"), 'a', true],
   ['an optional earlier self', withRule('oldSelf.hasValue()', { optionalOldSelf: true }), 'a', true],

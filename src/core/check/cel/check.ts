@@ -99,7 +99,11 @@ export class Checker {
       requireBool(condition.type, '?');
       const type = commonType(first.type, second.type);
       if (!type) throw new CompileFault(`the branches of ? give ${describeTypes(types.slice(1))}`);
-      return { type, cost: condition.cost + Math.max(first.cost, second.cost), size: Math.max(first.size, second.size) };
+      return {
+        type,
+        cost: condition.cost + Math.max(first.cost, second.cost),
+        size: Math.max(first.size, second.size),
+      };
     }
     const type = this.resultOf(call, types);
     checkLiteral(call);
@@ -112,7 +116,8 @@ export class Checker {
     const overloads = overloadsOf(name);
     if (overloads.length === 0) {
       const hint = nearest(name, [...functionNames(), ...QUANTIFIERS, 'has', 'map', 'filter']);
-      const fault = hint === name ? `${name}() has the wrong arguments` : `there is no ${name}(), and the nearest is ${hint}()`;
+      const fault =
+        hint === name ? `${name}() has the wrong arguments` : `there is no ${name}(), and the nearest is ${hint}()`;
       throw new CompileFault(fault, true);
     }
     const results: CelType[] = [];
@@ -126,7 +131,9 @@ export class Checker {
     }
     const [first] = results;
     const subject = /^[a-z]/.test(name) && name !== 'in' ? `${name}()` : name;
-    if (!first) throw new CompileFault(`${subject} does not take ${describeTypes(types) || 'an empty list of arguments'}`);
+    if (!first) {
+      throw new CompileFault(`${subject} does not take ${describeTypes(types) || 'an empty list of arguments'}`);
+    }
     if (!this.dialect.isForDevices) this.requireVersion(subject, earliest);
     return results.every((result) => describeType(result) === describeType(first)) ? first : ANY;
   }
@@ -141,7 +148,9 @@ export class Checker {
     const inner = new Map(scope);
     // Versions differ in the sizes that they give to two variables.
     const isField = target.isField && variables.length === 1;
-    types.forEach((type, index) => inner.set(variables[index], { type, cost: 1, size: (isField && type.maxSize) || 0, isField }));
+    types.forEach((type, index) =>
+      inner.set(variables[index], { type, cost: 1, size: (isField && type.maxSize) || 0, isField }),
+    );
     const args = loop.args.map((arg) => this.check(arg, inner));
     const isTest = QUANTIFIERS.includes(name) || name === 'filter';
     if (isTest || args.length === 2) requireBool(args[0].type, `${name}()`);

@@ -67,7 +67,9 @@ function compile(
 ): Estimate | CompileFault {
   const program = parse(source);
   if (program instanceof CompileFault) return program;
-  const scope = new Map(variables.map(([name, type]) => [name, { type, cost: 1, size: type.maxSize ?? 0, isField: true }]));
+  const scope = new Map(
+    variables.map(([name, type]) => [name, { type, cost: 1, size: type.maxSize ?? 0, isField: true }]),
+  );
   try {
     const estimate = new Checker(dialect).check(program.expression, scope);
     if (!results || [...results, 'any'].includes(estimate.type.name)) return estimate;
@@ -112,5 +114,7 @@ export function evaluate(rule: SchemaExpression, value: Json, old: Json): Verdic
   if (isBasic && (result === false || missing)) return { holds: false, failure: missing, isBasic };
   const compiled = compileInSchema(rule, 'bool');
   if (compiled instanceof CompileFault) return { skipped: `it does not compile, as ${compiled.reason}` };
-  return failure?.kind === 'unknown' ? { skipped: failure.reason } : { holds: false, failure: missing ?? failure?.reason };
+  return failure?.kind === 'unknown'
+    ? { skipped: failure.reason }
+    : { holds: false, failure: missing ?? failure?.reason };
 }

@@ -36,7 +36,15 @@ export const RESERVED_WORDS: ReadonlySet<string> = new Set(
 const BASIC_MACROS = { 'all/2': 1, 'exists/2': 1, 'exists_one/2': 1, 'filter/2': 1, 'map/2': 1, 'map/3': 1 };
 const MACROS: Readonly<Record<string, number>> = {
   ...BASIC_MACROS,
-  ...{ 'optMap/2': 1, 'optFlatMap/2': 1, 'sortBy/2': 1, 'all/3': 2, 'exists/3': 2, 'exists_one/3': 2, 'existsOne/3': 2 },
+  ...{
+    'optMap/2': 1,
+    'optFlatMap/2': 1,
+    'sortBy/2': 1,
+    'all/3': 2,
+    'exists/3': 2,
+    'exists_one/3': 2,
+    'existsOne/3': 2,
+  },
   ...{ 'transformList/3': 2, 'transformMap/3': 2, 'transformMapEntry/3': 2 },
   ...{ 'transformList/4': 2, 'transformMap/4': 2, 'transformMapEntry/4': 2 },
 };
@@ -134,7 +142,8 @@ class Parser {
       } else if (this.takes('.')) {
         const mode = this.takesOptional() ? 'optional' : 'plain';
         const field = this.word();
-        target = mode === 'plain' && this.takes('(') ? this.call(field, target) : { kind: 'select', target, field, mode };
+        target =
+          mode === 'plain' && this.takes('(') ? this.call(field, target) : { kind: 'select', target, field, mode };
       } else if (dottedName(target) && this.takes('{')) {
         target = { kind: 'message', entries: this.entries('}', () => ({ kind: 'literal', value: this.word() })) };
       } else {
@@ -170,7 +179,8 @@ class Parser {
     const { text, value: written } = this.tokens[this.position++];
     const value = isNegative ? -(written as number) : (written as Value);
     const amount = numberIn(value);
-    const fitted = typeof amount === 'bigint' ? (amount === value ? BigInt.asIntN : BigInt.asUintN)(64, amount) : amount;
+    const fitted =
+      typeof amount === 'bigint' ? (amount === value ? BigInt.asIntN : BigInt.asUintN)(64, amount) : amount;
     if (fitted !== amount) throw new CompileFault(`${text} is too large for an integer`);
     return { kind: 'literal', value };
   }
@@ -183,7 +193,9 @@ class Parser {
     }
     const [first] = args;
     if (!target && name === 'has' && args.length === 1) {
-      if (first.kind !== 'select' || first.mode !== 'plain') throw new CompileFault('has() takes a field, as in has(self.a)');
+      if (first.kind !== 'select' || first.mode !== 'plain') {
+        throw new CompileFault('has() takes a field, as in has(self.a)');
+      }
       return { ...first, mode: 'has' };
     }
     const qualified = target?.kind === 'name' ? `${target.name}.${name}` : '';

@@ -52,11 +52,14 @@ export function typeOfSchema(schema: Schema, takesKeywords: boolean): CelType | 
     if (time) return { ...named(time[0]), maxSize: time[2] };
     if (schema.format === 'byte') return { ...named('bytes'), maxSize: longest ?? LARGEST_CONTENT };
     const choices = stringsIn(schema.enum);
-    const unbounded = choices.length > 0 ? choices.reduce((most, { length }) => Math.max(most, length), 0) : LARGEST_CONTENT;
+    const unbounded =
+      choices.length > 0 ? choices.reduce((most, { length }) => Math.max(most, length), 0) : LARGEST_CONTENT;
     return { ...named('string'), maxSize: longest === undefined ? unbounded : longest * 4 };
   }
   const isList = schema.type === 'array';
-  if (!isList && schema.type !== 'object') return SCALARS.has(schema.type) ? named(SCALARS.get(schema.type)!) : undefined;
+  if (!isList && schema.type !== 'object') {
+    return SCALARS.has(schema.type) ? named(SCALARS.get(schema.type)!) : undefined;
+  }
   const content = isList ? schema.items : schema.additionalProperties;
   if (!isRecord(content)) return isList ? undefined : objectType(schema, takesKeywords);
   const type = typeOfSchema(content, takesKeywords);
@@ -69,7 +72,8 @@ function objectType(schema: Schema, takesKeywords: boolean): CelType {
   const properties = schema[EMBEDDED_RESOURCE] ? resourceProperties(propertiesOf(schema)) : propertiesOf(schema);
   const types = new Map<string, CelType | undefined>();
   const get = (field: string): CelType | undefined => {
-    const isVerbatim = Object.hasOwn(properties, field) && (escape(field) === field || (takesKeywords && RESERVED_WORDS.has(field)));
+    const isVerbatim =
+      Object.hasOwn(properties, field) && (escape(field) === field || (takesKeywords && RESERVED_WORDS.has(field)));
     const property = isVerbatim ? field : Object.keys(properties).find((key) => escape(key) === field);
     if (property === undefined || !isRecord(properties[property])) return undefined;
     if (!types.has(property)) types.set(property, typeOfSchema(properties[property], takesKeywords));
@@ -125,7 +129,9 @@ export class SchemaValues {
 
   private convertList(schema: Schema, list: Json[]): Value {
     const items = list.map((item) => this.convert(itemSchema(schema) ?? {}, item));
-    if (['set', 'map'].includes(schema[LIST_TYPE])) unorderedLists.set(items, listKeysOf(schema).map(String).map(escape));
+    if (['set', 'map'].includes(schema[LIST_TYPE])) {
+      unorderedLists.set(items, listKeysOf(schema).map(String).map(escape));
+    }
     return items;
   }
 

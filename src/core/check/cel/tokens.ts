@@ -53,7 +53,12 @@ export function tokensOf(source: string): Token[] {
     const { space, word } = match.groups!;
     if (space) continue;
     const value = literalOf(text, match.groups!);
-    tokens.push({ kind: value !== undefined ? 'literal' : word && word !== 'in' ? 'word' : 'symbol', text, offset, value });
+    tokens.push({
+      kind: value !== undefined ? 'literal' : word && word !== 'in' ? 'word' : 'symbol',
+      text,
+      offset,
+      value,
+    });
   }
   return [...tokens, { kind: 'end', text: '', offset: source.length }];
 }

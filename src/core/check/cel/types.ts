@@ -68,7 +68,9 @@ export function accepts(wanted: CelType, given: CelType, bound: Map<string, CelT
   }
   if (isOpen(wanted) || isOpen(given)) return true;
   if (given.name === 'null_type') return !NEVER_NULL.has(wanted.name);
-  return wanted.name === given.name && wanted.params.every((param, index) => accepts(param, given.params[index], bound));
+  return (
+    wanted.name === given.name && wanted.params.every((param, index) => accepts(param, given.params[index], bound))
+  );
 }
 
 export function substitute(type: CelType, bound: ReadonlyMap<string, CelType>): CelType {

@@ -34,7 +34,12 @@ export class CrdFaults {
 
   public oneOf(path: JsonPath, value: Json, choices: readonly string[]): void {
     if (choices.includes(value)) return;
-    this.add(path, value, value ? 'The server does not know it.' : 'It is missing.', `Use one of ${choices.join(', ')}.`);
+    this.add(
+      path,
+      value,
+      value ? 'The server does not know it.' : 'It is missing.',
+      `Use one of ${choices.join(', ')}.`,
+    );
   }
 
   /** Whether the server has something that came with a minor version. */

@@ -40,14 +40,17 @@ export function validateCrd(crd: Crd, minor?: number): CrdFault[] {
 function checkIdentity({ metadata, spec }: Crd, faults: CrdFaults): void {
   const { group, names } = spec!;
   if (!faults.name(['spec', 'group'], group, DNS_SUBDOMAIN)) return;
-  if (!group.includes('.')) faults.add(['spec', 'group'], group, 'It has no dot.', 'Use a domain, such as example.com.');
+  if (!group.includes('.')) {
+    faults.add(['spec', 'group'], group, 'It has no dot.', 'Use a domain, such as example.com.');
+  }
   const name = `${names?.plural}.${group}`;
   if (DNS_1035_LABEL.accepts(names?.plural) && metadata.name !== name) {
     faults.add(['metadata', 'name'], metadata.name, "A CRD's name is its plural and its group.", `Write "${name}".`);
   }
   const approval = metadata.annotations?.[APPROVAL];
   if (PROTECTED_GROUP.test(group) && !/^(unapproved|[a-z][a-z\d+.-]*:\/\/[^/])/i.test(approval ?? '')) {
-    const fix = 'Set it to the URL of the approval or to text that starts with "unapproved", or use a group of your own.';
+    const fix =
+      'Set it to the URL of the approval or to text that starts with "unapproved", or use a group of your own.';
     faults.add(['metadata', 'annotations', APPROVAL], approval, `The group ${group} needs Kubernetes's approval.`, fix);
   }
 }
@@ -75,7 +78,12 @@ function checkNames(names: JsonObject, faults: CrdFaults): void {
 function checkVersions(versions: Json[], faults: CrdFaults): void {
   const stored = versions.filter((version) => version?.storage).length;
   if (stored !== 1) {
-    faults.add(['spec', 'versions'], undefined, `${stored} of them are for storage.`, 'Set storage: true on exactly one.');
+    faults.add(
+      ['spec', 'versions'],
+      undefined,
+      `${stored} of them are for storage.`,
+      'Set storage: true on exactly one.',
+    );
   }
   versions.forEach((version, index) => {
     const path = ['spec', 'versions', index];
@@ -97,7 +105,12 @@ function checkConversion({ strategy, webhook }: JsonObject, faults: CrdFaults): 
   if (strategy !== 'Webhook') return;
   checkClient(webhook?.clientConfig ?? {}, [...path, 'clientConfig'], faults);
   if (!versions.some((version) => REVIEW_VERSIONS.includes(version))) {
-    faults.add([...path, 'conversionReviewVersions'], undefined, 'It has no version that the server speaks.', 'Add v1.');
+    faults.add(
+      [...path, 'conversionReviewVersions'],
+      undefined,
+      'It has no version that the server speaks.',
+      'Add v1.',
+    );
   }
   versions.forEach((version, index) => {
     const at = [...path, 'conversionReviewVersions', index];
@@ -112,7 +125,12 @@ function checkClient({ url, service }: JsonObject, path: JsonPath, faults: CrdFa
   } else if (url != null) {
     // The URL is not shown, as it may hold a password.
     if (/^https:\/\/[^/?#@\s]+(\/[^?#]*)?\??#?$/i.test(url)) return;
-    faults.add([...path, 'url'], undefined, 'The server cannot call it.', 'Use https and a host, with no user, query or fragment.');
+    faults.add(
+      [...path, 'url'],
+      undefined,
+      'The server cannot call it.',
+      'Use https and a host, with no user, query or fragment.',
+    );
   } else {
     const at = (field: string): JsonPath => [...path, 'service', field];
     for (const field of ['name', 'namespace']) if (!service[field]) faults.missing(at(field), 'Set it.');
@@ -122,7 +140,12 @@ function checkClient({ url, service }: JsonObject, path: JsonPath, faults: CrdFa
     if (typeof service.path !== 'string') return;
     const [root, ...steps] = service.path.replace(/\/$/, '').split('/');
     if (root !== '' || !steps.every(DNS_SUBDOMAIN.accepts)) {
-      faults.add(at('path'), service.path, 'It is not a valid path.', 'Start with "/", and use lower-case letters, digits, "-" and ".".');
+      faults.add(
+        at('path'),
+        service.path,
+        'It is not a valid path.',
+        'Start with "/", and use lower-case letters, digits, "-" and ".".',
+      );
     }
   }
 }

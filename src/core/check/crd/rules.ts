@@ -21,7 +21,8 @@ const REASONS = ['FieldValueInvalid', 'FieldValueForbidden', 'FieldValueRequired
 const BUDGET = { rule: 10_000_000, schema: 100_000_000 };
 const OPTIONAL_OLD_SELF_SINCE = 30;
 const NEWEST_KNOWN_LIBRARIES = 35;
-const BOUND_THE_VALUES = 'Set maxItems, maxProperties and maxLength on what it reads, and on the lists and maps above it.';
+const BOUND_THE_VALUES =
+  'Set maxItems, maxProperties and maxLength on what it reads, and on the lists and maps above it.';
 const FIELD_PATH_STEP = /\.([^.[\]]+)|\['((?:[^'\\]|\\.)*)'\]/gy;
 
 /** The schema at a path such as `.spec.labels['a.b']`, which cannot lead into a list. */
@@ -29,7 +30,9 @@ export function schemaAtFieldPath(root: Schema, fieldPath: string): Schema | und
   let schema: Schema | undefined = root;
   let length = 0;
   for (const [step, plain, quoted] of fieldPath.matchAll(FIELD_PATH_STEP)) {
-    schema &&= fieldSchema(schema, plain ?? quoted.replace(/\\(.)/g, '$1')) ?? (schema.additionalProperties === true ? {} : undefined);
+    schema &&=
+      fieldSchema(schema, plain ?? quoted.replace(/\\(.)/g, '$1')) ??
+      (schema.additionalProperties === true ? {} : undefined);
     length += step.length;
   }
   return length === fieldPath.length ? schema : undefined;
@@ -62,7 +65,12 @@ function checkRule(validation: JsonObject, site: Site, path: JsonPath, faults: C
   }
   if (reason != null) faults.oneOf([...path, 'reason'], reason, REASONS);
   if (fieldPath && !schemaAtFieldPath(site.schema, String(fieldPath))) {
-    faults.add([...path, 'fieldPath'], fieldPath, 'The schema has no such field here.', 'Name one below the rule, as in .size.');
+    faults.add(
+      [...path, 'fieldPath'],
+      fieldPath,
+      'The schema has no such field here.',
+      'Name one below the rule, as in .size.',
+    );
   }
 
   const cel = require('../cel') as typeof import('../cel');
@@ -72,7 +80,9 @@ function checkRule(validation: JsonObject, site: Site, path: JsonPath, faults: C
     const cost = cel.compileInSchema({ source, schema: site.schema, optionalOldSelf }, result, faults.minor);
     if (typeof cost === 'number') {
       const total = cost * count || 0;
-      if (total > BUDGET.rule) faults.add([...path, field], source, `It ${overBudget(total, BUDGET.rule)}`, costFix(total));
+      if (total > BUDGET.rule) {
+        faults.add([...path, field], source, `It ${overBudget(total, BUDGET.rule)}`, costFix(total));
+      }
       return total;
     }
     if (!cost.isUnknownFunction || (faults.minor ?? 0) <= NEWEST_KNOWN_LIBRARIES) {
@@ -83,10 +93,17 @@ function checkRule(validation: JsonObject, site: Site, path: JsonPath, faults: C
   const cost = costOf('rule', 'bool', Number.isFinite(site.count) ? site.count : cel.mostValuesOf(site.schema));
   if (cost === undefined) return 0;
   if (!cel.readsOldSelf(rule)) {
-    if (optionalOldSelf != null) faults.add([...path, 'optionalOldSelf'], optionalOldSelf, 'The rule does not read oldSelf.', 'Remove it.');
+    if (optionalOldSelf != null) {
+      faults.add([...path, 'optionalOldSelf'], optionalOldSelf, 'The rule does not read oldSelf.', 'Remove it.');
+    }
   } else if (site.isUnkeyed) {
     const fix = 'Give the list x-kubernetes-list-type: map, or move the rule up to the list.';
-    faults.add([...path, 'rule'], rule, 'It reads oldSelf inside a list without keys, whose items have no earlier self.', fix);
+    faults.add(
+      [...path, 'rule'],
+      rule,
+      'It reads oldSelf inside a list without keys, whose items have no earlier self.',
+      fix,
+    );
   }
   return cost + (messageExpression ? (costOf('messageExpression', 'string', 1) ?? 0) : 0);
 }
@@ -112,6 +129,11 @@ export function checkDefault({ schema, path }: Site, faults: CrdFaults): void {
     const inner = fault.path.slice(1);
     const subject = inner.length > 0 ? `${formatPointer(inner)} in the default` : 'The default';
     const message = fault.kind === 'pruned' ? 'The schema has no such field.' : fault.message;
-    faults.add([...path, 'default', ...inner], fault.value, `${subject} does not fit its own schema. ${message}`, fault.fix);
+    faults.add(
+      [...path, 'default', ...inner],
+      fault.value,
+      `${subject} does not fit its own schema. ${message}`,
+      fault.fix,
+    );
   }
 }

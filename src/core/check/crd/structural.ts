@@ -19,13 +19,30 @@ import { checkDefault, checkRules, Site } from './rules';
 const MAP_TYPE = 'x-kubernetes-map-type';
 const TYPES = ['object', 'array', 'string', 'integer', 'number', 'boolean'];
 const JUNCTORS = ['allOf', 'anyOf', 'oneOf', 'not'];
-const UNSUPPORTED = ['$ref', '$schema', 'id', 'definitions', 'dependencies', 'patternProperties', 'additionalItems', 'uniqueItems'];
+const UNSUPPORTED = [
+  '$ref',
+  '$schema',
+  'id',
+  'definitions',
+  'dependencies',
+  'patternProperties',
+  'additionalItems',
+  'uniqueItems',
+];
 /** What only the schema's skeleton may say, and no branch of `allOf` and the like. */
 const NOT_IN_BRANCHES = [
   ...['type', 'description', 'title', 'default', 'nullable', 'additionalProperties'],
   ...[PRESERVE_UNKNOWN, EMBEDDED_RESOURCE, INT_OR_STRING, LIST_TYPE, LIST_KEYS, MAP_TYPE, VALIDATIONS],
 ];
-const NOT_AT_ROOT_WITH_STATUS = [...JUNCTORS, 'default', 'enum', 'maxProperties', 'minProperties', EMBEDDED_RESOURCE, MAP_TYPE];
+const NOT_AT_ROOT_WITH_STATUS = [
+  ...JUNCTORS,
+  'default',
+  'enum',
+  'maxProperties',
+  'minProperties',
+  EMBEDDED_RESOURCE,
+  MAP_TYPE,
+];
 const IN_ROOT_METADATA = ['type', 'properties', 'default', 'example', 'externalDocs'];
 const INT_OR_STRING_BRANCHES = [{ type: 'integer' }, { type: 'string' }];
 
@@ -59,18 +76,31 @@ class SchemaWalk {
   }
 
   public root(schema: Schema, hasStatus: boolean): void {
-    if (schema.type && schema.type !== 'object') this.add(['type'], schema.type, 'A resource is an object.', 'Write "object".');
+    if (schema.type && schema.type !== 'object') {
+      this.add(['type'], schema.type, 'A resource is an object.', 'Write "object".');
+    }
     this.forbid(schema, ['nullable', 'additionalProperties'], 'The root of a schema cannot have it.');
-    if (hasStatus) this.forbid(schema, NOT_AT_ROOT_WITH_STATUS, 'With the status subresource, the root cannot have it.');
+    if (hasStatus) {
+      this.forbid(schema, NOT_AT_ROOT_WITH_STATUS, 'With the status subresource, the root cannot have it.');
+    }
     this.resource(schema);
     const { metadata } = propertiesOf(schema);
     if (isRecord(metadata)) {
       const extra = [
-        ...Object.keys(metadata).filter((key) => !IN_ROOT_METADATA.includes(key) && isSet(metadata, key)).map((key) => [key]),
-        ...Object.keys(propertiesOf(metadata)).filter((key) => !['name', 'generateName'].includes(key)).map((key) => ['properties', key]),
+        ...Object.keys(metadata)
+          .filter((key) => !IN_ROOT_METADATA.includes(key) && isSet(metadata, key))
+          .map((key) => [key]),
+        ...Object.keys(propertiesOf(metadata))
+          .filter((key) => !['name', 'generateName'].includes(key))
+          .map((key) => ['properties', key]),
       ];
       for (const steps of extra) {
-        this.add(['properties', 'metadata', ...steps], undefined, 'Of metadata, a schema may describe only name and generateName.', 'Remove it.');
+        this.add(
+          ['properties', 'metadata', ...steps],
+          undefined,
+          'Of metadata, a schema may describe only name and generateName.',
+          'Remove it.',
+        );
       }
     }
     this.requireInSkeleton(schema, schema, []);
@@ -82,7 +112,12 @@ class SchemaWalk {
     const { type } = schema;
     if (!type) {
       if (!schema[INT_OR_STRING] && !schema[PRESERVE_UNKNOWN] && !schema.$ref) {
-        this.add(['type'], undefined, 'Every value in a schema needs a type.', `Set it, or set ${PRESERVE_UNKNOWN}: true.`);
+        this.add(
+          ['type'],
+          undefined,
+          'Every value in a schema needs a type.',
+          `Set it, or set ${PRESERVE_UNKNOWN}: true.`,
+        );
       }
     } else if (!TYPES.includes(type)) {
       this.faults.oneOf([...this.path, 'type'], type, TYPES);
@@ -90,7 +125,9 @@ class SchemaWalk {
       this.add(['items'], undefined, 'A list needs the schema of its items.', 'Set it.');
     }
     for (const keyword in schema) {
-      if (keyword !== 'description' && keyword !== 'type' && schema[keyword] != null) this.keyword(schema, keyword, around);
+      if (keyword !== 'description' && keyword !== 'type' && schema[keyword] != null) {
+        this.keyword(schema, keyword, around);
+      }
     }
   }
 
@@ -105,13 +142,21 @@ class SchemaWalk {
       case 'items': {
         const isUnkeyed = around.isUnkeyed || schema[LIST_TYPE] !== 'map';
         this.valueKeyword(schema, keyword);
-        return this.below(keyword, value, { ...around, isUnkeyed, count: around.count * (schema.maxItems ?? Infinity) });
+        return this.below(keyword, value, {
+          ...around,
+          isUnkeyed,
+          count: around.count * (schema.maxItems ?? Infinity),
+        });
       }
       case 'additionalProperties':
         if (value !== true && isSet(schema, 'properties')) {
           this.add([keyword], value, 'An object has either properties or this.', 'Remove one of them.');
         }
-        return this.below(keyword, value, { ...around, isInMap: true, count: around.count * (schema.maxProperties ?? Infinity) });
+        return this.below(keyword, value, {
+          ...around,
+          isInMap: true,
+          count: around.count * (schema.maxProperties ?? Infinity),
+        });
       case 'default':
         if (around.meta === 'root' || (around.meta && around.isInMap)) {
           this.add([keyword], value, "This part of a resource's metadata takes no default.", 'Remove it.');
@@ -152,7 +197,8 @@ class SchemaWalk {
     } else if (keyword === 'items' && Array.isArray(value) && value.length > 0) {
       this.add([keyword], undefined, 'It is a list of schemas.', 'Give one schema for all items.');
     } else if (UNSUPPORTED.includes(keyword) && isSet(schema, keyword)) {
-      const fix = keyword === 'uniqueItems' ? `Use ${LIST_TYPE}: set.` : 'Remove it, and write the schema out in place.';
+      const fix =
+        keyword === 'uniqueItems' ? `Use ${LIST_TYPE}: set.` : 'Remove it, and write the schema out in place.';
       this.add([keyword], value, 'The schema of a CRD cannot have it.', fix);
     } else if (JUNCTORS.includes(keyword)) {
       if (keyword === 'anyOf' && allowsIntOrString && isIntOrString(value)) return;
@@ -165,12 +211,20 @@ class SchemaWalk {
   private branch(steps: JsonPath, schema: Json, allowsIntOrString = false): void {
     if (!isRecord(schema)) return;
     this.path.push(...steps);
-    this.forbid(schema, NOT_IN_BRANCHES, 'It cannot stand inside allOf, anyOf, oneOf or not.', 'Move it out, or remove it.');
+    this.forbid(
+      schema,
+      NOT_IN_BRANCHES,
+      'It cannot stand inside allOf, anyOf, oneOf or not.',
+      'Move it out, or remove it.',
+    );
     for (const keyword in schema) this.valueKeyword(schema, keyword, allowsIntOrString);
     this.branch(['items'], schema.items);
     for (const [name, field] of Object.entries(propertiesOf(schema))) {
-      if (name === 'metadata') this.add(['properties', name], undefined, 'It cannot stand inside allOf, anyOf, oneOf or not.', 'Remove it.');
-      else this.branch(['properties', name], field);
+      if (name === 'metadata') {
+        this.add(['properties', name], undefined, 'It cannot stand inside allOf, anyOf, oneOf or not.', 'Remove it.');
+      } else {
+        this.branch(['properties', name], field);
+      }
     }
     this.path.length -= steps.length;
   }
@@ -179,7 +233,12 @@ class SchemaWalk {
   private requireInSkeleton(branch: Json, skeleton: Json, steps: JsonPath): void {
     if (!isRecord(branch)) return;
     if (!isRecord(skeleton)) {
-      return this.add(steps, undefined, 'Only this branch describes the value.', 'Describe it outside allOf, anyOf, oneOf and not too.');
+      return this.add(
+        steps,
+        undefined,
+        'Only this branch describes the value.',
+        'Describe it outside allOf, anyOf, oneOf and not too.',
+      );
     }
     for (const [step, inner] of JUNCTORS.flatMap((keyword) => branchesOf(branch, keyword))) {
       this.requireInSkeleton(inner, skeleton, [...steps, ...step]);
@@ -196,7 +255,11 @@ class SchemaWalk {
     const meta = this.path.length === this.rootDepth ? 'root' : schema[EMBEDDED_RESOURCE] ? 'embedded' : undefined;
     this.path.push('properties');
     for (const name in properties) {
-      this.below(name, properties[name], meta && RESOURCE_FIELDS.has(name) ? { ...around, meta, isInMap: false } : around);
+      this.below(
+        name,
+        properties[name],
+        meta && RESOURCE_FIELDS.has(name) ? { ...around, meta, isInMap: false } : around,
+      );
     }
     this.path.pop();
   }
@@ -212,7 +275,12 @@ class SchemaWalk {
     this.forbid(schema, ['additionalProperties'], 'An embedded resource cannot have it.');
     if (around.meta) this.forbid(schema, [EMBEDDED_RESOURCE], "A resource's metadata cannot embed another.");
     if (!schema[PRESERVE_UNKNOWN] && !isSet(schema, 'properties')) {
-      this.add(['properties'], undefined, 'An embedded resource needs them.', `Set them, or set ${PRESERVE_UNKNOWN}: true.`);
+      this.add(
+        ['properties'],
+        undefined,
+        'An embedded resource needs them.',
+        `Set them, or set ${PRESERVE_UNKNOWN}: true.`,
+      );
     }
     this.resource(schema);
   }
@@ -222,7 +290,12 @@ class SchemaWalk {
       const field = propertiesOf(schema)[name];
       const type = name === 'metadata' ? 'object' : 'string';
       if (isRecord(field) && field.type !== type) {
-        this.add(['properties', name, 'type'], field.type, `Every resource has its ${name} in one form.`, `Write "${type}".`);
+        this.add(
+          ['properties', name, 'type'],
+          field.type,
+          `Every resource has its ${name} in one form.`,
+          `Write "${type}".`,
+        );
       }
     }
   }
@@ -242,14 +315,20 @@ class SchemaWalk {
   }
 
   private listKeys(keys: readonly string[], items: Schema): void {
-    if (items.type !== 'object') return this.add(['items', 'type'], items.type, 'A list of type map holds objects.', 'Write "object".');
-    if (keys.length === 0) this.add([LIST_KEYS], undefined, 'A list of type map needs keys.', 'Name the fields that identify an item.');
+    if (items.type !== 'object') {
+      return this.add(['items', 'type'], items.type, 'A list of type map holds objects.', 'Write "object".');
+    }
+    if (keys.length === 0) {
+      this.add([LIST_KEYS], undefined, 'A list of type map needs keys.', 'Name the fields that identify an item.');
+    }
     keys.forEach((key, index) => {
       const field = getOwn(propertiesOf(items), key);
       const report = (message: string, fix: string): void => this.add([LIST_KEYS, index], key, message, fix);
-      if (keys.indexOf(key) < index) report('It is repeated.', 'Keep one of them.');
-      else if (!isRecord(field)) report('The items have no such property.', 'Name one that they have.');
-      else if (field.type === 'object' || field.type === 'array' || field.nullable) {
+      if (keys.indexOf(key) < index) {
+        report('It is repeated.', 'Keep one of them.');
+      } else if (!isRecord(field)) {
+        report('The items have no such property.', 'Name one that they have.');
+      } else if (field.type === 'object' || field.type === 'array' || field.nullable) {
         report('A key cannot be an object, a list or nullable.', 'Name a plain field.');
       } else if (field.default == null && !stringsIn(items.required).includes(key)) {
         report('An item may lack this key.', 'Make it required, or give it a default.');
@@ -258,7 +337,9 @@ class SchemaWalk {
   }
 
   private requireType(schema: Schema, type: string, keyword: string): void {
-    if (schema.type !== type) this.add([keyword], schema[keyword], `It needs the type ${type}.`, 'Set that type, or remove it.');
+    if (schema.type !== type) {
+      this.add([keyword], schema[keyword], `It needs the type ${type}.`, 'Set that type, or remove it.');
+    }
   }
 
   private forbid(schema: Schema, keywords: readonly string[], message: string, fix = 'Remove it.'): void {
@@ -267,7 +348,12 @@ class SchemaWalk {
 
   private site(schema: Schema, { count, isUnkeyed }: Surroundings): Site {
     const isRoot = this.path.length === this.rootDepth;
-    return { schema: isRoot ? { ...schema, [EMBEDDED_RESOURCE]: true } : schema, path: [...this.path], count, isUnkeyed };
+    return {
+      schema: isRoot ? { ...schema, [EMBEDDED_RESOURCE]: true } : schema,
+      path: [...this.path],
+      count,
+      isUnkeyed,
+    };
   }
 
   private add(steps: JsonPath, value: Json, message: string, fix: string): void {
@@ -291,6 +377,8 @@ function branchesOf(schema: Schema, keyword: string): [steps: JsonPath, branch: 
 
 /** The one place where a branch may have a type. */
 function isIntOrString(anyOf: Json): boolean {
-  const said = recordsIn(anyOf).map((branch) => Object.fromEntries(Object.entries(branch).filter(([key]) => isSet(branch, key))));
+  const said = recordsIn(anyOf).map((branch) =>
+    Object.fromEntries(Object.entries(branch).filter(([key]) => isSet(branch, key))),
+  );
   return deepEqual(said, INT_OR_STRING_BRANCHES);
 }

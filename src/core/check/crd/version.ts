@@ -19,8 +19,11 @@ export function checkVersion(version: JsonObject, path: JsonPath, faults: CrdFau
   const { subresources, additionalPrinterColumns: columns, selectableFields } = version;
   const schema = version.schema?.openAPIV3Schema;
   const schemaPath = [...path, 'schema', 'openAPIV3Schema'];
-  if (isRecord(schema)) checkSchema(schema, schemaPath, subresources?.status != null, faults);
-  else faults.missing(schemaPath, 'Give one. {type: object, x-kubernetes-preserve-unknown-fields: true} takes anything.');
+  if (isRecord(schema)) {
+    checkSchema(schema, schemaPath, subresources?.status != null, faults);
+  } else {
+    faults.missing(schemaPath, 'Give one. {type: object, x-kubernetes-preserve-unknown-fields: true} takes anything.');
+  }
 
   checkWarning(version, [...path, 'deprecationWarning'], faults);
   if (isRecord(subresources?.scale)) checkScale(subresources.scale, [...path, 'subresources', 'scale'], faults);
@@ -37,7 +40,12 @@ function checkWarning({ deprecated, deprecationWarning: text }: JsonObject, path
   if (!deprecated) {
     faults.add(path, text, 'The version is not deprecated.', 'Remove it, or set deprecated: true.');
   } else if (text === '' || Buffer.byteLength(text) > LONGEST_WARNING || /(?! )[\p{C}\p{Z}]/u.test(text)) {
-    faults.add(path, text, 'The server cannot send it.', `Use one line of 1 to ${LONGEST_WARNING} printable characters.`);
+    faults.add(
+      path,
+      text,
+      'The server cannot send it.',
+      `Use one line of 1 to ${LONGEST_WARNING} printable characters.`,
+    );
   }
 }
 
@@ -55,7 +63,12 @@ function checkColumn({ name, type, format, jsonPath }: JsonObject, path: JsonPat
   faults.oneOf([...path, 'type'], type, COLUMN_TYPES);
   if (format) faults.oneOf([...path, 'format'], format, COLUMN_FORMATS);
   if (!String(jsonPath).startsWith('.')) {
-    faults.add([...path, 'jsonPath'], jsonPath, 'A column needs a path that starts with a dot.', 'Write it as in .spec.replicas.');
+    faults.add(
+      [...path, 'jsonPath'],
+      jsonPath,
+      'A column needs a path that starts with a dot.',
+      'Write it as in .spec.replicas.',
+    );
   }
 }
 

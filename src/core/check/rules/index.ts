@@ -1,5 +1,13 @@
 import { Rule } from '../rule';
-import { celRule, celSkipped, invalidCrd, misspeltKind, schemaViolation, unknownField, unservedVersion } from './custom-resources';
+import {
+  celRule,
+  celSkipped,
+  invalidCrd,
+  misspeltKind,
+  schemaViolation,
+  unknownField,
+  unservedVersion,
+} from './custom-resources';
 import { devicePluginOverlap, devicePluginTaints } from './device-plugins';
 import { annotationSyntax, duplicateObject, labelSyntax, namespaceName, objectName } from './metadata';
 import {

@@ -53,11 +53,16 @@ export const LIST_EXTENSIONS: Functions = {
   'list<A> distinct(): list<A>': (list: Value[]) => list.filter((item, index) => !contains(list.slice(0, index), item)),
   'list<A> reverse(): list<A>': (list) => [...list].reverse(),
   'list<A> flatten(): list<any>': (list) => list.flat(),
-  'list<A> flatten(int): list<any>': (list, depth) => (depth < 0 ? fail('a depth is negative') : list.flat(Number(depth))),
+  'list<A> flatten(int): list<any>': (list, depth) =>
+    depth < 0 ? fail('a depth is negative') : list.flat(Number(depth)),
   'list<A> slice(int, int): list<A>': (list, start, end) =>
-    start < 0 || start > end || end > list.length ? fail('a slice is outside its list') : list.slice(Number(start), Number(end)),
+    start < 0 || start > end || end > list.length
+      ? fail('a slice is outside its list')
+      : list.slice(Number(start), Number(end)),
   'lists.range(int): list<int>': (count) =>
-    count > 1e6 ? fail('a range is too long', 'unknown') : Array.from({ length: Number(count) }, (_, index) => BigInt(index)),
+    count > 1e6
+      ? fail('a range is too long', 'unknown')
+      : Array.from({ length: Number(count) }, (_, index) => BigInt(index)),
 };
 
 function sorted(list: Value[]): Value[] {

@@ -174,7 +174,9 @@ function parseVersion(text: string, normalises = false): string | undefined {
 
 function compareVersions(left: string, right: string): number {
   const semver = require('semver') as typeof import('semver');
-  return semver.valid(left) && semver.valid(right) ? semver.compare(left, right) : fail('a version is too large', 'unknown');
+  return semver.valid(left) && semver.valid(right)
+    ? semver.compare(left, right)
+    : fail('a version is too large', 'unknown');
 }
 
 export const SEMVER: Functions = {
@@ -215,7 +217,9 @@ export const AUTHORIZER: Functions = forEach(
       .split(' ')
       .map((name) => `authorizer ${name}(string): authorizer`),
     'authorizer serviceAccount(string, string): authorizer',
-    ...['allowed(): bool', 'errored(): bool', 'reason(): string', 'error(): string'].map((rest) => `authorizer ${rest}`),
+    ...['allowed(): bool', 'errored(): bool', 'reason(): string', 'error(): string'].map(
+      (rest) => `authorizer ${rest}`,
+    ),
     'jsonpatch.escapeKey(string): string',
   ],
   (signature) => ({ [signature]: () => fail('it needs a server', 'unknown') }),

@@ -95,7 +95,9 @@ function format(template: string, values: Value[]): string {
     const amount = numberIn(value);
     if (verb === 's' && ['string', 'boolean'].includes(typeof value)) return String(value);
     if ((verb === 's' || verb === 'd') && typeof amount === 'bigint') return String(amount);
-    if (verb === 'f' && typeof amount === 'number' && Math.abs(amount) < 1000 && digits < 16) return amount.toFixed(digits);
+    if (verb === 'f' && typeof amount === 'number' && Math.abs(amount) < 1000 && digits < 16) {
+      return amount.toFixed(digits);
+    }
     return fail(`format() with ${clause} is not supported for this value`, 'unknown');
   });
 }

@@ -44,7 +44,10 @@ export const TIME: Functions = {
   'int(duration): int': ({ content }: Time) => content,
   'int(timestamp): int': ({ content }: Time) => content / SECOND,
   'string(duration): string': ({ content }: Time) => `${Number(content) / 1e9}s`,
-  'string(timestamp): string': (time) => dateOf(time).toISOString().replace(/\.?0*Z$/, 'Z'),
+  'string(timestamp): string': (time) =>
+    dateOf(time)
+      .toISOString()
+      .replace(/\.?0*Z$/, 'Z'),
   '+(duration, duration): duration': (left: Time, right: Time) => duration(left.content + right.content),
   '+(timestamp, duration): timestamp': (left: Time, right: Time) => timestamp(left.content + right.content),
   '+(duration, timestamp): timestamp': (left: Time, right: Time) => timestamp(left.content + right.content),
