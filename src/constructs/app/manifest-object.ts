@@ -23,38 +23,64 @@ const KNOWN_SCOPES = new KindScopes([], VENDORS_CLUSTER_SCOPED_KINDS);
  * names an object that has `generateName`, and puts the chart's namespace on cluster-scoped kinds.
  */
 export class ManifestObject extends ApiObject {
-  private readonly produce: () => KubeObject;
-  private readonly ownPatches: JsonPatch[] = [];
-  private readonly sortsKeys = !process.env.CDK8S_DISABLE_SORT;
+  private readonly writer: ObjectWriter;
 
   constructor(scope: Construct, id: string, object: KubeObject, options: ManifestObjectOptions = {}) {
     const { name, namespace } = object.metadata;
     super(scope, id, { apiVersion: object.apiVersion, kind: object.kind, metadata: { name, namespace } });
-    this.produce = options.produce ?? (() => object);
-    ownObjects.of(this).origin = options.origin;
-    installRootHook(this);
+    this.writer = new ObjectWriter(this, options.produce ?? (() => object), options);
   }
 
   public addJsonPatch(...operations: JsonPatch[]): void {
+    this.writer.addPatches(operations);
+  }
+
+  public toJson(): Json {
+    return this.writer.toJson();
+  }
+}
+
+interface WriterOptions {
+  readonly origin?: Origin;
+  /** For a kind whose CRD may be absent from the app. */
+  readonly isClusterScoped?: boolean;
+}
+
+/** Does a `ManifestObject`'s writing, also for a public class, which jsii does not let extend a private one. */
+export class ObjectWriter {
+  private readonly ownPatches: JsonPatch[] = [];
+  private readonly sortsKeys = !process.env.CDK8S_DISABLE_SORT;
+
+  constructor(
+    private readonly owner: ApiObject,
+    private readonly produce: () => KubeObject,
+    private readonly options: WriterOptions,
+  ) {
+    ownObjects.of(owner).origin = options.origin;
+    installRootHook(owner);
+  }
+
+  public addPatches(operations: readonly JsonPatch[]): void {
     this.ownPatches.push(...operations);
   }
 
   public toJson(): Json {
     const object = this.produce();
     // cdk8s's own resolvers throw on a key named `constructor`, so `render` does their work.
-    const resolvers = userResolvers(App.of(this));
+    const resolvers = userResolvers(App.of(this.owner));
     const json = this.render({ ...object, metadata: this.mergedMetadata(object.metadata) }, [], resolvers);
     const { apiVersion, kind, metadata, ...rest } = this.patched(json);
     return { apiVersion, kind, metadata, ...rest };
   }
 
-  /** The object's own metadata, with the chart's defaults and whatever was added through `this.metadata`. */
+  /** The object's own metadata, with the chart's defaults and whatever was added through its `metadata`. */
   private mergedMetadata(own: ObjectMeta): ObjectMeta {
-    const { labels, annotations, finalizers, ownerReferences, ...added } = this.metadata.toJson() ?? {};
+    const { labels, annotations, finalizers, ownerReferences, ...added } = this.owner.metadata.toJson() ?? {};
     const merged: ObjectMeta = { ...own, ...added };
-    if (own.namespace === undefined && KNOWN_SCOPES.isClusterScoped(this)) delete merged.namespace;
+    const isClusterScoped = this.options.isClusterScoped || KNOWN_SCOPES.isClusterScoped(this.owner);
+    if (own.namespace === undefined && isClusterScoped) delete merged.namespace;
     if (labels) {
-      const chartLabels = this.chart.labels;
+      const chartLabels = this.owner.chart.labels;
       const overrides = Object.entries(labels).filter(([key, value]) => getOwn(chartLabels, key) !== value);
       merged.labels = { ...labels, ...own.labels, ...Object.fromEntries(overrides) };
     }
@@ -68,11 +94,12 @@ export class ManifestObject extends ApiObject {
   private render(value: Json, path: string[], resolvers: readonly IResolver[]): Json {
     if (value === null || value === undefined) return null;
     for (const resolver of resolvers) {
-      const context = new ResolutionContext(this, [...path], value);
+      const context = new ResolutionContext(this.owner, [...path], value);
       resolver.resolve(context);
       if (context.replaced) return this.render(context.replacedValue, path, resolvers);
     }
     if (typeof value !== 'object') return value;
+    if (value instanceof Date) return value.toISOString();
     if (value instanceof Lazy) return this.render(value.produce(), path, resolvers);
     if (typeof value.resolve === 'function') return this.render(value.resolve(), path, resolvers);
 
@@ -96,7 +123,9 @@ export class ManifestObject extends ApiObject {
       return JsonPatch.apply(json, ...this.ownPatches);
     } catch (error) {
       const reason = (error as Error).message.split('\n')[0];
-      throw new Error(`${this.node.path}: a JsonPatch does not fit this object: ${reason}. Check the patch's path.`);
+      throw new Error(
+        `${this.owner.node.path}: a JsonPatch does not fit this object: ${reason}. Check the patch's path.`,
+      );
     }
   }
 }

@@ -1,6 +1,7 @@
 import type { k8s } from 'cdk8s-plus-27';
 import { OwnedApi, RequiredApi } from './apis';
 import { OperatorListing } from './listing';
+import { ObjectMatch } from './operator-options';
 import { Webhook } from './webhook';
 
 /** A way of watching namespaces that an operator supports. */
@@ -249,4 +250,11 @@ export interface OperatorDefinitionChanges extends OperatorDefinitionOptions {
    * @default - unchanged, except that a tag that was the version follows it
    */
   readonly image?: string;
+
+  /**
+   * Objects to leave out. An entry that matches none gets a warning.
+   *
+   * @default - nothing is left out
+   */
+  readonly omit?: ObjectMatch[];
 }

@@ -1,8 +1,9 @@
+import { ModelSource } from '../../core/helm/render-definition';
 import { KubeObject } from '../../core/kube/object';
-import { isUnchangedImport, modelFromBundle, toBundleContents } from '../../core/olm/bundle/definition';
-import { isBundleFolder, readBundle } from '../../core/olm/bundle/read';
+import { isUnchangedImport, toBundleContents } from '../../core/olm/bundle/definition';
+import { isBundleFolder } from '../../core/olm/bundle/read';
 import { applyChanges } from '../../core/operator/definition/apply-changes';
-import { modelFromObjects } from '../../core/operator/definition/from-objects';
+import { importedOf, modelFromObjects } from '../../core/operator/definition/from-objects';
 import { modelFromProps } from '../../core/operator/definition/from-props';
 import {
   BundleContents,
@@ -16,7 +17,9 @@ import { propError } from '../../core/util/errors';
 import { deepCopy } from '../../core/util/json';
 import { register, leadErrors, word } from '../props/read';
 import { InstallMode, OperatorDefinitionChanges, OperatorDefinitionProps } from './definition-props';
+import { ChartImportOptions } from './import-options';
 import { readChanges } from './read-definition';
+import { importBundle, importChart, importPackage } from './read-import';
 import { objectsAt, refuseRepeats } from './read-objects';
 
 /** jsii allows one constructor, so the factories hand it a finished model under this key. */
@@ -28,16 +31,38 @@ export class OperatorDefinition {
    * Reads a registry+v1 bundle. All that it holds is kept, and a bundle written from it equals it.
    *
    * @param dir the folder that holds `manifests/` and `metadata/`
+   * @param options what to change
    */
-  public static fromBundle(dir: string): OperatorDefinition {
+  public static fromBundle(dir: string, options: OperatorDefinitionChanges = {}): OperatorDefinition {
     const where = 'OperatorDefinition.fromBundle';
     word(where, 'dir', dir);
-    return OperatorDefinition._of(
-      modelFromBundle(
-        where,
-        leadErrors(where, () => readBundle(dir)),
-      ),
-    );
+    return OperatorDefinition._of(importBundle(where, dir, readChanges(where, options)));
+  }
+
+  /**
+   * Reads a release that the `add` or `fetch` command put in `operators/`: a bundle, a file of manifests or a chart.
+   *
+   * @param name the package's name
+   * @param version the release's version; for a chart, the chart's own
+   * @param options what to change, and how to render a chart
+   */
+  public static fromPackage(name: string, version: string, options: ChartImportOptions = {}): OperatorDefinition {
+    const where =
+      typeof name === 'string' ? `OperatorDefinition.fromPackage(${name})` : 'OperatorDefinition.fromPackage';
+    const { model, source } = importPackage(where, name, version, options);
+    return OperatorDefinition._of(model, source);
+  }
+
+  /**
+   * Renders a Helm chart with the `helm` on the PATH. An install renders it again, for its own namespace and target.
+   *
+   * @param path the chart's folder or archive
+   * @param options how to render it, and what to change
+   */
+  public static fromHelm(path: string, options: ChartImportOptions = {}): OperatorDefinition {
+    const where = 'OperatorDefinition.fromHelm';
+    const { model, source } = importChart(where, word(where, 'path', path), options);
+    return OperatorDefinition._of(model, source);
   }
 
   /**
@@ -52,9 +77,11 @@ export class OperatorDefinition {
     if (typeof path === 'string' && leadErrors(call, () => isBundleFolder(path))) {
       throw propError(call, 'path', path, 'It is a bundle. Give it to OperatorDefinition.fromBundle.');
     }
-    const objects = refuseRepeats(call, objectsAt('refuse')(call, 'path', path));
+    const objects = objectsAt('refuse')(call, 'path', path);
     const where = `${call}: ${path}`;
-    return OperatorDefinition._of(modelFromObjects(where, objects, readChanges(where, options)));
+    const changes = readChanges(where, options);
+    refuseRepeats(call, importedOf(objects, changes));
+    return OperatorDefinition._of(modelFromObjects(where, objects, changes));
   }
 
   /**
@@ -73,12 +100,21 @@ export class OperatorDefinition {
   }
 
   /** @internal */
-  public static _of(model: OperatorModel): OperatorDefinition {
-    return new OperatorDefinition({ [MODEL]: model } as unknown as OperatorDefinitionProps);
+  public static _of(model: OperatorModel, source?: ModelSource): OperatorDefinition {
+    const definition = new OperatorDefinition({ [MODEL]: model } as unknown as OperatorDefinitionProps);
+    definition._source = source;
+    return definition;
   }
 
   /** @internal */
   public readonly _model: OperatorModel;
+
+  /**
+   * For a chart, gives the model as it is in another namespace or version of Kubernetes.
+   *
+   * @internal
+   */
+  public _source?: ModelSource;
 
   constructor(props: OperatorDefinitionProps) {
     const where = describe(props?.name);
@@ -162,11 +198,15 @@ export class OperatorDefinition {
    *
    * A new `version` renames the CSV, sets `replaces` to the old name, and moves the operator's tag if that was the old
    * version. An image that cannot follow, such as a digest or `latest`, must be given too.
+   * An import keeps its old CRDs and roles, so to run another release of one, use `fromPackage`.
    */
   public withChanges(changes: OperatorDefinitionChanges): OperatorDefinition {
     const where = `${describe(this.name)}.withChanges`;
     const given = readChanges(where, changes);
-    return Object.keys(given).length === 0 ? this : OperatorDefinition._of(applyChanges(where, this._model, given));
+    if (Object.keys(given).length === 0) return this;
+    const change = (model: OperatorModel): OperatorModel => applyChanges(where, model, given);
+    const source = this._source;
+    return OperatorDefinition._of(change(this._model), source && ((place) => change(source(place))));
   }
 
   /**

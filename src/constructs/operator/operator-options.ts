@@ -11,6 +11,30 @@ export enum InstallMethod {
   CSV = 'csv',
 }
 
+/** Picks objects. An object must fit every field that is given, and at least one is needed. */
+export interface ObjectMatch {
+  /**
+   * The object's API group, such as `apps`. The core group is the empty string.
+   *
+   * @default - any group
+   */
+  readonly apiGroup?: string;
+
+  /**
+   * The object's kind.
+   *
+   * @default - any kind
+   */
+  readonly kind?: string;
+
+  /**
+   * The object's name. A `*` stands for any text.
+   *
+   * @default - any name
+   */
+  readonly name?: string;
+}
+
 /** Where and how an operator is installed. Every operator construct takes these. */
 export interface OperatorOptions {
   /**
@@ -42,7 +66,7 @@ export interface OperatorOptions {
   readonly watch?: Watch;
 
   /**
-   * Another image for the operator. With no tag or digest, the version is its tag.
+   * Another image for the operator. With no tag or digest, the version is its tag; a chart's operator keeps its tag.
    *
    * @default - the definition's
    */
@@ -96,4 +120,11 @@ export interface OperatorOptions {
    * @default false
    */
   readonly skipCrds?: boolean;
+
+  /**
+   * Objects to leave out. An entry that matches none gets a warning.
+   *
+   * @default - nothing is left out
+   */
+  readonly omit?: ObjectMatch[];
 }

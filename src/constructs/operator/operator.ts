@@ -1,6 +1,7 @@
 import { ApiObject } from 'cdk8s';
 import type { k8s } from 'cdk8s-plus-27';
 import { Construct } from 'constructs';
+import { InstallPlace } from '../../core/helm/render-definition';
 import { KubeObject, Sourced } from '../../core/kube/object';
 import { addNodePool, mergeByName, podTemplatesOf } from '../../core/kube/pods';
 import { isCrd } from '../../core/kube/scope';
@@ -10,15 +11,18 @@ import { Changes } from '../../core/operator/definition/changes';
 import { mapAt } from '../../core/operator/definition/draft';
 import { finishCsv, installAsCsv } from '../../core/operator/install/as-csv';
 import { installAsManifests } from '../../core/operator/install/as-manifests';
-import { Installation } from '../../core/operator/install/installation';
+import { Installation, objectsOf, withoutOmitted } from '../../core/operator/install/installation';
 import { rulesBoundTo } from '../../core/operator/install/rbac';
 import * as targets from '../../core/operator/install/target';
-import { accountOfDeployment, deploymentsOf } from '../../core/operator/model';
+import { accountOfDeployment, deploymentsOf, generated, OperatorModel } from '../../core/operator/model';
+import { idleOmissions, isOmitted } from '../../core/operator/omission';
 import { deepCopy, recordsIn } from '../../core/util/json';
+import { targetAbove } from '../app/check-pass';
 import { addObject } from '../app/manifest-object';
 import { apiObjectsOf, addSharedObject, SharedObject } from '../app/shared-objects';
 import { pathOf, warn } from '../props/diagnostics';
 import { isInstance, register, envList } from '../props/read';
+import { importDoubts, lateTarget } from './import-doubts';
 import { OperatorDefinition } from './operator-definition';
 import { joinOperatorGroup, refuseOtherWatch } from './operator-groups';
 import { InstallMethod, OperatorOptions } from './operator-options';
@@ -41,7 +45,7 @@ export class Operator extends Construct {
 
   /** The namespace that the operator runs in. */
   public readonly namespace: string;
-  /** The definition, with `image`, `env`, `resources` and `replaces` applied. */
+  /** The definition, with `image`, `env`, `resources`, `replaces` and `omit` applied. */
   public readonly definition: OperatorDefinition;
   /** How it is installed. */
   public readonly install: InstallMethod;
@@ -60,18 +64,20 @@ export class Operator extends Construct {
   constructor(scope: Construct, id: string, props: OperatorProps) {
     const where = pathOf(scope, id);
     const options: OperatorProps = readOperatorProps(where, props, new.target !== Operator);
-    const definition = withOptions(where, options);
-    const model = definition._model;
     const named = namedNamespace(where, scope, options.namespace);
+    const kubernetes = targetAbove(scope).kubernetes?.text;
+    const definition = withOptions(where, options, { namespace: named, kubernetes });
+    const model = definition._model;
     const namespace = named ?? targets.defaultNamespaceOf(where, model);
     const isCsv = options.install === InstallMethod.CSV;
     const watched = options.watch ? options.watch._resolve(namespace) : targets.defaultWatchOf(model, namespace, isCsv);
     const target = { where, namespace, watched, isDefaultWatch: !options.watch };
     targets.refuseUnsupportedWatch(model, target);
     if (isCsv) refuseOtherWatch(scope, target);
-    const installation = isCsv
+    const whole = isCsv
       ? installAsCsv(model, target)
       : installAsManifests(model, target, options.certificates?._source);
+    const installation = withoutOmitted(whole, model);
 
     super(scope, id);
     this.namespace = namespace;
@@ -80,15 +86,24 @@ export class Operator extends Construct {
     this.installation = installation;
     this._watchedNamespaces = watched;
 
-    if (options.createNamespace ?? (named === undefined && !targets.belongsToCluster(namespace))) {
-      this.parts.push(addSharedObject(this, targets.namespaceObject(model, namespace)));
-    }
-    this.addCompanions(installation.before.filter(({ object }) => !options.skipCrds || !isCrd(object)));
+    const createsNamespace = options.createNamespace ?? (named === undefined && !targets.belongsToCluster(namespace));
+    const namespaces = createsNamespace ? [targets.namespaceObject(model, namespace)] : [];
+    this.addCompanions(namespaces.filter((object) => !isOmitted(object, model.omissions)).map(generated));
+    const before = installation.before.filter(({ object }) => !options.skipCrds || !isCrd(object));
+    this.addCompanions(before.map((entry) => withPullSecrets(entry, namespace, options.imagePullSecrets)));
     if (isCsv) this.parts.push(joinOperatorGroup(this, target));
     for (const workload of installation.workloads) this.addWorkload(workload);
     this.addCompanions(installation.after);
     this.placePods(options);
-    const doubts = [...targets.fixedWatchWarnings(model, target), ...idleOptions(where, options)];
+    if (options.definition._source) {
+      this.node.addValidation(lateTarget(this, options.definition._source, named, kubernetes));
+    }
+    const doubts = [
+      ...targets.fixedWatchWarnings(model, target),
+      ...idleOptions(where, options),
+      ...idleOmissions(model.omissions, [...namespaces, ...objectsOf(whole)]),
+      ...importDoubts(where, model, options),
+    ];
     for (const warning of [...model.warnings, ...installation.warnings, ...doubts]) warn(this, warning);
   }
 
@@ -172,11 +187,28 @@ register('Operator', Operator);
 
 function withOptions(
   where: string,
-  { definition, image, env, resources, replaces }: OperatorProps,
+  { definition: given, image, env, resources, replaces, omit }: OperatorProps,
+  place: InstallPlace,
 ): OperatorDefinition {
-  if (!(image || env || resources || replaces)) return definition;
+  const source = given._source;
+  const definition = source ? OperatorDefinition._of(source(place), source) : given;
+  if (!(image || env || resources || replaces || omit)) return definition;
   // The props have been read, so their values are plain JSON by now.
-  return OperatorDefinition._of(applyChanges(where, definition._model, { image, env, resources, replaces } as Changes));
+  const changes = { image, env, resources, replaces, omit } as Changes;
+  const change = (model: OperatorModel): OperatorModel => applyChanges(where, model, changes);
+  return OperatorDefinition._of(change(definition._model), source && ((other) => change(source(other))));
+}
+
+/** A DaemonSet or a Job beside the operator pulls from the same registry. */
+function withPullSecrets(entry: Sourced, namespace: string, names: readonly string[] = []): Sourced {
+  const isHome = entry.object.metadata.namespace === namespace;
+  if (names.length === 0 || !isHome || podTemplatesOf(entry.object).length === 0) return entry;
+  const object = deepCopy(entry.object);
+  for (const { template } of podTemplatesOf(object)) {
+    const secrets = names.map((name) => ({ name }));
+    template.spec.imagePullSecrets = mergeByName(template.spec.imagePullSecrets, secrets);
+  }
+  return { ...entry, object };
 }
 
 /** Not errors, so that switching the install stays one edit. */

@@ -13,6 +13,7 @@ import * as read from '../props/read';
 import { InstallMode } from './definition-props';
 import { CapabilityLevel } from './listing';
 import { objectsAt, refuseRepeats } from './read-objects';
+import { omitValue } from './read-options';
 import { FailurePolicy, WebhookType } from './webhook';
 
 const DEFAULT_PORT = 9443;
@@ -171,7 +172,7 @@ const descriptors = read.listOf((where, prop, value) => {
   return { ...rest, 'x-descriptors': xDescriptors };
 });
 
-const READERS: Record<keyof Changes, read.PropReader> = {
+export const CHANGE_READERS: Record<keyof Changes, read.PropReader> = {
   name: read.dnsLabel,
   version,
   image: read.image,
@@ -245,8 +246,9 @@ const READERS: Record<keyof Changes, read.PropReader> = {
   minKubeVersion: version,
   examples: read.listOf(example),
   annotations: read.annotations,
+  omit: omitValue,
 };
 
 export function readChanges(where: string, props: unknown, required: readonly (keyof Changes)[] = []): Changes {
-  return read.struct(READERS, required)(where, '', props);
+  return read.struct(CHANGE_READERS, required)(where, '', props);
 }

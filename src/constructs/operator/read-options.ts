@@ -2,7 +2,7 @@ import { Chart } from 'cdk8s';
 import { IConstruct } from 'constructs';
 import { DNS_SUBDOMAIN } from '../../core/kube/names';
 import { isVersion } from '../../core/operator/version-range';
-import { InputError } from '../../core/util/errors';
+import { InputError, propError } from '../../core/util/errors';
 import { Json, JsonObject } from '../../core/util/json';
 import * as read from '../props/read';
 import { InstallMethod, OperatorOptions } from './operator-options';
@@ -12,6 +12,17 @@ export const watchValue = read.instanceOf(
   'Use Watch.ownNamespace(), Watch.namespaces(...) or Watch.allNamespaces().',
 );
 export const definitionValue = read.instanceOf('OperatorDefinition', 'Give an OperatorDefinition.');
+
+const objectMatch: read.PropReader = (where, prop, value) => {
+  const apiGroup = read.matching(
+    /^[^/]*$/,
+    'Give the group without its version, such as "apps". The core group is "".',
+  );
+  const match = read.struct({ apiGroup, kind: read.word, name: read.word })(where, prop, value);
+  if (Object.keys(match).length > 0) return match;
+  throw propError(where, prop, value, 'That would match every object. Give apiGroup, kind or name.');
+};
+export const omitValue = read.listOf(objectMatch);
 
 /** A subclass of `Operator` reads its props with these and its own, so that it refuses any other. */
 export const OPTION_READERS: Record<keyof OperatorOptions, read.PropReader> = {
@@ -35,6 +46,7 @@ export const OPTION_READERS: Record<keyof OperatorOptions, read.PropReader> = {
     'Give the name of the installed CSV, as `kubectl get csv` shows it.',
   ),
   skipCrds: read.flag,
+  omit: omitValue,
 };
 
 const PROP_READERS = { definition: definitionValue, ...OPTION_READERS };

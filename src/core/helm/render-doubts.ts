@@ -4,7 +4,7 @@ import { formatPath } from '../operator/schema/conform';
 import { InputError } from '../util/errors';
 import { deepEqual, getOwn, isRecord, Json, JsonObject, JsonPath, valueAt } from '../util/json';
 import { renderChart, RenderSetting } from './render';
-import { ChartInput } from './render-input';
+import { ChartInput, crdTemplateOf } from './render-input';
 
 const MOST_SWITCHES_TRIED = 4;
 const MOST_NAMED = 5;
@@ -37,6 +37,27 @@ export function heldBackCrds(
     }
   }
   return undefined;
+}
+
+/** A warning, unless the user has decided on the CRDs in the values. */
+export function describeHeldBackCrds(
+  chart: ChartInput,
+  setting: RenderSetting,
+  rendered: readonly Sourced[],
+): string | undefined {
+  const otherwise = 'or skipCrds on the install if the cluster has them';
+  const heldBack = heldBackCrds(chart, setting, rendered);
+  if (heldBack) {
+    const names = abridged(
+      heldBack.crds.map(({ object }) => object.metadata.name!),
+      ', ',
+    );
+    return `the chart ${chart.name} holds back its CRDs (${names}). Set values: ${heldBack.values}, ${otherwise}.`;
+  }
+  if (crdsIn(rendered).length > 0 || switchesIn(setting.values, []).some(isAboutCrds)) return undefined;
+  const template = crdTemplateOf(chart.path);
+  const fix = `Set the values that it asks for, ${otherwise}`;
+  return template && `the chart ${chart.name} holds back its CRDs, which are in ${template}. ${fix}.`;
 }
 
 function crdsIn(objects: readonly Sourced[]): Sourced[] {

@@ -1,8 +1,7 @@
-import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { isKubeObject, Sourced } from '../kube/object';
 import { InputError, show } from '../util/errors';
-import { isFolder, readText } from '../util/files';
+import { filesBelow, isFolder, readText } from '../util/files';
 import { isRecord, Json, JsonObject } from '../util/json';
 import { MAX_FILE_BYTES } from '../util/limits';
 import { documentsIn } from '../yaml/read';
@@ -27,7 +26,7 @@ export interface ChartInput {
 }
 
 export function readChart(chart: string): ChartInput {
-  const files = isFolder(chart) ? filesInFolder(chart) : filesInArchive(chart, (name) => OWN_FILES.includes(name));
+  const files = filesIn(chart, (name) => OWN_FILES.includes(name));
   if (files['Chart.yaml'] === undefined) {
     throw new InputError(`${chart}: this is not a chart, as it has no Chart.yaml. Give a chart's folder or its .tgz.`);
   }
@@ -60,9 +59,17 @@ export function plainCrdsIn(archive: string): Sourced[] {
   return documents.filter(({ object }) => isKubeObject(object));
 }
 
-function filesInFolder(folder: string): Files {
-  const present = OWN_FILES.filter((name) => fs.existsSync(path.join(folder, name)));
-  return Object.fromEntries(present.map((name) => [name, readText(path.join(folder, name))]));
+/** The first of the chart's own templates that spells out a CRD. */
+export function crdTemplateOf(chart: string): string | undefined {
+  const templates = filesIn(chart, (name) => /^templates\/.*\.ya?ml$/.test(name));
+  return Object.keys(templates).find((name) => /^kind: ["']?CustomResourceDefinition/m.test(templates[name]!));
+}
+
+function filesIn(chart: string, isWanted: (name: string) => boolean): Files {
+  if (!isFolder(chart)) return filesInArchive(chart, isWanted);
+  const files = filesBelow(chart, { enters: (folder) => path.relative(chart, folder).startsWith('templates') });
+  const names = files.map((file) => path.relative(chart, file).replaceAll(path.sep, '/'));
+  return Object.fromEntries(names.filter(isWanted).map((name) => [name, readText(path.join(chart, name))]));
 }
 
 function filesInArchive(file: string, isWanted: (name: string) => boolean): Files {

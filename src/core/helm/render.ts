@@ -47,7 +47,8 @@ export function renderChart(chart: ChartInput, setting: RenderSetting): Rendered
 function withoutCopies(objects: readonly RenderedObject[]): RenderedObject[] {
   const byIdentity = groupBy(objects, ({ object }) => identityOf(object));
   return objects.filter(
-    (entry) => byIdentity.get(identityOf(entry.object))!.find(({ object }) => deepEqual(object, entry.object)) === entry,
+    (entry) =>
+      byIdentity.get(identityOf(entry.object))!.find(({ object }) => deepEqual(object, entry.object)) === entry,
   );
 }
 
@@ -56,12 +57,16 @@ function runHelm(chart: string, { releaseName, namespace, kubeVersion, values }:
   const flags = [`--namespace=${namespace}`, `--kube-version=${kubeVersion}`, '--include-crds', '--skip-tests'];
   // Helm takes a relative path that it cannot find for a chart in a repository.
   const operands = ['--', releaseName, path.resolve(chart)];
-  const { error, status, signal, stdout, stderr } = spawnSync('helm', ['template', ...flags, '--values=-', ...operands], {
-    input: toYaml(values),
-    encoding: 'utf8',
-    maxBuffer: MAX_FILE_BYTES,
-    env: process.env,
-  });
+  const { error, status, signal, stdout, stderr } = spawnSync(
+    'helm',
+    ['template', ...flags, '--values=-', ...operands],
+    {
+      input: toYaml(values),
+      encoding: 'utf8',
+      maxBuffer: MAX_FILE_BYTES,
+      env: process.env,
+    },
+  );
   const code = (error as NodeJS.ErrnoException | undefined)?.code;
   if (code === 'ENOENT') {
     throw new InputError(`${chart}: a chart is rendered by helm, which is not on the PATH. Install Helm 3 or later.`);

@@ -4,6 +4,7 @@ import { Container, EnvVar, WorkloadSpec } from '../kube/types';
 import { JsonObject, recordsIn } from '../util/json';
 import { Origin } from '../util/origin';
 import { Csv, CsvDeployment, Permission, WebhookDefinition } from './csv';
+import { Omission } from './omission';
 
 /** A registry+v1 bundle in memory. */
 export interface BundleContents {
@@ -50,6 +51,13 @@ export interface OperatorModel {
   readonly shipped?: Shipped;
   /** Neither the manifests nor the user gave a version, so the CSV's only stands in for one. */
   readonly isUnversioned?: boolean;
+  /** The tag for an image that has none, where that is not the version: a chart's version is not its operator's. */
+  readonly imageTag?: string;
+  /** The release that an import was read from, once its version has been changed and its CRDs have not. */
+  readonly crdsFromVersion?: string;
+  /** For an install that counts on a chart's CRDs, which the chart holds back. */
+  readonly missingCrdsWarning?: string;
+  readonly omissions?: readonly Omission[];
   readonly warnings: readonly string[];
 }
 
@@ -71,6 +79,8 @@ export interface Shipped {
   /** Upstream's WATCH_NAMESPACE, where it has one that says what is watched. */
   readonly watchVariable?: EnvVar;
   readonly deploymentAnnotations: ReadonlyMap<string, Labels | undefined>;
+  /** The kind of an entry of the CSV's deployments, where the operator is a DaemonSet or a StatefulSet. */
+  readonly workloadKinds?: ReadonlyMap<string, string>;
   readonly serviceAccounts: readonly Sourced[];
   /** Each of these three is undefined once that part of the CSV has been replaced. */
   readonly permissions?: readonly Sourced[];
@@ -102,6 +112,11 @@ export const OWN_NAMESPACE = '.';
 /** The live `{ name, label, spec }` entries of a CSV. */
 export function deploymentsOf(csv: Csv): CsvDeployment[] {
   return recordsIn(csv.spec?.install?.spec?.deployments);
+}
+
+/** What an entry of the CSV's deployments is in a plain install. */
+export function kindOfWorkload({ shipped }: Pick<OperatorModel, 'shipped'>, name: string): string {
+  return shipped?.workloadKinds?.get(name) ?? 'Deployment';
 }
 
 export function permissionsOf(csv: Csv, list: PermissionList): Permission[] {

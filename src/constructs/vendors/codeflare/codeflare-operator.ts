@@ -38,7 +38,7 @@ const CHANNEL = 'alpha';
 const COMMUNITY_CATALOG = { source: 'community-operators', sourceNamespace: 'openshift-marketplace' };
 
 const CATALOG_PROPS = ['catalogSource', 'source', 'sourceNamespace'] as const;
-const BUNDLE_PROPS = ['install', 'image', 'imagePullSecrets', 'certificates', 'replaces', 'skipCrds'] as const;
+const BUNDLE_PROPS = ['install', 'image', 'imagePullSecrets', 'certificates', 'replaces', 'skipCrds', 'omit'] as const;
 const OPERAND_PROPS = { certGenerator: 'certGeneratorImage', oauthProxy: 'oauthProxyImage' } as const;
 
 const READERS: Record<keyof Props, read.PropReader> = {

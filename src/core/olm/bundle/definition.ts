@@ -4,6 +4,7 @@ import { findMainContainer } from '../../operator/definition/draft';
 import { csvWarnings, toCsv } from '../../operator/definition/to-csv';
 import { withoutCaInjection } from '../../operator/install/certificates';
 import { BundleContents, OperatorModel } from '../../operator/model';
+import { idleOmissions } from '../../operator/omission';
 import { completeRelatedImages } from '../../operator/related-images';
 import { deepCopy, JsonObject } from '../../util/json';
 import { BUNDLE_ANNOTATIONS, LAYOUT_ANNOTATIONS } from './metadata';
@@ -37,7 +38,7 @@ export function toBundleContents(model: OperatorModel): BundleContents {
     annotations,
     metadataFiles: { ...imported?.metadataFiles },
     otherFiles: { ...imported?.otherFiles },
-    warnings: [...model.warnings, ...csvWarnings(model)],
+    warnings: [...model.warnings, ...csvWarnings(model), ...idleOmissions(model.omissions, [])],
   };
 }
 

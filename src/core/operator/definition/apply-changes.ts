@@ -22,6 +22,7 @@ import { changeApis } from './change-apis';
 import { changeServiceAccount, changeWorkload, chooseMain, renameDeployment } from './change-workload';
 import { Changes, ListingChanges } from './changes';
 import { copyFields, Draft, draftOf, mapAt } from './draft';
+import { omitObjects } from './omit';
 
 export const NAME_LABEL = 'app.kubernetes.io/name';
 
@@ -32,18 +33,26 @@ export function applyChanges(where: string, model: OperatorModel, changes: Chang
   const draft = draftOf(model);
   chooseMain(where, draft, changes);
   const { version = operatorVersionOf(model.csv) } = changes;
+  const isBump = version !== operatorVersionOf(model.csv);
   if (changes.version !== undefined) draft.isUnversioned = false;
-  let image = changes.image && imageAtVersion(where, changes.image, draft.isUnversioned ? undefined : version);
-  if (version !== operatorVersionOf(model.csv)) {
+  if (isBump) draft.imageTag = undefined;
+  const tag = draft.isUnversioned ? undefined : (draft.imageTag ?? version);
+  let image = changes.image && imageAtVersion(where, changes.image, tag);
+  if (isBump) {
+    if ((model.imported || model.shipped) && !model.isUnversioned) {
+      draft.crdsFromVersion ??= operatorVersionOf(model.csv);
+    }
     image ??= imageFollowing(where, draft, version);
     moveToVersion(draft, version);
   }
   if (changes.name !== undefined && changes.name !== model.name) rename(draft, changes.name);
   changeWorkload(where, draft, { ...changes, image });
   changeApis(where, draft, changes);
+  if (changes.crds) draft.crdsFromVersion = draft.missingCrdsWarning = undefined;
   for (const list of ['permissions', 'clusterPermissions'] as const) replaceRules(draft, list, changes[list]);
   if (changes.installModes) changeInstallModes(draft, changes.installModes);
   if (changes.manifests) addObjects(draft, changes.manifests);
+  if (changes.omit) omitObjects(where, draft, changes.omit);
   changeListing(draft.csv, changes);
   changeUpgradePath(where, draft, changes);
   return draft;
@@ -56,8 +65,8 @@ export function setInstallModes(csv: DraftCsv, supported: readonly string[]): vo
 /** To say that manifests can watch less than everything is to say that their operator reads WATCH_NAMESPACE. */
 function changeInstallModes(draft: Draft, supported: readonly string[]): void {
   setInstallModes(draft.csv, supported);
-  if (!draft.shipped || supported.every((mode) => mode === 'AllNamespaces')) return;
-  const container = mainContainerOf(draft)!;
+  const container = mainContainerOf(draft);
+  if (!container || !draft.shipped || supported.every((mode) => mode === 'AllNamespaces')) return;
   const env = recordsIn(container.env);
   if (!env.some(({ name }) => name === WATCH_VARIABLE)) container.env = [...env, watchVariable()];
 }

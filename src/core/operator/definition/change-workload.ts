@@ -1,4 +1,4 @@
-import { allContainersOf, mergeByName } from '../../kube/pods';
+import { allContainersOf, mergeByName, podTemplatesOf } from '../../kube/pods';
 import { Binding, Container, EnvVar, PodSpec } from '../../kube/types';
 import { InputError, propError } from '../../util/errors';
 import { deepCopy, getOwn, recordsIn } from '../../util/json';
@@ -7,6 +7,7 @@ import { SERVING_CERTS_VOLUME } from '../install/cert-mounts';
 import {
   accountOfDeployment,
   deploymentsOf,
+  kindOfWorkload,
   mainContainerOf,
   mainDeploymentOf,
   permissionsOf,
@@ -47,6 +48,7 @@ export function renameDeployment(draft: Draft, name: string): void {
   draft.shipped = {
     ...draft.shipped,
     deploymentAnnotations: new Map([...deploymentAnnotations, [name, deploymentAnnotations.get(oldName)]]),
+    workloadKinds: new Map([...(draft.shipped.workloadKinds ?? []), [name, kindOfWorkload(draft, oldName)]]),
     webhooks: webhooks && { ...webhooks, servers: servers! },
   };
 }
@@ -56,14 +58,17 @@ export function changeWorkload(where: string, draft: Draft, changes: WorkloadCha
   if (given === undefined) return;
   const container = mainContainerOf(draft);
   if (!container) throw new InputError(`${where}: ${draft.name} runs no container, so it has no ${given}. Remove it.`);
-  const { spec } = mainDeploymentOf(draft)!;
+  const { name, spec } = mainDeploymentOf(draft)!;
+  if (changes.replicas !== undefined && kindOfWorkload(draft, name) === 'DaemonSet') {
+    throw propError(where, 'replicas', changes.replicas, `${name} is a DaemonSet, which has none. Remove it.`);
+  }
   copyFields(container, changes, REPLACED_FIELDS);
   copyFields(spec, changes, ['replicas']);
   if (changes.securityContext) {
     container.securityContext = { ...container.securityContext, ...deepCopy(changes.securityContext) };
   }
   changeVolumes(where, spec.template.spec, container, changes);
-  if (changes.image !== undefined) moveImage(draft.csv, container, changes.image);
+  if (changes.image !== undefined) moveImage(draft, container, changes.image);
   changeOperands(where, draft, container, changes);
   if (changes.env) setVariables(draft.csv, container, changes.env);
   if (changes.serviceAccountName !== undefined) changeServiceAccount(draft, changes.serviceAccountName);
@@ -92,13 +97,17 @@ function changeVolumes(
   container.volumeMounts = [...kept, ...deepCopy(volumeMounts)];
 }
 
-/** Changes the operator's image wherever the CSV repeats it: one image often also runs the webhook server, or is handed on. */
-function moveImage(csv: DraftCsv, main: Container, image: string): void {
+/** Changes the operator's image wherever it is repeated: one image often also runs a webhook server or a DaemonSet, or is handed on. */
+function moveImage(draft: Draft, main: Container, image: string): void {
+  const { csv } = draft;
   const old = main.image;
   main.image = image;
   if (csv.metadata.annotations?.containerImage !== undefined) csv.metadata.annotations.containerImage = image;
   if (old === undefined) return;
-  const containers = allContainersOf(csv);
+  draft.objects = draft.objects.map((entry) =>
+    podTemplatesOf(entry.object).length > 0 ? { ...entry, object: deepCopy(entry.object) } : entry,
+  );
+  const containers = [csv, ...draft.objects.map(({ object }) => object)].flatMap(allContainersOf);
   for (const holder of [...containers, ...recordsIn(csv.spec.relatedImages)]) {
     if (holder.image === old) holder.image = image;
   }

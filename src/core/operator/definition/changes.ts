@@ -2,6 +2,7 @@ import { Labels, Sourced } from '../../kube/object';
 import { Container, EnvVar, PolicyRule, Volume, VolumeMount } from '../../kube/types';
 import { Json, JsonObject } from '../../util/json';
 import { ApiDescription, CsvSpec, WebhookDefinition } from '../csv';
+import { Selector } from '../omission';
 
 /** A definition's props as plain data: checked, with structs converted and files read. */
 export interface Changes extends WorkloadChanges, ApiChanges, ListingChanges {
@@ -14,6 +15,7 @@ export interface Changes extends WorkloadChanges, ApiChanges, ListingChanges {
   readonly permissions?: PolicyRule[];
   readonly clusterPermissions?: PolicyRule[];
   readonly manifests?: Sourced[];
+  readonly omit?: Selector[];
 }
 
 export interface WorkloadChanges {

@@ -1,15 +1,14 @@
-import { parseReference } from '../../image/reference';
+import { isNeverInstalled } from '../../kube/helm-hooks';
 import { DNS_LABEL } from '../../kube/names';
-import { describeObject, groupKindOf, groupOf, Sourced } from '../../kube/object';
+import { groupKindOf, groupOf, Sourced } from '../../kube/object';
 import { isCsv } from '../../kube/olm';
 import { mergeByName } from '../../kube/pods';
 import { RBAC_GROUP } from '../../kube/rbac';
 import { isCrd } from '../../kube/scope';
 import { Binding, Role, Subject, Workload } from '../../kube/types';
-import { InputError, propError, show } from '../../util/errors';
+import { InputError } from '../../util/errors';
 import { deepCopy, recordsIn } from '../../util/json';
-import { describeOrigin } from '../../util/origin';
-import { CsvDeployment, Permission } from '../csv';
+import { Permission } from '../csv';
 import {
   accountOfDeployment,
   INSTALL_MODES,
@@ -25,32 +24,45 @@ import {
   WATCH_VARIABLE,
   watchVariable,
 } from '../model';
-import { isPlaceholderVersion, PLACEHOLDER_VERSION } from '../placeholders';
-import { isVersion } from '../version-range';
+import { isOmitted, omissionsOf, triedOn } from '../omission';
 import { applyChanges, setInstallModes } from './apply-changes';
-import { adoptBundleInput, BundleInput, packageOfBase, partBundleInput } from './bundle-input';
+import { adoptBundleInput, partBundleInput } from './bundle-input';
 import { addCrds } from './change-apis';
 import { Changes } from './changes';
-import { Draft, draftOf, findMainContainer } from './draft';
+import { Draft } from './draft';
+import { Candidate, isWorkload } from './find-operator';
 import { foldWebhooks } from './fold-webhooks';
-import { blankModel } from './from-props';
+import { entriesOf, identifyManifests, identifyPackage, PackageIdentity } from './identify';
 
 /** Reads an operator out of the objects that install it, such as the output of kubebuilder's `make build-installer`. */
-export function modelFromObjects(where: string, all: readonly Sourced[], options: Changes): OperatorModel {
-  const { objects, input } = partBundleInput(where, all);
-  const deployments = objects.filter(({ object }) => groupKindOf(object) === 'Deployment.apps');
-  if (deployments.length === 0 && all.some(({ object }) => isCsv(object))) {
+export function modelFromObjects(
+  where: string,
+  all: readonly Candidate[],
+  { omit, ...options }: Changes,
+  identity?: PackageIdentity,
+): OperatorModel {
+  const { objects, input } = partBundleInput(where, importedOf(all, { omit }));
+  if (!objects.some(isWorkload) && all.some(({ object }) => isCsv(object))) {
     throw new InputError(`${where}: the operator is in a CSV. Give its bundle to OperatorDefinition.fromBundle.`);
   }
-  const draft = identify(where, deployments, options, input);
-  const namespace = homeOf(
-    deployments.find(({ object }) => object.metadata.name === draft.main!.deployment)!.object,
-    objects,
-  );
+  const { draft, operator } = identity
+    ? identifyPackage(where, objects, options, identity)
+    : identifyManifests(where, objects, options, input);
+  draft.omissions =
+    omit &&
+    triedOn(
+      omissionsOf(where, omit),
+      all.map(({ object }) => object),
+    );
+  const namespace =
+    operator?.object.metadata.namespace ?? identity?.namespace ?? (operator && homeOf(operator.object, objects));
   const isHome = ({ object }: Sourced): boolean => (object.metadata.namespace ?? namespace) === namespace;
-  const own = deployments.filter(isHome);
+  // A CSV tells its deployments apart by name alone.
+  const isOtherDeployment = ({ object }: Sourced): boolean =>
+    groupKindOf(object) === 'Deployment.apps' && object.metadata.name !== operator?.object.metadata.name;
+  const own = objects.filter((entry) => entry === operator || (isOtherDeployment(entry) && isHome(entry)));
   const install = draft.csv.spec.install!.spec!;
-  install.deployments = own.map(toCsvDeployment);
+  install.deployments = entriesOf(where, own);
 
   const home = objects.filter(isHome);
   const accounts = new Set<string>(install.deployments.map(accountOfDeployment));
@@ -78,6 +90,7 @@ export function modelFromObjects(where: string, all: readonly Sourced[], options
     namespaceLabels: namespaceObject?.object.metadata.labels,
     namespaceAnnotations: namespaceObject?.object.metadata.annotations,
     deploymentAnnotations: new Map(own.map(({ object }) => [object.metadata.name!, object.metadata.annotations])),
+    workloadKinds: new Map(own.map(({ object }) => [object.metadata.name!, object.kind])),
     serviceAccounts,
     ...rbac.shipped,
     webhooks: webhooks.shipped,
@@ -85,46 +98,13 @@ export function modelFromObjects(where: string, all: readonly Sourced[], options
     bundleInput: input && { scorecard: input.scorecard?.object },
   };
   if (input) adoptBundleInput(draft, input);
-  return applyChanges(where, draft, options);
+  // A package's operator is settled, so a containerName must not start the search again.
+  return applyChanges(where, draft, { deploymentName: identity && draft.main?.deployment, ...options });
 }
 
-/** Settles the operator's container, name and version. */
-function identify(
-  where: string,
-  deployments: readonly Sourced<Workload>[],
-  options: Changes,
-  input?: BundleInput,
-): Draft {
-  for (const { object, origin } of deployments) {
-    if (recordsIn(object.spec?.template?.spec?.containers).length > 0) continue;
-    throw new InputError(`${where}: ${describeOrigin(origin)}: ${describeObject(object)} has no containers. Add one.`);
-  }
-  const entries = deployments.map(toCsvDeployment);
-  const { csv } = blankModel('', '', entries);
-  const main = findMainContainer(where, csv, options);
-  if (!main) {
-    throw new InputError(`${where}: there is no Deployment. Give all of the manifests that install the operator.`);
-  }
-  const name =
-    options.name ?? (input && packageOfBase(input)) ?? main.deployment.replace(/-(controller-manager|manager)$/, '');
-  if (!DNS_LABEL.accepts(name)) {
-    throw propError(
-      where,
-      'name',
-      undefined,
-      `Give it, since the ${input?.base ? 'CSV' : 'Deployment'}'s name ${show(name)} cannot be a package's.`,
-    );
-  }
-  const image = options.image ?? mainContainerOf({ csv, main })!.image;
-  const tagged = [image, mainContainerOf({ csv, main })!.image].map((text) => parseReference(String(text))?.tag);
-  const based = [input?.base?.object.spec?.version].filter((text) => !isPlaceholderVersion(text));
-  const version = options.version ?? [...tagged.map((tag) => tag?.replace(/^v/, '')), ...based].find(isVersion);
-  // A plain install needs no version, and most published manifests run `latest` or a branch.
-  return draftOf({
-    ...blankModel(name, version ?? PLACEHOLDER_VERSION, entries),
-    main,
-    isUnversioned: version === undefined,
-  });
+/** All but what `omit` names, and the hooks that Helm never installs. */
+export function importedOf<T extends Sourced>(objects: readonly T[], { omit }: Changes): T[] {
+  return objects.filter(({ object }) => !isOmitted(object, omit) && !isNeverInstalled(object));
 }
 
 /** Manifests that are meant for `kubectl apply -n` still name their namespace where they bind the operator's account. */
@@ -134,11 +114,7 @@ function homeOf(deployment: Workload, objects: readonly Sourced<Binding>[]): str
   const bound = subjects.find(
     ({ kind, name, namespace }) => kind === 'ServiceAccount' && name === account && DNS_LABEL.accepts(namespace),
   );
-  return deployment.metadata.namespace ?? bound?.namespace;
-}
-
-function toCsvDeployment({ object: { metadata, spec } }: Sourced<Workload>): CsvDeployment {
-  return deepCopy({ name: metadata.name!, label: metadata.labels, spec: spec! });
+  return bound?.namespace;
 }
 
 /**
@@ -146,15 +122,15 @@ function toCsvDeployment({ object: { metadata, spec } }: Sourced<Workload>): Csv
  * told what to watch.
  */
 function adoptWatch(draft: Draft, home: string | undefined): Pick<Shipped, 'watched' | 'watchVariable'> {
-  const container = mainContainerOf(draft)!;
+  const container = mainContainerOf(draft);
   const { spec } = draft.csv;
-  const variable = recordsIn(container.env).find(({ name }) => name === WATCH_VARIABLE);
+  const variable = recordsIn(container?.env).find(({ name }) => name === WATCH_VARIABLE);
   const field = variable?.valueFrom?.fieldRef?.fieldPath;
   const isFollowed = variable && (!variable.valueFrom || field === 'metadata.namespace' || field === TARGETS_FIELD);
   const byAccess =
     spec.install!.spec!.clusterPermissions || !spec.install!.spec!.permissions ? undefined : [OWN_NAMESPACE];
   const converts = recordsIn(spec.webhookdefinitions).some(({ type }) => type === 'ConversionWebhook');
-  if (!isFollowed) {
+  if (!container || !isFollowed) {
     setInstallModes(draft.csv, [byAccess ? 'OwnNamespace' : 'AllNamespaces']);
     return { watched: byAccess };
   }

@@ -1,6 +1,7 @@
 import { Sourced } from '../../kube/object';
 import { allContainersOf } from '../../kube/pods';
 import { Service, ServicePort } from '../../kube/types';
+import { InputError } from '../../util/errors';
 import { deepCopy, JsonObject, recordsIn } from '../../util/json';
 import { describeOrigin } from '../../util/origin';
 import { Csv } from '../csv';
@@ -9,6 +10,7 @@ import { serviceNameOf, SERVICE_PORT } from '../install/webhooks';
 import {
   accountOfDeployment,
   deploymentsOf,
+  kindOfWorkload,
   mainContainerOf,
   OperatorModel,
   permissionsOf,
@@ -22,6 +24,7 @@ import { mapAt } from './draft';
 export function toCsv(model: OperatorModel): Csv {
   const csv = deepCopy(model.csv);
   if (model.imported) return csv;
+  refuseOtherWorkloads(model);
   csv.metadata.annotations = { containerImage: mainContainerOf(model)?.image!, ...csv.metadata.annotations };
   // OLM mounts its own certificate here, and nothing would make the Secret of upstream's volume.
   unmountServingCerts(csv);
@@ -86,6 +89,13 @@ function isReplacedByOlm({ object }: Sourced, { csv }: OperatorModel): boolean {
 function otherPortsOf({ object }: Sourced<Service>, { csv }: OperatorModel): ServicePort[] {
   const called = new Set(webhooksOf(csv).map(({ containerPort }) => containerPort ?? SERVICE_PORT));
   return recordsIn(object.spec?.ports).filter(({ port }) => !called.has(port));
+}
+
+function refuseOtherWorkloads(model: OperatorModel): void {
+  const other = deploymentsOf(model.csv).find(({ name }) => kindOfWorkload(model, name) !== 'Deployment');
+  if (!other) return;
+  const fault = `${other.name} is a ${kindOfWorkload(model, other.name)}, and a CSV can run only Deployments`;
+  throw new InputError(`OperatorDefinition(${model.name}): ${fault}. Install it as plain manifests.`);
 }
 
 /** OLM makes only the accounts that a permissions entry names, and a pod with no account never starts. */

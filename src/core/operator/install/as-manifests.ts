@@ -8,6 +8,7 @@ import { mapAt } from '../definition/draft';
 import {
   deploymentsOf,
   generated,
+  kindOfWorkload,
   OperatorModel,
   ShippedWebhooks,
   TARGETS_ANNOTATION,
@@ -122,7 +123,7 @@ function tellWhatIsWatched(
 
 function toDeployment(model: OperatorModel, { name, label, spec }: CsvDeployment, { namespace }: Target): Sourced {
   const metadata = { name, namespace, labels: label, annotations: model.shipped?.deploymentAnnotations.get(name) };
-  return generated({ apiVersion: 'apps/v1', kind: 'Deployment', metadata, spec });
+  return generated({ apiVersion: 'apps/v1', kind: kindOfWorkload(model, name), metadata, spec });
 }
 
 interface WebhookSetting {

@@ -1,10 +1,12 @@
-import { describeObject, groupOf, identityOf, Sourced } from '../../kube/object';
+import { isNeverInstalled } from '../../kube/helm-hooks';
+import { describeObject, groupOf, identityOf, KubeObject, Sourced } from '../../kube/object';
 import { isCrd } from '../../kube/scope';
 import { groupBy } from '../../util/collections';
 import { InputError, show } from '../../util/errors';
 import { deepEqual, JsonPath } from '../../util/json';
 import { describeOrigin, originAt } from '../../util/origin';
 import { OperatorModel } from '../model';
+import { isOmitted } from '../omission';
 import { formatPath, Misfit } from '../schema/conform';
 
 const BUILT_IN_KIND = /^(ConfigMap|NetworkPolicy|Secret|Service(Account)?|(Cluster)?Role(Binding)?)$/;
@@ -19,10 +21,24 @@ export interface Installation {
   readonly warnings: readonly string[];
 }
 
+export function objectsOf({ before, workloads, after }: Installation): KubeObject[] {
+  return [...before, ...workloads, ...after].map(({ object }) => object);
+}
+
+/** An `omit` also holds for the objects that an install makes, such as accounts and roles. */
+export function withoutOmitted(installation: Installation, { omissions }: OperatorModel): Installation {
+  const { before, workloads, after, warnings } = installation;
+  const kept = (entries: readonly Sourced[]): Sourced[] =>
+    entries.filter(({ object }) => !isOmitted(object, omissions));
+  return { before: kept(before), workloads: kept(workloads), after: kept(after), warnings };
+}
+
 /** The model's own objects, CRDs first. Of one that a bundle holds twice, the last counts, as it does under OLM. */
 export function companionsOf(where: string, model: OperatorModel): { companions: Sourced[]; warnings: string[] } {
   const samples = new Set(model.imported ? samplesIn(model.objects) : []);
-  const kept = model.objects.filter((entry) => !samples.has(entry));
+  const kept = model.objects.filter(
+    (entry) => !samples.has(entry) && !(model.imported && isNeverInstalled(entry.object)),
+  );
   const copies = groupBy(kept, ({ object }) =>
     identityOf(model.imported ? { ...object, metadata: { name: object.metadata.name } } : object),
   );

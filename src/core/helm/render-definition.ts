@@ -1,0 +1,86 @@
+import { Changes } from '../operator/definition/changes';
+import { modelFromObjects } from '../operator/definition/from-objects';
+import { OperatorModel } from '../operator/model';
+import { InputError } from '../util/errors';
+import { JsonObject } from '../util/json';
+import { DEFAULT_KUBE_VERSION, renderChart, RenderedObject, RenderSetting } from './render';
+import { describeHeldBackCrds, describeUnstableFields } from './render-doubts';
+import { ChartInput } from './render-input';
+
+const LONGEST_RELEASE_NAME = 53;
+
+export interface ChartOptions {
+  readonly values?: JsonObject;
+  readonly releaseName?: string;
+  readonly namespace?: string;
+  readonly kubeVersion?: string;
+}
+
+/** What an install knows, and a chart's templates may ask. */
+export interface InstallPlace {
+  readonly namespace?: string;
+  /** The target's version. */
+  readonly kubernetes?: string;
+}
+
+export type ModelSource = (place: InstallPlace) => OperatorModel;
+
+/** Gives a chart's model for any place. Helm runs once for each setting, and what is doubtful is looked for once. */
+export function chartModelSource(
+  where: string,
+  chart: ChartInput,
+  options: ChartOptions,
+  changes: Changes,
+): ModelSource {
+  const label = chart.name
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, '-')
+    .slice(0, LONGEST_RELEASE_NAME)
+    .replace(/^-|-$/g, '');
+  const { values = {}, releaseName = label } = options;
+  const models = new Map<string, OperatorModel>();
+  let doubts: Doubts | undefined;
+  return ({ namespace = options.namespace ?? `${changes.name ?? label}-system`, kubernetes }) => {
+    const kubeVersion = withPatch(options.kubeVersion ?? kubernetes ?? DEFAULT_KUBE_VERSION);
+    const key = `${namespace} ${kubeVersion}`;
+    if (models.has(key)) return models.get(key)!;
+    const setting = { releaseName, namespace, kubeVersion, values };
+    const objects = render(where, chart, setting);
+    doubts ??= doubtsOf(where, chart, setting, objects);
+    const model = modelFromObjects(where, objects, changes, { ...chart, releaseName, namespace });
+    const warnings = [...model.warnings, ...doubts.warnings];
+    return models.set(key, { ...model, warnings, missingCrdsWarning: doubts.missingCrds }).get(key)!;
+  };
+}
+
+/** Helm 3 and 4 tell a chart different things of a version that has only two parts. */
+function withPatch(version: string): string {
+  return version.replace(/^v/, '').replace(/^\d+\.\d+$/, '$&.0');
+}
+
+function render(where: string, chart: ChartInput, setting: RenderSetting): RenderedObject[] {
+  try {
+    const objects = renderChart(chart, setting);
+    if (objects.length > 0) return objects;
+    throw new InputError(`${chart.path}: it renders no objects. Check values.`);
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`${where}: ${error.message}`) : error;
+  }
+}
+
+interface Doubts {
+  readonly warnings: readonly string[];
+  readonly missingCrds?: string;
+}
+
+function doubtsOf(where: string, chart: ChartInput, setting: RenderSetting, objects: RenderedObject[]): Doubts {
+  const fields = describeUnstableFields(objects, render(where, chart, setting));
+  const fix = 'So every synth and apply changes them. Set values that fix them, or that leave them to cert-manager';
+  const heldBack = describeHeldBackCrds(chart, setting, objects);
+  return {
+    warnings: fields
+      ? [`${where}: the chart ${chart.name} renders these differently each time: ${fields}. ${fix}.`]
+      : [],
+    missingCrds: heldBack && `${where}: ${heldBack}`,
+  };
+}
