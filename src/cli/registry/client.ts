@@ -78,7 +78,7 @@ export class RegistryClient {
     return { digest, bytes, content, mediaType: content.mediaType ?? headers.get('content-type') ?? '' };
   }
 
-  /** Hands a blob to `sink` as it arrives. The stream fails at its end unless the digest holds, so read all of it. */
+  /** Hands a blob to `sink` as it arrives. What it made may be trusted only once this has returned. */
   public async streamBlob(image: ImageReference, blob: Descriptor, sink: NonNullable<Request['sink']>): Promise<void> {
     if (!isDigest(blob?.digest) || !Number.isSafeInteger(blob.size)) {
       throw new RegistryError(`the manifest of ${repositoryOf(image)} names a blob with no digest or size.`);
@@ -86,7 +86,12 @@ export class RegistryClient {
     const reply = await this.request(image, {
       method: 'GET',
       target: `blobs/${blob.digest}`,
-      sink: (pieces) => sink(verified(pieces, blob, image)),
+      sink: async (pieces) => {
+        const checked = verified(pieces, blob, image);
+        // A sink may stop early, as gzip does at its end, and the digest must still be checked.
+        await sink({ [Symbol.asyncIterator]: () => ({ next: () => checked.next() }) });
+        while (!(await checked.next()).done);
+      },
     });
     if (reply.status !== 200) throw await this.refusal(reply, image);
   }
@@ -162,7 +167,7 @@ function manifestRequest(method: 'HEAD' | 'GET', { tag, digest }: ImageReference
   return { method, target: `manifests/${digest ?? tag ?? DEFAULT_TAG}`, headers: { accept: MANIFEST_TYPES } };
 }
 
-async function* verified(pieces: AsyncIterable<Buffer>, blob: Descriptor, from: ImageReference): AsyncIterable<Buffer> {
+async function* verified(pieces: AsyncIterable<Buffer>, blob: Descriptor, from: ImageReference): AsyncGenerator<Buffer> {
   const [algorithm, expected] = blob.digest.split(':');
   const hash = createHash(algorithm);
   let size = 0;

@@ -53,3 +53,8 @@ export function compareReleases(left: string, right: string): number {
 export function highestOf(versions: Iterable<string>): string | undefined {
   return [...versions].sort(compareReleases).at(-1);
 }
+
+/** The highest version that is not a pre-release, if there is one. */
+export function newestOf(versions: readonly string[]): string | undefined {
+  return highestOf(versions.filter((version) => !/^[^+]*-/.test(version))) ?? highestOf(versions);
+}

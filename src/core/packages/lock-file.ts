@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import type { Api } from '../olm/resolve/package-index';
 import { InputError, show } from '../util/errors';
 import { readText } from '../util/files';
 import { compareText, isRecord, Json } from '../util/json';
@@ -15,12 +16,6 @@ const VERSION = 1;
 const FORMS = ['bundle', 'manifests', 'chart'] as const;
 
 export type ReleaseForm = (typeof FORMS)[number];
-
-export interface Api {
-  readonly group: string;
-  readonly version: string;
-  readonly kind: string;
-}
 
 /** A release that was chosen to meet what another one requires. */
 export interface Dependency {
@@ -50,6 +45,8 @@ export interface LockedPackage {
   readonly source: string;
   /** The channel that `add` was given. */
   readonly channel?: string;
+  /** Whether `add` was given `--no-dependencies`. */
+  readonly noDependencies?: boolean;
   readonly releases: ReadonlyMap<string, LockedRelease>;
 }
 

@@ -81,7 +81,7 @@ export function stateOf(lock: PackagesLock, release: ReleaseName): ReleaseState 
 export function describeState(release: ReleaseName, state: 'missing' | 'edited'): string {
   const folder = releaseFolder(release);
   if (state === 'missing') return `${release.name} ${release.version} is not fetched. Run "${FETCH_COMMAND}".`;
-  const fix = `To restore it, remove the folder and run "${FETCH_COMMAND}". Make changes in the app, with withChanges`;
+  const fix = `Run "${FETCH_COMMAND}" to restore it, and make your changes in the app`;
   return `${folder} was edited: its content differs from the hash in ${PACKAGES_LOCK_FILE}. ${fix}.`;
 }
 
