@@ -7,6 +7,9 @@ interface CommandEntry {
 }
 
 export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
+  add: { summary: 'Fetch an operator and generate its classes', load: () => require('./commands/add').command },
+  fetch: { summary: 'Fetch the releases that the app names', load: () => require('./commands/fetch').command },
+  outdated: { summary: 'List the operators with newer releases', load: () => require('./commands/outdated').command },
   images: { summary: 'List each image and where it sits', load: () => require('./commands/images').command },
   check: { summary: 'Run the rules that synth runs, on any YAML', load: () => require('./commands/check').command },
   diff: { summary: 'Say what a change restarts or breaks', load: () => require('./commands/diff').command },

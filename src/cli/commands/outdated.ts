@@ -44,8 +44,11 @@ export const command: Command = {
       }
 
       const width = Math.max(...outdated.map(({ name }) => name.length));
-      if (args.has('json')) output.out(JSON.stringify(outdated, null, 2));
-      else for (const { name, current, latest } of outdated) output.out(`${name.padEnd(width)}  ${current} -> ${latest}`);
+      if (args.has('json')) {
+        output.out(JSON.stringify(outdated, null, 2));
+      } else {
+        for (const { name, current, latest } of outdated) output.out(`${name.padEnd(width)}  ${current} -> ${latest}`);
+      }
       if (lock.size === 0) output.err(`No ${PACKAGES_LOCK_FILE} here lists a package.`);
       else if (outdated.length + unknown + failed === 0) output.err('Every package is up to date.');
       return failed > 0 ? ExitCode.FAILED : ExitCode.OK;

@@ -103,7 +103,9 @@ export class Fetcher {
       if (PACKAGE_NAME.test(download.name) && RELEASE_VERSION.test(download.version)) {
         return { ...download, folder, hash: hashOfFolder(folder) };
       }
-      throw new InputError(`${show(download.name)} ${show(download.version)} cannot be the name of a release's folder.`);
+      throw new InputError(
+        `${show(download.name)} ${show(download.version)} cannot be the name of a release's folder.`,
+      );
     });
   }
 
@@ -134,7 +136,11 @@ export class Fetcher {
       const present = this.project.releases
         .filter((release) => release.name !== root.packageName && this.project.has(release))
         .sort((left, right) => compareReleases(right.version, left.version));
-      return resolve(root, present.map((release) => candidateOf(this.project.open(release))), index);
+      return resolve(
+        root,
+        present.map((release) => candidateOf(this.project.open(release))),
+        index,
+      );
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       const fix = `Add what it needs first, from any source, or add ${root.packageName}@${root.version} with --no-dependencies`;
@@ -145,8 +151,12 @@ export class Fetcher {
   /** A package that the user took as a chart or as manifests stays so, since its class has one form. */
   private inOtherForm({ packageName, version }: Candidate): ReleaseName | undefined {
     const own = this.project.highest(packageName);
-    if (!own || this.project.locked(own)!.form === 'bundle' || this.project.locked({ ...own, version })) return undefined;
-    this.warn(`${packageName} ${version} is needed, and your ${packageName} ${own.version} is kept in its place. Check that it will do.`);
+    if (!own || this.project.locked(own)!.form === 'bundle' || this.project.locked({ ...own, version })) {
+      return undefined;
+    }
+    this.warn(
+      `${packageName} ${version} is needed, and your ${packageName} ${own.version} is kept in its place. Check that it will do.`,
+    );
     return own;
   }
 

@@ -2,7 +2,14 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { generateClasses, GeneratedClasses } from '../../core/packages/classes';
 import { classesFile, hashOfFolder, highestOf, releaseFolder, ReleaseName } from '../../core/packages/folder';
-import { formatPackagesLock, LockedPackage, LockedRelease, PACKAGES_LOCK_FILE, readPackagesLock } from '../../core/packages/lock-file';
+import {
+  formatPackagesLock,
+  LockedPackage,
+  LockedRelease,
+  PACKAGES_LOCK_FILE,
+  readPackagesLock,
+  releasesIn,
+} from '../../core/packages/lock-file';
 import { Release, releaseIn, stateOf } from '../../core/packages/release';
 import { InputError } from '../../core/util/errors';
 import { readText } from '../../core/util/files';
@@ -23,7 +30,7 @@ export class Project {
   constructor(private readonly context: Pick<SourceContext, 'scratch' | 'notify'>) {}
 
   public get releases(): ReleaseName[] {
-    return [...this.lock].flatMap(([name, { releases }]) => [...releases.keys()].map((version) => ({ name, version })));
+    return releasesIn(this.lock);
   }
 
   public locked({ name, version }: ReleaseName): LockedRelease | undefined {
@@ -118,7 +125,9 @@ export class Project {
       const hash = hashOfFolder(folder);
       const before = this.lockAsRead.get(path.basename(path.dirname(folder)))?.releases.get(path.basename(folder));
       if (hash === before?.hash || (download && hash === hashOfFolder(download))) continue;
-      if (!before) throw new InputError(`${folder}: this is in the way, and ${PACKAGES_LOCK_FILE} does not list it. Move it.`);
+      if (!before) {
+        throw new InputError(`${folder}: this is in the way, and ${PACKAGES_LOCK_FILE} does not list it. Move it.`);
+      }
       const copy = await cached(`edited-${hash.slice(-16)}`, (empty) => fs.cpSync(folder, empty, { recursive: true }));
       notes.push(`${folder} was edited, and is ${download ? 'restored' : 'removed'}. The edited files are in ${copy}.`);
     }

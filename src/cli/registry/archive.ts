@@ -73,7 +73,7 @@ export class ArchiveReader {
 async function decompress(pieces: AsyncIterable<Buffer>, write: (piece: Buffer) => void): Promise<void> {
   const rest = pieces[Symbol.asyncIterator]();
   let head = Buffer.alloc(0);
-  for (let next; head.length < MAGIC_LENGTH && !(next = await rest.next()).done; ) {
+  for (let next; head.length < MAGIC_LENGTH && !(next = await rest.next()).done;) {
     head = Buffer.concat([head, next.value]);
   }
   async function* whole(): AsyncIterable<Buffer> {

@@ -167,7 +167,11 @@ function manifestRequest(method: 'HEAD' | 'GET', { tag, digest }: ImageReference
   return { method, target: `manifests/${digest ?? tag ?? DEFAULT_TAG}`, headers: { accept: MANIFEST_TYPES } };
 }
 
-async function* verified(pieces: AsyncIterable<Buffer>, blob: Descriptor, from: ImageReference): AsyncGenerator<Buffer> {
+async function* verified(
+  pieces: AsyncIterable<Buffer>,
+  blob: Descriptor,
+  from: ImageReference,
+): AsyncGenerator<Buffer> {
   const [algorithm, expected] = blob.digest.split(':');
   const hash = createHash(algorithm);
   let size = 0;

@@ -1,9 +1,7 @@
-import { App } from 'cdk8s';
 import { Construct } from 'constructs';
 import { parsePolicy } from '../../core/image/policy';
-import { redirectOutput } from '../cdk8s-adapter/stock-writer';
 import { pathOf } from '../props/diagnostics';
-import { addPolicy, isCollecting } from './image-pass';
+import { addPolicy } from './image-pass';
 import { installRootHook } from './stages';
 
 /** The names of the fields over which one image is split. The name is `registry/repository/name`. */
@@ -120,7 +118,5 @@ export class ImagePolicy extends Construct {
     super(scope, id);
     addPolicy(scope, policy);
     installRootHook(this);
-    // An app's own `outdir` beats CDK8S_OUTDIR, and `lock` would then leave unpinned manifests in it.
-    if (isCollecting() && process.env.CDK8S_OUTDIR) redirectOutput(App.of(this), process.env.CDK8S_OUTDIR);
   }
 }

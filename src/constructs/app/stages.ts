@@ -1,3 +1,4 @@
+import type { App } from 'cdk8s';
 import { IConstruct } from 'constructs';
 import { KindScopes } from '../../core/kube/scope';
 import { groupBy } from '../../core/util/collections';
@@ -5,8 +6,9 @@ import { originInConstruct } from '../../core/util/origin';
 import { VENDORS_CLUSTER_SCOPED_KINDS } from '../../core/vendors';
 import { RootHook, rootHooks } from '../cdk8s-adapter/root-hook';
 import { ownObjects } from '../cdk8s-adapter/state';
+import { redirectOutput } from '../cdk8s-adapter/stock-writer';
 import { checkObjects } from './check-pass';
-import { rewriteImages } from './image-pass';
+import { isCollecting, rewriteImages } from './image-pass';
 import { clusterOf, Rendered, SynthPass } from './pass';
 
 /** What happens to an app's objects, in order. Each stage returns its errors. */
@@ -15,6 +17,8 @@ const STAGES: readonly ((pass: SynthPass) => string[])[] = [dropChartNamespaces,
 /** Makes the app that holds `scope` rewrite and check every object as it synthesises. */
 export function installRootHook(scope: IConstruct): void {
   const { root } = scope.node;
+  // An app's own `outdir` beats CDK8S_OUTDIR, and `lock` or `fetch` would then leave a draft in it.
+  if (isCollecting() && process.env.CDK8S_OUTDIR) redirectOutput(root as App, process.env.CDK8S_OUTDIR);
   rootHooks.of(root).hook ??= new RootHook(root, (rendered, isDraft) => {
     const all = Array.from(rendered, ([construct, object]): Rendered => {
       object.metadata ??= {};

@@ -23,7 +23,7 @@ export interface GeneratedClasses {
   readonly warnings: readonly string[];
 }
 
-interface Contents {
+export interface Contents {
   readonly objects: readonly Sourced[];
   readonly chart?: ChartInput;
   readonly warnings: readonly string[];
@@ -66,7 +66,7 @@ export function linesToPaste(
   };
 }
 
-function contentsOf(release: Release): Contents {
+export function contentsOf(release: Release): Contents {
   if (release.form === 'chart') return chartContents(release);
   const objects = release.form === 'bundle' ? readBundle(release.path).objects : readObjects(release.path);
   return { objects, warnings: [] };

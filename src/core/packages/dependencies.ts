@@ -37,7 +37,9 @@ export function candidateOf(release: Release): Candidate {
 }
 
 function providedBy(release: Release): Property[] {
-  const crds = contentsOf(release).objects.map(({ object }) => object).filter(isCrd);
+  const crds = contentsOf(release)
+    .objects.map(({ object }) => object)
+    .filter(isCrd);
   return crds.flatMap(({ spec }) =>
     recordsIn(spec?.versions).map(({ name }) => ({
       type: 'olm.gvk',

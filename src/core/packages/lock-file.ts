@@ -90,6 +90,10 @@ export function readPackagesLock(file = PACKAGES_LOCK_FILE): PackagesLock {
   return packages;
 }
 
+export function releasesIn(lock: PackagesLock): { name: string; version: string }[] {
+  return [...lock].flatMap(([name, { releases }]) => [...releases.keys()].map((version) => ({ name, version })));
+}
+
 function isRelease(release: Json): boolean {
   const isDependency = (entry: Json): boolean =>
     PACKAGE_NAME.test(entry?.name ?? '') && RELEASE_VERSION.test(entry.version ?? '');

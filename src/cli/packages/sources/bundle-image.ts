@@ -10,7 +10,19 @@ import { InputError, show } from '../../../core/util/errors';
 import { readBytes } from '../../../core/util/files';
 import { RegistryError } from '../../registry/http';
 import { openImage, strayLink, unpackImage } from '../../registry/image-files';
-import { Download, isBundleFile, refuseChannel, RELEASE_LIMITS, Source, SourceContext, VERSION_SLOT, versionIn, Wanted, withVersion, writeBelow } from './source';
+import {
+  Download,
+  isBundleFile,
+  refuseChannel,
+  RELEASE_LIMITS,
+  Source,
+  SourceContext,
+  VERSION_SLOT,
+  versionIn,
+  Wanted,
+  withVersion,
+  writeBelow,
+} from './source';
 
 /** `bundle:IMAGE`, with `{version}` in its tag, or else naming one release. */
 export class BundleImageSource implements Source {
@@ -46,7 +58,9 @@ export class BundleImageSource implements Source {
       throw new InputError(`this is a bundle of ${show(held.name)}, not of ${show(name)}. Add it under that name.`);
     }
     const version = tagged ?? wanted.version ?? held.version;
-    if (isSameVersion(version, held.version)) return { name, version: tagged ?? held.version, form: 'bundle', ...pulled };
+    if (isSameVersion(version, held.version)) {
+      return { name, version: tagged ?? held.version, form: 'bundle', ...pulled };
+    }
     const fault = `${formatReference(reference)} holds version ${held.version}, not ${version}`;
     if (!this.hasSlot) throw new InputError(`${fault}. Add ${name} again, with ${VERSION_SLOT} in the image's tag.`);
     this.context.notify(`warning: ${fault}. It is kept as ${version}.`);

@@ -6,7 +6,13 @@ import { isCsv } from '../../../core/kube/olm';
 import { fileNameFor } from '../../../core/olm/bundle/files';
 import { BUNDLE_ANNOTATIONS, LAYOUT_ANNOTATIONS } from '../../../core/olm/bundle/metadata';
 import { INDEX_IGNORE, indexIgnoreMatcher } from '../../../core/olm/catalog/index-ignore';
-import { CatalogBundle, CatalogEntry, CatalogIndex, documentAt, INLINE_OBJECT } from '../../../core/olm/resolve/catalog-index';
+import {
+  CatalogBundle,
+  CatalogEntry,
+  CatalogIndex,
+  documentAt,
+  INLINE_OBJECT,
+} from '../../../core/olm/resolve/catalog-index';
 import { CatalogScanner } from '../../../core/olm/resolve/catalog-scan';
 import { chooseBundle, latestVersion, Listing } from '../../../core/olm/resolve/package-index';
 import { ReleaseName } from '../../../core/packages/folder';
@@ -70,7 +76,9 @@ export class CatalogSource implements Source {
     if (image && !isWholeBundle(objects)) {
       return { ...release, ...(await pullBundle(imageReference(image), folder, this.context)) };
     }
-    if (objects.length === 0) throw new InputError(`the catalog has neither an image nor manifests for ${bundle.name}.`);
+    if (objects.length === 0) {
+      throw new InputError(`the catalog has neither an image nor manifests for ${bundle.name}.`);
+    }
     writeInlineBundle(folder, objects, bundle, listing);
     return { ...release, digest };
   }
@@ -82,7 +90,10 @@ export class CatalogSource implements Source {
     const list = path.join(folder, ENTRIES_FILE);
     const entries: CatalogEntry[] | undefined = fs.existsSync(list) && parseJsonObject(readText(list))?.entries;
     if (!entries) throw new InputError(`${folder}: this cached catalog is damaged. Remove the folder.`);
-    return { digest, index: new CatalogIndex(entries.map((each) => ({ ...each, file: path.join(folder, each.file) }))) };
+    return {
+      digest,
+      index: new CatalogIndex(entries.map((each) => ({ ...each, file: path.join(folder, each.file) }))),
+    };
   }
 
   private async unpack(digest: string, store: string): Promise<void> {
@@ -140,7 +151,10 @@ function writeInlineBundle(folder: string, objects: KubeObject[], bundle: Catalo
   const annotations = {
     ...LAYOUT_ANNOTATIONS,
     [BUNDLE_ANNOTATIONS.package]: listing.name,
-    [BUNDLE_ANNOTATIONS.channels]: channels.map(([name]) => name).sort().join(','),
+    [BUNDLE_ANNOTATIONS.channels]: channels
+      .map(([name]) => name)
+      .sort()
+      .join(','),
   };
   writeBelow(folder, 'metadata/annotations.yaml', toYaml({ annotations }));
   const properties = bundle.properties.filter(({ type }) => !DERIVED_PROPERTIES.includes(type));

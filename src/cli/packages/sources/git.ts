@@ -42,7 +42,10 @@ export async function gitFiles(location: string, context: SourceContext): Promis
     commit,
     foldersIn: (folder) => {
       const paths = git([...inRepository, 'ls-tree', '-d', '-z', '--name-only', commit, '--', folder || '.'], env);
-      return paths.split('\0').map((each) => each.slice(folder.length)).filter((name) => /^[^.]/.test(name));
+      return paths
+        .split('\0')
+        .map((each) => each.slice(folder.length))
+        .filter((name) => /^[^.]/.test(name));
     },
     open: (folder) => {
       if (!opened.has(folder)) git([...inRepository, 'checkout', '--quiet', commit, '--', folder], env);

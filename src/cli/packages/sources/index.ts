@@ -77,6 +77,8 @@ function sourceOf(text: string, context: SourceContext): Source {
     case 'https':
       return new UrlSource(text, context);
     default:
-      throw new InputError(`this is not a source. ${scheme === 'oci' ? `Write ${show(`helm:${text}`)}` : `Give ${FORMS}`}.`);
+      throw new InputError(
+        `this is not a source. ${scheme === 'oci' ? `Write ${show(`helm:${text}`)}` : `Give ${FORMS}`}.`,
+      );
   }
 }

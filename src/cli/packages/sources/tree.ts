@@ -77,7 +77,10 @@ function treeOf(files: TreeFiles): Tree {
       if (!files.filesHolding) return folders;
       if (!holding.has(text)) {
         const hits = new Set(files.filesHolding(text).map((file) => file.slice(prefix.length).split('/')[0]));
-        holding.set(text, folders.filter((folder) => hits.has(folder)));
+        holding.set(
+          text,
+          folders.filter((folder) => hits.has(folder)),
+        );
       }
       return holding.get(text)!;
     },

@@ -5,7 +5,17 @@ import { InputError, show } from '../../../core/util/errors';
 import { MAX_FILE_BYTES } from '../../../core/util/limits';
 import { describeStatus, RegistryError } from '../../registry/http';
 import { isLoopback } from '../../registry/proxy';
-import { Download, refuseChannel, Source, SourceContext, VERSION_SLOT, versionIn, Wanted, withVersion, writeBelow } from './source';
+import {
+  Download,
+  refuseChannel,
+  Source,
+  SourceContext,
+  VERSION_SLOT,
+  versionIn,
+  Wanted,
+  withVersion,
+  writeBelow,
+} from './source';
 
 /** A file of manifests, at a URL with `{version}` in it. */
 export class UrlSource implements Source {

@@ -72,7 +72,10 @@ export class CatalogIndex implements PackageIndex<CatalogBundle> {
   public bundlesNaming(name: string, group: string): CatalogBundle[] {
     const key = `${name} ${group}`;
     if (!this.naming.has(key)) {
-      this.naming.set(key, this.bundlesOf(name).filter(({ entry }) => namesGroup(textAt(entry), group)));
+      this.naming.set(
+        key,
+        this.bundlesOf(name).filter(({ entry }) => namesGroup(textAt(entry), group)),
+      );
     }
     return this.naming.get(key)!;
   }
@@ -82,7 +85,11 @@ export class CatalogIndex implements PackageIndex<CatalogBundle> {
     return this.documentsOf(packageName, 'olm.deprecations')
       .flatMap(({ entries }) => recordsIn(entries))
       .filter(({ reference }) => reference?.schema === 'olm.package' || [name, channel].includes(reference?.name ?? ''))
-      .map(({ message }) => String(message).replace(/[\s\p{Cc}]+/gu, ' ').trim());
+      .map(({ message }) =>
+        String(message)
+          .replace(/[\s\p{Cc}]+/gu, ' ')
+          .trim(),
+      );
   }
 
   private entriesOf(name: string, schema: string): CatalogEntry[] {

@@ -36,7 +36,7 @@ export class CatalogScanner {
     const descriptor = fs.openSync(file, 'r');
     try {
       let isJson: boolean | undefined;
-      for (let offset = 0; ; ) {
+      for (let offset = 0; ;) {
         const bytes = this.window.subarray(0, fs.readSync(descriptor, this.window, 0, this.window.length, offset));
         const isLast = bytes.length < this.window.length;
         isJson ??= /^\s*\{\s*"/.test(bytes.toString('utf8', 0, 4096));

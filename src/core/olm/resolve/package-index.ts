@@ -133,7 +133,9 @@ export function nearestNames(name: string, known: Iterable<string>): string {
 export function nearestVersions(version: string, known: readonly string[]): string {
   const bare = (text: string): string => text.replace(/^v/, '');
   const sorted = [...new Set(known)].sort((left, right) => compareVersions(bare(left), bare(right)));
-  const whole = bare(version).replace(/^\d+$/, '$&.0').replace(/^\d+\.\d+$/, '$&.0');
+  const whole = bare(version)
+    .replace(/^\d+$/, '$&.0')
+    .replace(/^\d+\.\d+$/, '$&.0');
   const below = sorted.filter((other) => compareVersions(bare(other), whole) < 0).length;
   const start = Math.max(Math.min(below - 2, sorted.length - MOST_NAMES_SHOWN), 0);
   const around = sorted.slice(start, start + MOST_NAMES_SHOWN);

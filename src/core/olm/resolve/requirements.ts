@@ -101,7 +101,10 @@ function requireConstraint(constraint: Json): Requirement {
 function requireRule(rule: string): Requirement {
   const { celEnv, celFunc, CelScalar, parse, plan } = require('@bufbuild/cel') as typeof import('@bufbuild/cel');
   const { DYN, INT } = CelScalar;
-  const tolerant = (version: unknown): string => String(version).replace(/^v/, '').replace(/^\d+\.\d+$/, '$&.0');
+  const tolerant = (version: unknown): string =>
+    String(version)
+      .replace(/^v/, '')
+      .replace(/^\d+\.\d+$/, '$&.0');
   const compare = celFunc('semver_compare', [DYN, DYN], INT, (left, right) =>
     BigInt(compareVersions(tolerant(left), tolerant(right))),
   );

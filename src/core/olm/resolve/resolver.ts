@@ -111,7 +111,11 @@ class Resolver {
     const hints = missing.flatMap(({ requirement }) => {
       const name = requirement.leads?.length === 1 ? requirement.leads[0].packageName : undefined;
       const versions = name && this.unlessUnreadable(() => this.index?.listing(name)?.bundles.map((b) => b.version));
-      return versions ? [` No channel of ${name} offers such a version. ${nearestNames(requirement.leads![0].versionRange!, versions)}`] : [];
+      return versions
+        ? [
+            ` No channel of ${name} offers such a version. ${nearestNames(requirement.leads![0].versionRange!, versions)}`,
+          ]
+        : [];
     });
     return `${describe(missing[0].dependent)} needs ${list}, which neither its source nor operators/ has.${hints.join('')}`;
   }
