@@ -69,6 +69,18 @@ function apisOf({ apiVersion, spec }: Crd): Api[] {
   });
 }
 
+/** cdk8s's own type takes any field, and so a misspelt one. No name that is made of a schema has an underscore. */
+export const METADATA_DECLARATION = `export interface Metadata_ {
+  name?: string;
+  generateName?: string;
+  namespace?: string;
+  labels?: { [key: string]: string };
+  annotations?: { [key: string]: string };
+  finalizers?: string[];
+  ownerReferences?: cdk8s.OwnerReference[];
+}
+`;
+
 /** The class and its props. */
 export function declareKind(api: KindClass, propsName: string, types: TypeWriter): string {
   const { name, kind, dialect, isClusterScoped } = api;
@@ -92,7 +104,7 @@ export function declareKind(api: KindClass, propsName: string, types: TypeWriter
     '',
     `export interface ${propsName} {`,
     '  /** Its `name` defaults to the id of the construct. */',
-    '  metadata?: cdk8s.ApiObjectMetadata & { generateName?: string };',
+    '  metadata?: Metadata_;',
     `${members}}\n`,
   ].join('\n');
 }

@@ -7,7 +7,7 @@ import { readBundle } from '../olm/bundle/read';
 import { InputError } from '../util/errors';
 import { JsonObject, parseJsonObject } from '../util/json';
 import { readObjects } from '../yaml/read';
-import { declareKind, kindClassesOf } from './classes-kinds';
+import { declareKind, kindClassesOf, METADATA_DECLARATION } from './classes-kinds';
 import { docComment, literal, Names, pascalCase } from './classes-text';
 import { TypeWriter } from './classes-types';
 import { PACKAGES_FOLDER, ReleaseName } from './folder';
@@ -45,6 +45,7 @@ export function generateClasses(release: Release): GeneratedClasses {
     header(release, kinds.length > 0),
     declareOperator(release, operatorClass, operatorProps, values),
     ...kinds.map((kind, index) => declareKind(kind, kindProps[index], types)),
+    ...(kinds.length > 0 ? [METADATA_DECLARATION] : []),
     ...types.declarations,
   ];
   return { text: declarations.join('\n'), operatorClass, kindClasses: kinds.map(({ name }) => name), warnings };
