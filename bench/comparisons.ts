@@ -50,6 +50,25 @@ function applying(title: string, emptied: boolean): Comparison {
   };
 }
 
+function comparingLive(title: string, isChanged: boolean): Comparison {
+  const kubectlDiff = [tool('kubectl'), 'diff', '--server-side', '--field-manager=cdk8s-operator-kit', '-f'];
+  const exitCode = isChanged ? 1 : 0;
+  return {
+    title: `\`diff --live\` of 1,000 objects, ${title}, to \`kubectl diff --server-side\``,
+    subject: async (bench) => ({
+      ...bench.command('diff', '--live', bench.synthesised(1000, isChanged), '--exit-code'),
+      env: await bench.clusterWith(1000),
+      exitCode,
+    }),
+    peer: async (bench) => ({
+      argv: [...kubectlDiff, bench.synthesised(1000, isChanged)],
+      env: await bench.clusterWith(1000),
+      exitCode,
+    }),
+    timeLimit: 1,
+  };
+}
+
 export const COMPARISONS: readonly Comparison[] = [
   {
     title: '10,000 Deployments, to `helm template`',
@@ -124,4 +143,6 @@ export const COMPARISONS: readonly Comparison[] = [
   },
   applying('all new', true),
   applying('all there already', false),
+  comparingLive('none changed', false),
+  comparingLive('all changed', true),
 ];

@@ -7,6 +7,8 @@ export interface Run {
   readonly argv: readonly string[];
   readonly cwd?: string;
   readonly env?: Record<string, string>;
+  /** The exit code of a good run, where that is not 0. */
+  readonly exitCode?: number;
 }
 
 export interface Figures {
@@ -23,12 +25,12 @@ export function measure(runs: readonly Run[], scratch: string): Figures {
   };
 }
 
-function measureOne({ argv, cwd, env }: Run, scratch: string): Figures {
+function measureOne({ argv, cwd, env, exitCode = 0 }: Run, scratch: string): Figures {
   const [outdir, report, log] = ['out', 'peak', 'stdout'].map((name) => path.join(scratch, name));
   fs.rmSync(outdir, { recursive: true, force: true });
   const stdout = fs.openSync(log, 'w');
   const started = performance.now();
-  const { status, stderr, error } = spawnSync('time', ['--format=%M', `--output=${report}`, ...argv], {
+  const { status, stderr, error } = spawnSync('time', ['--quiet', '--format=%M', `--output=${report}`, ...argv], {
     cwd,
     env: { ...process.env, CDK8S_OUTDIR: outdir, ...env },
     stdio: ['ignore', stdout, 'pipe'],
@@ -37,7 +39,7 @@ function measureOne({ argv, cwd, env }: Run, scratch: string): Figures {
   const seconds = (performance.now() - started) / 1000;
   fs.closeSync(stdout);
   if (error) throw new Error(`The benchmark reads peak memory with GNU time, which did not start: ${error.message}`);
-  if (status !== 0) throw new Error(`${argv.join(' ')} failed:\n${stderr}`);
+  if (status !== exitCode) throw new Error(`${argv.join(' ')} failed:\n${stderr}`);
   return { seconds, peakMiB: Number(fs.readFileSync(report, 'utf8')) / 1024 };
 }
 

@@ -98,9 +98,11 @@ async function confirm(upgrades: readonly Upgrade[], count: number): Promise<voi
         console.log(`untried ${upgrade.name}: ${outcome.message.slice(0, 200)}`);
         continue;
       }
+      // A CRD that the server has refused drops nothing.
+      const isRefused = outcome.refusal !== undefined;
       const agrees =
-        ids.includes('crd-field-removed') === outcome.dropped.length > 0 &&
-        ids.some((id) => id !== 'crd-field-removed') === (outcome.refusal !== undefined);
+        ids.some((id) => id !== 'crd-field-removed') === isRefused &&
+        (isRefused || ids.includes('crd-field-removed') === outcome.dropped.length > 0);
       if (!agrees) process.exitCode = 1;
       const seen = [outcome.refusal?.slice(0, 200), outcome.dropped.length > 0 && `drops ${outcome.dropped[0]}`];
       console.log(`${agrees ? 'agrees' : 'DIFFERS'} ${upgrade.name} [${ids}]: ${seen.filter(Boolean).join('; ')}`);

@@ -31,10 +31,10 @@ export class Workbench {
     return this.compiled('bench/apps/deployments.ts', workload);
   }
 
-  /** A folder that holds this many Deployments. */
-  public synthesised(count: number): string {
-    const folder = path.join(this.scratch, `deployments-${count}`);
-    measure([{ ...this.deployments({ count }), env: { CDK8S_OUTDIR: folder } }], this.scratch);
+  /** A folder that holds this many Deployments. With `policy`, each has another image. */
+  public synthesised(count: number, policy = false): string {
+    const folder = path.join(this.scratch, `deployments-${count}${policy ? '-mirrored' : ''}`);
+    measure([{ ...this.deployments({ count, policy }), env: { CDK8S_OUTDIR: folder } }], this.scratch);
     return folder;
   }
 
@@ -79,6 +79,16 @@ export class Workbench {
     }
     if (emptied) await this.cluster.request('DELETE', '/apis/apps/v1/namespaces/bench/deployments');
     return this.cluster.env;
+  }
+
+  /** The environment of a real API server to which this many Deployments have been applied. */
+  public async clusterWith(count: number): Promise<Record<string, string>> {
+    const env = await this.clusterEnv({ emptied: false });
+    const { body } = await this.cluster!.request('GET', '/apis/apps/v1/namespaces/bench/deployments?limit=1');
+    if (body.items.length === 0) {
+      measure([{ ...this.command('apply', this.synthesised(count), '--no-wait'), env }], this.scratch);
+    }
+    return env;
   }
 
   public async close(): Promise<void> {
