@@ -9,8 +9,10 @@ export interface Copy {
   readonly destination?: string;
 }
 
-interface CopyPlan {
+export interface CopyPlan {
   readonly copies: readonly Copy[];
+  /** The sources alone, each with the tag that it must have at the mirror, as `repository:tag@digest` if pinned. */
+  readonly taggedSources: readonly string[];
   readonly warnings: readonly string[];
   readonly errors: readonly string[];
 }
@@ -23,6 +25,7 @@ const HEX_IN_TAG = 64;
 
 export function planCopies(images: readonly CollectedImage[]): CopyPlan {
   const wanted = images
+    .filter(({ isDormant }) => !isDormant)
     .map((image): Wanted => ({ ...image, reference: parseReference(image.source)! }))
     .sort((left, right) => claimOrder(left) - claimOrder(right) || compareText(left.source, right.source));
   const copies = new Map<string, Copy>();
@@ -49,9 +52,25 @@ export function planCopies(images: readonly CollectedImage[]): CopyPlan {
   }
   return {
     copies: [...copies.values()].sort((left, right) => compareText(left.source, right.source)),
+    taggedSources: taggedSourcesOf(wanted),
     warnings: [...new Set(wanted.flatMap((image) => warningAbout(image) ?? []))].sort(),
     errors: [...errors],
   };
+}
+
+function taggedSourcesOf(wanted: readonly Wanted[]): string[] {
+  const sources = new Set<string>();
+  const covered = new Set<string>();
+  for (const { reference } of wanted) {
+    const { tag, digest } = reference;
+    const name = repositoryOf(reference);
+    const ownTag = covered.has(`${name}:${tag}`) ? undefined : tag;
+    if (!ownTag && (!digest || covered.has(`${name}@${digest}`))) continue;
+    sources.add(formatReference({ name, tag: ownTag, digest }));
+    if (tag) covered.add(`${name}:${tag}`);
+    if (digest) covered.add(`${name}@${digest}`);
+  }
+  return [...sources].sort(compareText);
 }
 
 /** A tag at the mirror goes first to the image that is pulled by it, then to the one that `lock --from-mirror` seeks. */
@@ -66,7 +85,10 @@ function digestTag(digest: string): string {
   return `digest-${digest.split(':')[1].slice(0, HEX_IN_TAG)}`;
 }
 
-function warningAbout({ source, reference, mirror, lockKey, isImplicit }: Wanted): string | undefined {
+function warningAbout({ source, reference, mirror, lockKey, isImplicit, needsSystems }: Wanted): string | undefined {
+  if (needsSystems) {
+    return `the tag of ${source} depends on the node's operating system, so it is not in the list. Set nodeOperatingSystems.`;
+  }
   if (!reference.tag && !reference.digest) {
     return `${source} is named with no tag, so it is not in the list. Copy the tags of it that you use.`;
   }

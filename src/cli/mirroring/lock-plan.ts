@@ -9,6 +9,10 @@ export interface LockPlan {
   readonly pins?: Pins;
   /** By each key that the app needs, the tag to ask a registry for. */
   readonly needed: Map<string, string>;
+  /** The needed keys that the file must have. A file from the first release may lack the others. */
+  readonly required: Set<string>;
+  /** The keys that such a file may hold for what is no image. */
+  readonly mistaken: Set<string>;
 }
 
 export interface LockChange {
@@ -21,13 +25,18 @@ export interface LockChange {
 
 export function planLocks(collected: readonly Collected[], asksMirror: boolean): LockPlan[] {
   const plans = new Map<string, LockPlan>();
-  for (const { lockFile: file, images } of collected) {
+  for (const { lockFile: file, images, mistakenKeys = [], isStrict } of collected) {
     if (file === undefined) continue;
-    if (!plans.has(file)) plans.set(file, { file, pins: readLockFile(file), needed: new Map() });
-    for (const { lockKey, mirror } of images) {
+    if (!plans.has(file)) {
+      plans.set(file, { file, pins: readLockFile(file), needed: new Map(), required: new Set(), mistaken: new Set() });
+    }
+    const { needed, required, mistaken } = plans.get(file)!;
+    for (const key of isStrict ? [] : mistakenKeys) mistaken.add(key);
+    for (const { lockKey, mirror, isNewlyFound } of images) {
       if (lockKey === undefined) continue;
       const tag = lockKey.slice(lockKey.lastIndexOf(':'));
-      plans.get(file)!.needed.set(lockKey, asksMirror && mirror ? mirror + tag : lockKey);
+      needed.set(lockKey, asksMirror && mirror ? mirror + tag : lockKey);
+      if (isStrict || !isNewlyFound) required.add(lockKey);
     }
   }
   if (plans.size > 0) return [...plans.values()];
@@ -44,6 +53,11 @@ export function changesOf({ file, pins, needed }: LockPlan, digests: ReadonlyMap
     if (previous === undefined) return { file, image, change: 'added', digest };
     return digest === undefined || digest === previous ? [] : { file, image, change: 'updated', digest, previous };
   });
+}
+
+/** Whether a difference comes from a better search alone, so that a file which served before still passes a check. */
+export function isTolerated({ required, mistaken }: LockPlan, { image, change }: LockChange): boolean {
+  return change === 'added' ? !required.has(image) : change === 'removed' && mistaken.has(image);
 }
 
 export function withChanges(pins: Pins | undefined, changes: readonly LockChange[]): Pins {

@@ -4,7 +4,6 @@ import { Policy } from '../../core/image/policy';
 import type { RewriteRun } from '../../core/image/rewrite-run';
 import type { Rewriter } from '../../core/image/rewriter';
 import { Sourced } from '../../core/kube/object';
-import { ObjectSet, operandsOf } from '../../core/kube/object-set';
 import { InputError } from '../../core/util/errors';
 import { Json } from '../../core/util/json';
 import { VENDORS } from '../../core/vendors';
@@ -55,7 +54,6 @@ export function isCollecting(): boolean {
 class ImagePass {
   public readonly run: RewriteRun;
   private readonly rewriters = new Map<IConstruct, Rewriter>();
-  private readonly vendorErrors: string[] = [];
 
   constructor(private readonly root: IConstruct) {
     // An app with no policy need not load the search.
@@ -77,30 +75,14 @@ class ImagePass {
 
   /** Rewrites the documents of one cluster, bundle or catalog. */
   public rewrite<T extends Sourced<Json>>(documents: readonly T[], ownerOf: (document: T) => IConstruct): void {
-    // A catalog's entries are not Kubernetes objects.
-    const objects = new ObjectSet(documents.filter(({ object }) => typeof object?.apiVersion === 'string'));
-    const afterwards = VENDORS.flatMap(({ images }) => images?.aroundRewrite?.(objects) ?? []);
-    for (const document of documents) this.rewriterFor(ownerOf(document))?.rewrite(document);
-
-    let owners: Map<Json, IConstruct> | undefined;
-    const rewriterOf = (object: Json): Rewriter | undefined => {
-      owners ??= new Map(documents.map((document) => [document.object, ownerOf(document)]));
-      const owner = owners.get(object);
-      return owner && this.rewriterFor(owner);
-    };
-    this.vendorErrors.push(
-      ...afterwards.flatMap((finish) => finish((object) => rewriterOf(object)?.policies.length ?? 0)),
-    );
-    if (!this.run.isCollecting) return;
-    for (const { workload, madeFrom } of operandsOf(objects, VENDORS)) {
-      rewriterOf(madeFrom.object)?.collectOperand(workload);
-    }
+    this.run.rewrite(documents, (document) => this.rewriterFor(ownerOf(document)));
   }
 
   /** Prints the warnings, records the images if they are wanted, and returns the errors. */
   public finish(): string[] {
+    this.run.findHidden();
     for (const warning of this.run.warnings.values()) warn(this.root, warning);
     if (this.run.isCollecting) appendCollected(process.env[COLLECT_VARIABLE]!, this.run.collected);
-    return [...this.run.errors.values(), ...this.vendorErrors];
+    return [...this.run.errors.values()];
   }
 }

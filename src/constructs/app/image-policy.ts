@@ -105,6 +105,18 @@ export interface ImagePolicyProps {
    * @default false
    */
   readonly allowUnusedRules?: boolean;
+  /**
+   * Whether synth fails when an image may still be pulled from outside the mirrors. `ignore` and `sites` are the ways out.
+   *
+   * @default - that of an outer policy, else false: a policy with mirrors warns instead
+   */
+  readonly strict?: boolean;
+  /**
+   * The nodes' operating systems, such as `ubuntu24.04`, which an operator appends to the tag of a driver's image.
+   *
+   * @default - those of an outer policy, else none: such an image is mirrored, and cannot be locked or copied
+   */
+  readonly nodeOperatingSystems?: string[];
 }
 
 /**

@@ -12,6 +12,12 @@ export interface CollectedImage {
   readonly lockKey?: string;
   /** An operator starts it by a default of its own, so no manifest holds it and no rule could change it. */
   readonly isImplicit?: boolean;
+  /** Nothing starts it, so it is not copied. It is here to keep its entry in the lock file. */
+  readonly isDormant?: boolean;
+  /** A lock file from the first release may lack it. */
+  readonly isNewlyFound?: boolean;
+  /** For a repository whose tag ends in a node's operating system, when none is given. */
+  readonly needsSystems?: boolean;
 }
 
 /** What one set of nested policies saw. */
@@ -19,6 +25,9 @@ export interface Collected {
   /** An absolute path. */
   readonly lockFile?: string;
   readonly images: readonly CollectedImage[];
+  /** The lock entries that the first release made for what is no image. */
+  readonly mistakenKeys?: readonly string[];
+  readonly isStrict?: boolean;
 }
 
 /** One line each, since an app may synthesise and write several times, or from several processes. */

@@ -1,8 +1,9 @@
-import { Event, EVENT_ID, getScalarValue, parseEvents, SCALAR_STYLE, ScalarEvent, YAMLException } from 'js-yaml';
+import { Event, EVENT_ID, getScalarValue, SCALAR_STYLE, ScalarEvent } from 'js-yaml';
+import { InputError } from '../util/errors';
 import { Json, JsonObject, setOwn } from '../util/json';
-import { MAX_NESTING } from '../util/limits';
 import { resolvePlainScalar } from '../yaml/scalars';
 import { lineAt, splitDocuments } from '../yaml/split';
+import { parseChunk } from '../yaml/syntax';
 import { applyEdits, Edit } from './edits';
 
 interface Scalar {
@@ -13,10 +14,22 @@ interface Scalar {
   readonly style: ScalarEvent['style'];
 }
 
+/** The events of one document. Their offsets are those of `indented`, which is `source` with some lines moved right. */
+interface Parsed {
+  readonly source: string;
+  readonly indented: string;
+  readonly events: readonly Event[];
+  offsetInSource(offset: number): number;
+}
+
 /** YAML or JSON held in a string: readable as data, and changed in such a way that every other byte stays. */
 export class EmbeddedText {
   /** The documents that parse. Text that is not YAML has none. */
   public readonly documents: Json[] = [];
+  /** Whether every document parses. */
+  public isWhole = true;
+  /** Whether a quoted string or a bracketed list continues further left than YAML allows, as kubectl lets it. */
+  public hasLooseLines = false;
   private readonly scalars = new Map<object, Map<string | number, Scalar>>();
   private readonly changes = new Map<Scalar, Edit[]>();
 
@@ -24,7 +37,10 @@ export class EmbeddedText {
     let offset = 0;
     for (const chunk of splitDocuments(text)) {
       const source = chunk.text.includes('{{') ? maskTemplates(chunk.text) : chunk.text;
-      this.compose(eventsOf(source), source, offset);
+      const parsed = parse(source);
+      if (parsed) this.compose(parsed, offset);
+      this.isWhole &&= parsed !== undefined;
+      this.hasLooseLines ||= parsed !== undefined && parsed.indented !== source;
       offset += chunk.text.length;
     }
   }
@@ -32,6 +48,11 @@ export class EmbeddedText {
   /** The changes so far, as edits of the whole text. */
   public get edits(): Edit[] {
     return [...this.changes.values()].flat();
+  }
+
+  /** Where each value starts in the whole text. */
+  public get startsOfScalars(): number[] {
+    return [...this.scalars.values()].flatMap((scalars) => [...scalars.values()].map(({ start }) => start));
   }
 
   public lineOf(holder: object, key: string | number): number | undefined {
@@ -62,7 +83,8 @@ export class EmbeddedText {
   }
 
   /** An alias of a map or list reads as null: its images are met once, at the anchor, and nothing can expand. */
-  private compose(events: readonly Event[], source: string, offset: number): void {
+  private compose(parsed: Parsed, offset: number): void {
+    const { events, indented } = parsed;
     const anchors = new Map<string, Scalar>();
     const open: { holder: JsonObject; key?: string }[] = [];
     for (const event of events) {
@@ -74,14 +96,14 @@ export class EmbeddedText {
         open.push({ holder: this.documents });
         continue;
       }
-      const anchor = event.anchorStart < 0 ? '' : source.slice(event.anchorStart, event.anchorEnd);
+      const anchor = event.anchorStart < 0 ? '' : indented.slice(event.anchorStart, event.anchorEnd);
       const parent = open[open.length - 1];
       if (event.type === EVENT_ID.MAPPING || event.type === EVENT_ID.SEQUENCE) {
         const holder = event.type === EVENT_ID.MAPPING ? {} : [];
         this.add(parent, holder);
         open.push({ holder });
       } else {
-        const scalar = event.type === EVENT_ID.ALIAS ? anchors.get(anchor) : scalarOf(event, source, offset);
+        const scalar = event.type === EVENT_ID.ALIAS ? anchors.get(anchor) : scalarOf(event, parsed, offset);
         if (scalar && anchor !== '') anchors.set(anchor, scalar);
         this.add(parent, scalar ? valueOf(scalar) : null, scalar);
       }
@@ -108,13 +130,27 @@ export class EmbeddedText {
   }
 }
 
-function eventsOf(source: string): Event[] {
+/** Takes what the reader of files takes. Undefined for anything else. */
+function parse(source: string): Parsed | undefined {
   try {
-    return parseEvents(source, { maxDepth: MAX_NESTING });
+    const { chunk, events } = parseChunk({ text: source, firstLine: 1 }, '');
+    const offsetInSource = chunk.text === source ? (offset: number): number => offset : unindenter(source, chunk.text);
+    return { source, indented: chunk.text, events, offsetInSource };
   } catch (error) {
-    if (error instanceof YAMLException) return [];
+    if (error instanceof InputError) return undefined;
     throw error;
   }
+}
+
+/** Only the starts of lines differ, so a character is as far from the end of its line in both texts. */
+function unindenter(source: string, indented: string): (offset: number) => number {
+  const [sourceEnds, ends] = [source, indented].map((text) => [...occurrences(text, '\n'), text.length]);
+  let line = 0;
+  // Events come in the order of the text.
+  return (offset) => {
+    while (ends[line] < offset) line++;
+    return Math.max(sourceEnds[line] - (ends[line] - offset), line > 0 ? sourceEnds[line - 1] + 1 : 0);
+  };
 }
 
 /** Blanks out Go template actions, keeping every offset, so that the YAML around them can be read. */
@@ -124,11 +160,11 @@ function maskTemplates(text: string): string {
     .replace(/\{\{[^{}\n]*\}\}/g, (action) => '$'.repeat(action.length));
 }
 
-function scalarOf(event: ScalarEvent, source: string, offset: number): Scalar | undefined {
+function scalarOf(event: ScalarEvent, parsed: Parsed, offset: number): Scalar | undefined {
   if (event.valueStart < 0) return undefined;
-  const { valueStart, valueEnd, style } = event;
-  const spelling = source.slice(valueStart, valueEnd);
-  return { value: getScalarValue(source, event), start: offset + valueStart, spelling, style };
+  const [start, end] = [parsed.offsetInSource(event.valueStart), parsed.offsetInSource(event.valueEnd)];
+  const spelling = parsed.source.slice(start, end);
+  return { value: getScalarValue(parsed.indented, event), start: offset + start, spelling, style: event.style };
 }
 
 function escaped(text: string): string {

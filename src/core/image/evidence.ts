@@ -59,6 +59,12 @@ function isSomethingElse({ name, tag, digest }: ImageReference): boolean {
   return isDigest(`${name}:${tag}`) || NUMBER.test(name) || (/^\d+$/.test(tag) && isRegistryHost(name));
 }
 
+/** A name such as `redis` or `bitnami/redis`, which is an image of Docker Hub if it is one at all. */
+export function isShortName(text: string): boolean {
+  const reference = parseReference(text);
+  return reference !== undefined && !hasRegistryHost(reference) && !isSomethingElse(reference);
+}
+
 /** A part of a string that may be an image. */
 export interface Candidate {
   readonly text: string;
@@ -83,7 +89,7 @@ export function flagValues(text: string): Candidate[] {
 export function listedImages(text: string): Candidate[] {
   const items: Candidate[] = [];
   for (const { 1: label = '', 2: value, index } of text.matchAll(LIST_ITEM)) {
-    const reference = parseReference(value);
+    const reference = parseReference(value.replace(/^oci:\/\//, ''));
     if (!reference || !countsAsImage(reference, Evidence.NONE)) return [];
     items.push({ text: value, start: index + label.length });
   }

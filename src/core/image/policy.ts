@@ -39,20 +39,30 @@ export interface Policy {
   /** An absolute path. */
   readonly lockFile?: string;
   readonly allowUnusedRules: boolean;
+  /** Where this and the next are undefined, those of an outer policy hold. */
+  readonly strict?: boolean;
+  readonly nodeOperatingSystems?: readonly string[];
 }
 
 /** The way out for a user whose own images lie under a mirror's target. */
 export const NARROWER_TARGET = 'give the mirror a path of its own, apart from your images';
 
-const PROPS = ['containers', 'overrides', 'digests', 'lockFile', 'mirrors', 'sites', 'ignore', 'allowUnusedRules'];
+const PROPS = ['containers', 'overrides', 'digests', 'lockFile', 'mirrors', 'sites', 'ignore', 'allowUnusedRules', 'strict', 'nodeOperatingSystems'];
 const SPLIT_FIELDS = ['registry', 'repository', 'name', 'tag', 'digest'];
 /** By the grammar this is a repository of Docker Hub. */
 const VERSION = /^v?\d+(?:\.\d+)+(?:-[\w.-]+)?$/;
+const SYSTEM = /^[a-z][a-z0-9._-]{0,62}$/;
+const SYSTEM_FIX = 'Give the ID and VERSION_ID of /etc/os-release as one word, such as "ubuntu24.04".';
 const PREFIX_FIX = 'Give a registry, or a registry and path, such as "quay.io/corp": no scheme, tag, digest or "*".';
 
 /** Throws on the first malformed prop. */
 export function parsePolicy(where: string, props: Json): Policy {
   return new PolicyParser(where).parse(props);
+}
+
+/** How to mend a value that is not a node's operating system. Undefined for one that is. */
+export function systemFault(value: unknown): string | undefined {
+  return typeof value === 'string' && SYSTEM.test(value) ? undefined : SYSTEM_FIX;
 }
 
 /** Whether a repository is a prefix, or lies below it, by whole path segments. */
@@ -65,11 +75,15 @@ class PolicyParser {
 
   public parse(props: Json): Policy {
     this.checkKeys('props', props, PROPS);
-    const { lockFile, allowUnusedRules = false } = props;
+    const { lockFile, allowUnusedRules = false, strict } = props;
     if (lockFile !== undefined && (typeof lockFile !== 'string' || lockFile === '')) {
       this.fail('lockFile', lockFile, 'Give the path of a file, such as "images.lock.json".');
     }
     if (typeof allowUnusedRules !== 'boolean') this.fail('allowUnusedRules', allowUnusedRules, 'Use true or false.');
+    if (strict !== undefined && typeof strict !== 'boolean') this.fail('strict', strict, 'Use true or false.');
+    for (const [prop, system] of this.list('nodeOperatingSystems', props.nodeOperatingSystems)) {
+      if (systemFault(system)) this.fail(prop, system, SYSTEM_FIX);
+    }
     const ignore = this.list('ignore', props.ignore);
     return {
       where: this.where,
@@ -91,6 +105,8 @@ class PolicyParser {
       ),
       lockFile: lockFile && resolve(lockFile),
       allowUnusedRules,
+      strict,
+      nodeOperatingSystems: props.nodeOperatingSystems?.slice(),
     };
   }
 

@@ -1,10 +1,15 @@
+import { KubeObject, Sourced } from '../kube/object';
+import { ObjectSet, operandsOf, OperandVendor } from '../kube/object-set';
 import { InputError, nearest, show } from '../util/errors';
+import { Json } from '../util/json';
 import { Collected } from './collected';
+import { findDefaults } from './find';
+import { installedFromCatalogs } from './gaps';
 import { LOCK_COMMAND, Pins, readLockFile } from './lock-file';
+import { Occurrence } from './places';
 import { isUnder, NARROWER_TARGET, Policy, Rule } from './policy';
 import { ImageReference, pinKeyOf, repositoryOf } from './reference';
 import { RewriteContext, Rewriter } from './rewriter';
-import { Occurrence } from './search';
 import { ImageVendor } from './vendor';
 
 /** One application of policies to a set of documents: it reads each lock file once, and gathers what happened. */
@@ -13,10 +18,13 @@ export class RewriteRun implements RewriteContext {
   public readonly errors = new Map<string, string>();
   public readonly warnings = new Map<string, string>();
   private readonly rewriters: Rewriter[] = [];
+  /** The packages of the catalogs that have been rewritten. */
+  private readonly packages = new Set<string>();
+  private readonly clusters: { objects: ObjectSet; rewriterOf: (object: KubeObject) => Rewriter | undefined }[] = [];
   private readonly locks = new Map<string, Pins | undefined>();
 
   constructor(
-    public readonly vendors: readonly ImageVendor[],
+    public readonly vendors: readonly (ImageVendor & OperandVendor)[],
     public readonly isCollecting: boolean,
   ) {}
 
@@ -29,6 +37,44 @@ export class RewriteRun implements RewriteContext {
     const rewriter = new Rewriter(policies, this);
     this.rewriters.push(rewriter);
     return rewriter;
+  }
+
+  /** Rewrites the documents of one cluster, bundle or catalog, in place. */
+  public rewrite<T extends Sourced<Json>>(documents: readonly T[], rewriterFor: (document: T) => Rewriter | undefined): void {
+    const { vendors } = this;
+    // A catalog's entries are not Kubernetes objects.
+    const objects = new ObjectSet(documents.filter(({ object }) => typeof object?.apiVersion === 'string'));
+    // Vendors know an operator's release by its image, which a rule may change.
+    const defaults = findDefaults(objects, vendors);
+    const afterwards = vendors.flatMap(({ images }) => images?.aroundRewrite?.(objects) ?? []);
+    for (const document of documents) {
+      rewriterFor(document)?.rewrite(document, objects, defaults.get(document.object));
+      if (document.object?.schema === 'olm.bundle') this.packages.add(document.object.package);
+    }
+
+    let byObject: Map<Json, T> | undefined;
+    const rewriterOf = (object: Json): Rewriter | undefined => {
+      byObject ??= new Map(documents.map((document) => [document.object, document]));
+      const document = byObject.get(object);
+      return document && rewriterFor(document);
+    };
+    const policyCount = (object: KubeObject): number => rewriterOf(object)?.policies.length ?? 0;
+    for (const error of afterwards.flatMap((finish) => finish(policyCount))) this.errors.set(error, error);
+    this.clusters.push({ objects, rewriterOf });
+  }
+
+  /** Looks for the images that no document names. Call once every document has been rewritten. */
+  public findHidden(): void {
+    if (!this.isCollecting && !this.rewriters.some(({ gaps }) => gaps.isWatching)) return;
+    for (const { objects, rewriterOf } of this.clusters) {
+      for (const { workload, madeFrom } of operandsOf(objects, this.vendors)) {
+        rewriterOf(madeFrom.object)?.collectOperand(workload, madeFrom);
+      }
+      const ofVendors = this.vendors.flatMap(({ images }) => images?.hiddenIn?.(objects) ?? []);
+      for (const hidden of [...installedFromCatalogs(objects, this.packages), ...ofVendors]) {
+        rewriterOf(hidden.at.object)?.gaps.hidden(hidden);
+      }
+    }
   }
 
   public pinsOf({ where, lockFile }: Policy): Pins | undefined {

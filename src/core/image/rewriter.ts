@@ -1,11 +1,14 @@
 import { isKubeObject, KubeObject, Sourced } from '../kube/object';
+import { ObjectSet } from '../kube/object-set';
 import { InputError, show } from '../util/errors';
 import { Json, recordsIn } from '../util/json';
-import { describeOrigin, Origin, originAt } from '../util/origin';
+import { describeOrigin } from '../util/origin';
 import { Collected, CollectedImage } from './collected';
 import { ContainerImages, substituteContainerImages } from './containers';
-import { findImages } from './find';
+import { findImages, FoundDefault } from './find';
+import { Gaps } from './gaps';
 import { LOCK_COMMAND, Pins } from './lock-file';
+import { Location, nodeTagsOf, Occurrence } from './places';
 import { isUnder, NARROWER_TARGET, Policy, Rule } from './policy';
 import {
   DEFAULT_TAG,
@@ -17,7 +20,7 @@ import {
   referenceFault,
   repositoryOf,
 } from './reference';
-import { Location, Occurrence, Search } from './search';
+import { Search } from './search';
 import { ImageVendor } from './vendor';
 
 /** What the rewriters of one pass share. */
@@ -38,18 +41,19 @@ export interface RewriteContext {
 export class Rewriter {
   /** The images met, before and after overrides, for suggestions. */
   public readonly seen: Occurrence[] = [];
+  public readonly gaps: Gaps;
   private readonly search: Search;
   private readonly containerImages?: ContainerImages;
   /** The longest prefix first, and then the nearest policy. */
   private readonly mirrors: [prefix: string, rule: Rule<string>][];
-  private readonly ignored: ReadonlySet<string>;
+  private readonly systems: readonly string[];
   private readonly lockOwner?: Policy;
   private readonly pins?: Pins;
   private readonly images = new Map<string, CollectedImage>();
+  private readonly mistakenKeys = new Set<string>();
   private readonly written = new Set<string>();
   /** For the document in hand, the pins that lost their tag to a vendor's site, by what they would else have been. */
   private readonly tagless = new Map<string, string>();
-  private origin: Origin = {};
 
   /** @param policies the nearest first */
   constructor(
@@ -62,7 +66,8 @@ export class Rewriter {
       this.containerImages = Object.fromEntries(containers.map(([name, { value }]) => [name, formatReference(value)]));
     }
     this.mirrors = policies.flatMap(({ mirrors }) => [...mirrors]).sort(([a], [b]) => b.length - a.length);
-    this.ignored = new Set(policies.flatMap(({ ignored }) => [...ignored]));
+    this.systems = policies.find((policy) => policy.nodeOperatingSystems)?.nodeOperatingSystems ?? [];
+    this.gaps = new Gaps(policies, context);
     this.lockOwner = policies.find(({ lockFile }) => lockFile !== undefined);
     this.pins = this.lockOwner && context.pinsOf(this.lockOwner);
     this.search = new Search(
@@ -71,22 +76,31 @@ export class Rewriter {
         sites: outerFirst.flatMap(({ sites, ignoredSites }) => [...sites, ...ignoredSites]),
         isOverridden: (reference) => policies.some(({ overrides }) => overrides.has(repositoryOf(reference))),
         onSite: (site) => context.used.add(site),
+        hosts: this.gaps.hosts,
+        onLeftover: this.gaps.isWatching ? (...leftover): void => this.gaps.leftover(...leftover) : undefined,
       },
       (occurrence, locate) => this.rewriteImage(occurrence, locate),
     );
   }
 
   public get collected(): Collected {
-    return { lockFile: this.lockOwner?.lockFile, images: [...this.images.values()] };
+    return {
+      lockFile: this.lockOwner?.lockFile,
+      images: [...this.images.values()],
+      mistakenKeys: [...this.mistakenKeys],
+      isStrict: this.gaps.isStrict,
+    };
   }
 
-  /** Rewrites a document in place. */
-  public rewrite({ object, origin }: Sourced<Json>): void {
-    this.origin = origin;
+  /** Rewrites a document in place. `defaults` are those that an operator applies to it. */
+  public rewrite(document: Sourced<Json>, cluster?: ObjectSet, defaults: readonly FoundDefault[] = []): void {
+    const { object, origin } = document;
+    this.gaps.enter(document, cluster);
     // The search would miss a container whose image is empty or a placeholder.
     if (this.containerImages && isKubeObject(object)) substituteContainerImages(object, this.containerImages);
     try {
-      this.search.run(object);
+      this.search.run(object, cluster);
+      for (const found of defaults) this.rewriteDefault(found);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       this.context.errors.set(error.message, `${describeOrigin(origin)}: ${error.message}`);
@@ -100,55 +114,109 @@ export class Rewriter {
   }
 
   /** Records the images of a workload that an operator will make, bar those that it takes from a manifest. */
-  public collectOperand(workload: KubeObject): void {
+  public collectOperand(workload: KubeObject, madeFrom: Sourced): void {
     for (const { reference, isPulled } of findImages(workload)) {
       const isKnown = this.written.has(formatReference(reference)) || this.isAtMirror(repositoryOf(reference));
-      if (!isPulled || isKnown || this.isIgnored(reference) || this.isStandIn(reference)) continue;
+      if (!isPulled || isKnown || this.gaps.isIgnored(reference) || this.isStandIn(reference)) continue;
       const source = normalizeReference(withDefaultTag(reference));
-      this.record({ source, mirror: this.mirrorOf(repositoryOf(reference)), isImplicit: true });
+      this.gaps.implicit(madeFrom, reference);
+      if (this.context.isCollecting) this.record({ source, mirror: this.mirrorOf(repositoryOf(reference)), isImplicit: true });
     }
   }
 
+  private rewriteDefault(found: FoundDefault): void {
+    if (this.gaps.ignoresPlace(found.at.object, found.path)) return;
+    const image = this.rewriteImage(found, () => found);
+    if (image === undefined || image === found.image) return;
+    found.write(image);
+    if (!found.doubt) return;
+    const warning = `${describeOrigin(found.at.origin)}: ${found.doubt}`;
+    this.context.warnings.set(warning, warning);
+  }
+
   private rewriteImage(occurrence: Occurrence, locate: () => Location): string | undefined {
+    if (occurrence.isMistaken) return this.passOver(occurrence);
     this.seen.push(occurrence);
     const chosen = occurrence.container === undefined ? undefined : this.match('containers', occurrence.container);
     const given = chosen?.value ?? occurrence.reference;
-    if (this.isIgnored(given) || this.isStandIn(given)) return formatReference(given);
+    if (this.gaps.isIgnored(given) || this.isStandIn(given)) return formatReference(given);
     if (!chosen && this.isAtMirror(repositoryOf(given))) return this.leaveAtMirror(occurrence, locate);
 
     const overridden = this.override(given);
     if (overridden !== occurrence.reference) this.seen.push({ ...occurrence, reference: overridden });
-    const [source, lockKey] = this.pin(overridden, occurrence, locate);
-    const mirror = this.mirrorOf(repositoryOf(source), occurrence.isPrefix);
+    const mirror = this.mirrorOf(repositoryOf(overridden), occurrence.isPrefix);
+    if (!mirror && !occurrence.isDormant) this.gaps.unmirrored(overridden, locate);
+    if (occurrence.nodeSuffix && !overridden.digest) {
+      this.lockNodeTags(overridden, mirror, occurrence, locate);
+      return formatReference({ name: mirror ?? overridden.name, tag: overridden.tag });
+    }
+
+    const pinned = this.lock(overridden, mirror, occurrence, locate);
+    if (mirror && !pinned.tag && !pinned.digest && !occurrence.isPulled && !occurrence.isDormant) {
+      this.gaps.unknownTag(overridden, mirror, occurrence, locate);
+    }
+    const source = occurrence.takesNoPin ? overridden : pinned;
     const isTouched = source !== occurrence.reference || mirror !== undefined;
     const tag = isTouched && occurrence.digestOnly && source.digest ? undefined : source.tag;
     const image = formatReference({ name: mirror ?? source.name, tag, digest: source.digest });
     if (tag !== source.tag) this.tagless.set(formatReference({ ...source, name: mirror ?? source.name }), image);
-
-    if (this.context.isCollecting) {
-      this.written.add(image);
-      this.record({
-        source: normalizeReference(occurrence.isPulled ? withDefaultTag(source) : source),
-        mirror,
-        lockKey,
-      });
-    }
+    this.written.add(image);
     return image;
   }
 
+  /** Pins an image, and records it for `lock` and `copy-list`. */
+  private lock(image: ImageReference, mirror: string | undefined, place: Occurrence, locate: () => Location): ImageReference {
+    const [pinned, lockKey] = this.pin(image, place, locate);
+    if (this.context.isCollecting) {
+      const source = normalizeReference(place.isPulled ? withDefaultTag(pinned) : pinned);
+      this.record({ source, mirror, lockKey, isDormant: place.isDormant, isNewlyFound: place.isNewlyFound });
+    }
+    return pinned;
+  }
+
+  /** A digest would serve one operating system alone, so the manifest keeps its tag and only the copies are pinned. */
+  private lockNodeTags(image: ImageReference, mirror: string | undefined, place: Occurrence, locate: () => Location): void {
+    if (image.tag) this.passOver({ ...place, reference: image });
+    if (place.isDormant) return;
+    const tags = nodeTagsOf(image, place, this.systems);
+    for (const tag of tags) {
+      this.seen.push({ ...place, reference: { ...image, tag } });
+      this.lock({ ...image, tag }, mirror, { ...place, isNewlyFound: true }, locate);
+    }
+    if (tags.length > 0) return;
+    if (mirror) this.gaps.unknownTag(image, mirror, place, locate);
+    const needsSystems = place.nodeSuffix?.on && this.systems.length === 0;
+    if (this.context.isCollecting) this.record({ source: repositoryOf(image), mirror, needsSystems });
+  }
+
+  /** Leaves alone what is no image. The rules and the lock entry that an app has for it must not start to fail. */
+  private passOver({ reference, isPulled, nodeSuffix }: Occurrence): undefined {
+    const overridden = this.override(reference);
+    this.mirrorOf(repositoryOf(overridden), true);
+    if (!isPulled && !overridden.tag) return;
+    const key = pinKeyOf(overridden);
+    this.mistakenKeys.add(key);
+    const rule = this.match('digests', key);
+    if (!rule || !nodeSuffix) return;
+    const fault = `${rule.prop} is not applied, since nodes pull that tag with ${nodeSuffix.shown} after it`;
+    this.context.warnings.set(key, `${this.policies[0].where}: ${fault}. Give a digest for each such tag.`);
+  }
+
   /** Nothing tells such an image from a policy's own output, so no rule may change it. Says where that may surprise. */
-  private leaveAtMirror({ image, reference, isPulled }: Occurrence, locate: () => Location): undefined {
+  private leaveAtMirror(occurrence: Occurrence, locate: () => Location): undefined {
+    const { image, reference, isPulled, nodeSuffix, takesNoPin, isDormant } = occurrence;
     const { warnings } = this.context;
     const repository = repositoryOf(reference);
     const hidden = this.mirrors.find(
       ([prefix, { value }]) => prefix !== value && isUnder(repository, prefix) && isUnder(prefix, value),
     )?.[1];
-    const isUnpinned = this.lockOwner && reference.digest === undefined && (isPulled || reference.tag !== undefined);
+    const wantsPin = this.lockOwner && !nodeSuffix && !takesNoPin && !isDormant;
+    const isUnpinned = wantsPin && reference.digest === undefined && (isPulled || reference.tag !== undefined);
     if (warnings.has(image) || !(hidden || isUnpinned)) return undefined;
     const outcome = hidden
       ? `${hidden.prop} does not move it. Give a target that does not hold its own key`
       : `it is not pinned. Write its digest, or list it in ignore. If it is your own, ${NARROWER_TARGET}`;
-    warnings.set(image, `${this.describe(locate())}: ${image} is already under a mirror's target, so ${outcome}.`);
+    warnings.set(image, `${this.gaps.describe(locate())}: ${image} is already under a mirror's target, so ${outcome}.`);
     return undefined;
   }
 
@@ -177,12 +245,14 @@ export class Rewriter {
 
     const digest = this.pins?.get(key);
     if (digest) return [{ ...withDefaultTag(image), digest }, key];
-    const { errors, isCollecting } = this.context;
+    if (place.isDormant) return [image];
+    const { errors, warnings, isCollecting } = this.context;
     const { where, lockFile } = this.lockOwner;
     const subject = `${lockFile} ${key}`;
-    if (this.pins && !isCollecting && !errors.has(subject)) {
-      const fault = `${key} (at ${this.describe(locate())}) is not in ${lockFile}`;
-      errors.set(subject, `${where}: ${fault}. Run "${LOCK_COMMAND}", or list it in ignore if it is no image.`);
+    const reports = place.isNewlyFound && !this.gaps.isStrict ? warnings : errors;
+    if (this.pins && !isCollecting && !reports.has(subject)) {
+      const fault = `${key} (at ${this.gaps.describe(locate())}) is not in ${lockFile}`;
+      reports.set(subject, `${where}: ${fault}. Run "${LOCK_COMMAND}", or list it in ignore if it is no image.`);
     }
     return [image, key];
   }
@@ -222,11 +292,6 @@ export class Rewriter {
     return nearest as ReturnType<Policy[K]['get']>;
   }
 
-  private isIgnored(reference: ImageReference): boolean {
-    const { ignored } = this;
-    return ignored.size > 0 && (ignored.has(repositoryOf(reference)) || ignored.has(normalizeReference(reference)));
-  }
-
   private isStandIn(reference: ImageReference): boolean {
     const image = formatReference(reference);
     return this.context.vendors.some(({ images }) => images?.isStandIn?.(image));
@@ -234,10 +299,6 @@ export class Rewriter {
 
   private record(image: CollectedImage): void {
     this.images.set(JSON.stringify(image), image);
-  }
-
-  private describe({ path, pointer }: Location): string {
-    return `${describeOrigin(originAt(this.origin, path))} ${pointer}`;
   }
 }
 

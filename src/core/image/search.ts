@@ -1,9 +1,12 @@
+import { KubeObject } from '../kube/object';
+import { ObjectSet } from '../kube/object-set';
 import { InputError } from '../util/errors';
-import { formatPointer, isRecord, Json, JsonObject, JsonPath, setOwn } from '../util/json';
+import { formatPointer, isRecord, Json, JsonObject, setOwn } from '../util/json';
 import { applyEdits, Edit } from './edits';
 import type { EmbeddedText } from './embedded';
 import {
   Candidate,
+  isShortName,
   countsAsImage,
   Evidence,
   evidenceOfName,
@@ -11,10 +14,13 @@ import {
   flagValues,
   listedImages,
 } from './evidence';
+import type { HostFinder } from './leftovers';
+import { ANYWHERE, EXEMPT, KNOWN, Location, NAMED, NEVER_SEARCHED, NOWHERE, Occurrence, Place, PLACES, PULLED } from './places';
 import { asPrefix, ImageReference, parseReference } from './reference';
-import { Claims, claimSites, Site } from './sites';
-import { joinFields, spreadOverFields, usualFields } from './split';
-import { ImageVendor, SiteForm } from './vendor';
+import { Claim, claimPlaces, Claims, claimSites, Site } from './sites';
+import { joinFields, SplitFields, spreadOverFields, usualFields } from './split';
+import { SplitGuesser } from './split-guess';
+import { ImageVendor } from './vendor';
 
 export interface SearchOptions {
   readonly vendors?: readonly ImageVendor[];
@@ -23,43 +29,16 @@ export interface SearchOptions {
   isOverridden?(reference: ImageReference): boolean;
   /** Hears of each site that leads to a value. */
   onSite?(site: Site): void;
+  /** The hosts that no string should start with, unless it is found as an image. */
+  readonly hosts?: HostFinder;
+  /** Hears of what is not found as an image and may be one: it starts with such a host, or else its place says so. */
+  onLeftover?(text: string, hasHost: boolean, locate: () => Location): void;
 }
-
-/** An image, and what its place says about it. */
-export interface Occurrence extends SiteForm {
-  /** The reference as it is spelt. */
-  readonly image: string;
-  readonly reference: ImageReference;
-  /** A container's image or an image volume, where no tag means `latest`. Elsewhere no tag means a repository. */
-  readonly isPulled?: boolean;
-  /** The start of other images' names, such as `quay.io/corp`, for which a mirror's bare host will do. */
-  readonly isPrefix?: boolean;
-  /** The name of the container whose `image` this is. */
-  readonly container?: string;
-  /** A bundle's own image, which is not yet pushed, or that of a catalog which polls its tag and refuses a digest. */
-  readonly isExemptFromLock?: boolean;
-}
-
-export interface Location {
-  /** Leads to the value in the document that is the image, or that holds it as text. */
-  readonly path: JsonPath;
-  /** `path` as a JSON Pointer, in which `#` steps into JSON that is held in a string. */
-  readonly pointer: string;
-  /** For YAML that is held in a string, the line within that string. */
-  readonly textLine?: number;
-}
-
-export interface FoundImage extends Occurrence, Location {}
 
 /** Returns the reference to write instead, if any. `locate` works only during the call. */
 type Visitor = (occurrence: Occurrence, locate: () => Location) => string | void;
 
 type Key = string | number;
-
-/** What a name or a site says of a value. */
-interface Place extends Omit<Occurrence, 'image' | 'reference'> {
-  readonly evidence: Evidence;
-}
 
 /** Text that is being searched as data. */
 interface Level {
@@ -69,43 +48,22 @@ interface Level {
   readonly depth: number;
 }
 
-const PLACES: Readonly<Record<Evidence, Place>> = {
-  [Evidence.NONE]: { evidence: Evidence.NONE },
-  [Evidence.PREFIX]: { evidence: Evidence.PREFIX },
-  [Evidence.NEARBY]: { evidence: Evidence.NEARBY },
-  [Evidence.NAMED]: { evidence: Evidence.NAMED },
-  [Evidence.KNOWN]: { evidence: Evidence.KNOWN },
-};
-const { [Evidence.NONE]: ANYWHERE, [Evidence.NAMED]: NAMED, [Evidence.KNOWN]: KNOWN } = PLACES;
-/** The place of the fields in `NEVER_SEARCHED`. */
-const NOWHERE: Place = { evidence: Evidence.NONE };
-const PULLED: Place = { evidence: Evidence.KNOWN, isPulled: true };
-const EXEMPT: Place = { evidence: Evidence.KNOWN, isExemptFromLock: true };
 /** The name under which the `image` of a volume is searched. */
 const IMAGE_VOLUME = 'volumes/image';
-
-/** Prose, labels, and copies of an object that the server keeps. */
-const NEVER_SEARCHED = [
-  'description',
-  'displayName',
-  'labels',
-  'matchLabels',
-  'nodeSelector',
-  'selector',
-  'managedFields',
-  'kubectl.kubernetes.io/last-applied-configuration',
-];
+const OCI_SCHEME = 'oci://';
 const CONTAINER_LIST = /(?:^c|C)ontainers$/;
 const FLAG_ALONE = /^--?[\w.-]+$/;
 const STARTS_AS_JSON = /^\s*[[{]/;
 // Parsing is the cost of a search, so only text that could hold an image, or an object with a site, is parsed.
-const MAY_HOLD_IMAGE = /image|apiVersion|\/[\w.-]+[:@]\w/i;
+const MAY_HOLD_IMAGE = /image|apiVersion|registry|repo|\/[\w.-]+[:@]\w/i;
 const MOST_LEVELS = 8;
 
 /** Walks documents, shows each image to a visitor, and writes back what the visitor returns. */
 export class Search {
   private readonly sites: readonly Site[];
   private readonly places = new Map(NEVER_SEARCHED.map((name) => [name, NOWHERE]));
+  private readonly markers: readonly string[];
+  private readonly guesser = new SplitGuesser();
   private readonly claims: Claims = new Map();
   private readonly path: Key[] = [];
   private readonly levels: Level[] = [];
@@ -113,15 +71,21 @@ export class Search {
   private root: JsonObject = {};
   /** The image of the catalog entry, as it was before any visitor changed it. */
   private bundleImage?: string;
+  private cluster?: ObjectSet;
+  /** Where the images that were found in the string in hand start. Undefined once it has been read as data. */
+  private foundAt?: number[];
 
   constructor(
     private readonly options: SearchOptions,
     private readonly visitor: Visitor,
   ) {
     this.sites = [...(options.vendors ?? []).flatMap(({ images }) => images?.sites ?? []), ...(options.sites ?? [])];
+    this.markers = (options.vendors ?? []).flatMap(({ images }) => images?.markers ?? []);
   }
 
-  public run(document: Json): void {
+  /** @param cluster the objects that the document is applied with, where they are known */
+  public run(document: Json, cluster?: ObjectSet): void {
+    this.cluster = cluster;
     if (this.claims.size > 0) this.claims.clear();
     this.path.length = this.levels.length = 0;
     this.root = isRecord(document) ? document : {};
@@ -131,15 +95,16 @@ export class Search {
   }
 
   private value(holder: Json, key: Key, value: Json, name: string, place: Place): void {
-    const site = this.claims.size > 0 ? this.claims.get(holder)?.get(String(key)) : undefined;
+    const claim = this.claims.size > 0 ? this.claims.get(holder)?.get(String(key)) : undefined;
     if (typeof value === 'string') {
       // Most strings end here: with no tag or digest, they could count only under a telling name.
-      if (place === ANYWHERE && !site && !value.includes(':') && value[0] !== '-') return;
+      const isPlain = place === ANYWHERE && !claim && !value.includes(':') && value[0] !== '-';
+      if (isPlain && !this.options.hosts?.isIn(value)) return;
     } else if (typeof value !== 'object' || value === null) {
       return;
     }
     this.path.push(key);
-    if (site) this.site(holder, key, site);
+    if (claim) this.claimed(holder, key, claim);
     else if (typeof value === 'string') this.text(holder, key, name, place);
     else if (Array.isArray(value)) this.list(value, name, place);
     else this.map(value, name, place, typeof key === 'number');
@@ -163,10 +128,37 @@ export class Search {
     const keys = Object.keys(map);
     if (keys.includes('apiVersion') && keys.includes('kind')) {
       this.root = map;
-      claimSites(map, this.sites, this.claims);
+      this.claim(map as KubeObject);
     }
-    for (const key of keys) this.field(map, key, name, isEntry, place === NAMED && !isEntry);
+    const saysImage = place === NAMED && !isEntry;
+    const hasSign = keys.some((key) => this.guesser.isSign(key));
+    const taken = hasSign ? this.guessedSplits(map, name, place === NAMED, isEntry) : undefined;
+    for (const key of keys) if (!taken?.includes(key)) this.field(map, key, name, isEntry, saysImage);
     this.root = outer;
+  }
+
+  private claim(object: KubeObject): void {
+    const cluster = this.levels.length === 0 && this.path.length === 0 ? this.cluster : undefined;
+    for (const { images } of this.options.vendors ?? []) {
+      const places = images?.placesIn?.(object, cluster);
+      if (places) claimPlaces(object, places, this.claims);
+    }
+    claimSites(object, this.sites, this.claims);
+  }
+
+  /** Returns the fields that it has dealt with. */
+  private guessedSplits(map: JsonObject, name: string, saysImage: boolean, isEntry: boolean): unknown[] {
+    return this.guesser.splitsIn(map, { name, saysImage, isEntry }).flatMap(({ fields, hasHost, takesNoPin }) => {
+      const parts = Object.values(fields);
+      if (parts.some((part) => this.claims.get(map)?.has(part))) return [];
+      const joined = joinFields(map, fields);
+      if (hasHost || this.options.isOverridden?.(parseReference(joined)!)) {
+        this.split(map, fields, { evidence: Evidence.KNOWN, isNewlyFound: true, takesNoPin });
+      } else {
+        this.options.onLeftover?.(joined, false, () => this.locate(map, fields.name ?? fields.repository!));
+      }
+      return parts;
+    });
   }
 
   private field(map: JsonObject, key: string, mapName: string, isEntry: boolean, mapSaysImage: boolean): void {
@@ -175,7 +167,7 @@ export class Search {
     const isOwnName = key === 'name' && (isEntry || mapName === 'metadata');
     // In text, a key with a space in it is a sentence that happens to hold a colon.
     if (isOwnName || place === NOWHERE || (this.levels.length > 0 && key.includes(' '))) {
-      if (this.claims.size === 0 || !this.claims.get(map)?.has(key)) return;
+      if (this.claims.size === 0 || !this.claims.get(map)?.has(key)) return isOwnName ? this.ownName(map) : undefined;
     } else if (key === 'image') {
       place = this.imageField(map, mapName, isEntry);
       if (isEntry && mapName === 'volumes') name = IMAGE_VOLUME;
@@ -190,6 +182,15 @@ export class Search {
       place = PLACES[evidenceWithin(mapName, key)];
     }
     this.value(map, key, map[key], name, place);
+  }
+
+  /** The name of a list's entry is never changed, since other things refer to it. */
+  private ownName(map: JsonObject): void {
+    const { name } = map;
+    if (typeof name !== 'string' || !name.includes('/') || map.image || map.newName) return;
+    this.path.push('name');
+    this.leftovers(map, 'name', name, 'name', []);
+    this.path.pop();
   }
 
   private imageField(map: JsonObject, name: string, isEntry: boolean): Place {
@@ -224,33 +225,53 @@ export class Search {
     return place;
   }
 
-  private site(holder: Json, key: Key, site: Site): void {
-    this.options.onSite?.(site);
-    if (site.isIgnored) return;
+  private claimed(holder: Json, key: Key, { site, fields, form }: Claim): void {
+    if (site) this.options.onSite?.(site);
+    if (site?.isIgnored) return;
     const value = holder[key];
-    const place = { evidence: Evidence.KNOWN, digestOnly: site.digestOnly };
-    if (typeof value === 'string') this.text(holder, key, '', place);
-    else if (Array.isArray(value)) this.list(value, '', place);
-    else this.split(value, site, place);
+    const place = { evidence: Evidence.KNOWN, ...form };
+    if (typeof value === 'string') return this.text(holder, key, '', place);
+    if (Array.isArray(value)) return this.list(value, '', place);
+    const used = fields ?? usualFields(value);
+    this.split(value, used, place);
+    const parts: unknown[] = Object.values(used);
+    for (const field of Object.keys(value)) {
+      if (!parts.includes(field) && field !== 'name') this.field(value, field, '', false, false);
+    }
   }
 
-  private split(map: JsonObject, site: Site, place: Place): void {
-    const fields = site.fields ?? usualFields(map);
-    const parts: unknown[] = Object.values(fields);
+  private split(map: JsonObject, fields: SplitFields, place: Place): void {
+    const key = fields.repository ?? fields.name ?? '';
     const joined = joinFields(map, fields);
-    const replacement = parseReference(this.offer(map, fields.repository ?? fields.name ?? '', joined, place));
+    const last = map[fields.name ?? key];
+    if (place.isNewlyFound && typeof last === 'string' && !joined.startsWith(last)) {
+      this.offer(map, key, last, { evidence: Evidence.NAMED, isMistaken: true });
+    }
+    if (!parseReference(joined)) this.leftovers(map, key, joined, '', []);
+    const replacement = parseReference(this.offer(map, key, joined, place));
     for (const [field, text] of replacement ? spreadOverFields(map, fields, replacement) : []) {
       this.write(map, field, [{ start: 0, end: String(map[field] ?? '').length, text }]);
-    }
-    for (const key of Object.keys(map)) {
-      if (!parts.includes(key) && key !== 'name') this.field(map, key, '', false, false);
     }
   }
 
   private text(holder: Json, key: Key, name: string, place: Place): void {
     const text: string = holder[key];
+    this.foundAt = [];
     const edits = /[\s={[,;]/.test(text) ? this.compound(holder, key, name, place) : this.whole(holder, key, place);
+    if (this.options.onLeftover && this.foundAt && !place.isMistaken) {
+      const isReported = this.leftovers(holder, key, text, name, this.foundAt);
+      const isDue = place.isPulled ? text.trim() !== '' : key === 'image' && isShortName(text);
+      if (isDue && !isReported && this.foundAt.length === 0 && this.levels.length === 0) {
+        this.options.onLeftover(text, false, () => this.locate(holder, key));
+      }
+    }
     if (edits.length > 0) this.write(holder, key, edits);
+  }
+
+  private leftovers(holder: Json, key: Key, text: string, name: string, foundAt: readonly number[]): boolean {
+    const left = this.options.hosts?.valuesIn(text, name).filter(({ start }) => !foundAt.includes(start)) ?? [];
+    for (const value of left) this.options.onLeftover?.(value.text, true, () => this.locate(holder, key));
+    return left.length > 0;
   }
 
   private whole(holder: Json, key: Key, place: Place): Edit[] {
@@ -273,29 +294,37 @@ export class Search {
 
   private parts(holder: Json, key: Key, candidates: readonly Candidate[], place: Place): Edit[] {
     const edits: Edit[] = [];
-    for (const { text, start, flag } of candidates) {
-      const replacement = this.offer(holder, key, text, flag ? this.placeNamed(flag) : place);
+    for (const candidate of candidates) {
+      const skipped = candidate.text.startsWith(OCI_SCHEME) ? OCI_SCHEME.length : 0;
+      const [text, start] = [candidate.text.slice(skipped), candidate.start + skipped];
+      const own = candidate.flag ? this.placeNamed(candidate.flag) : place;
+      const replacement = this.offer(holder, key, text, skipped > 0 ? { ...own, isNewlyFound: true } : own, start);
       if (replacement) edits.push({ start, end: start + text.length, text: replacement });
     }
     return edits;
   }
 
   private embedded(source: string, name: string): Edit[] {
-    if (this.levels.length >= MOST_LEVELS || !(MAY_HOLD_IMAGE.test(name) || MAY_HOLD_IMAGE.test(source))) return [];
+    const isWorthParsing = MAY_HOLD_IMAGE.test(name) || MAY_HOLD_IMAGE.test(source) || this.options.hosts?.isIn(source);
+    if (this.levels.length >= MOST_LEVELS || !isWorthParsing) return [];
     const text = new (require('./embedded') as typeof import('./embedded')).EmbeddedText(source);
     const outer = this.root;
     this.levels.push({ text, isJson: STARTS_AS_JSON.test(source), depth: this.path.length });
+    let isData = false;
     text.documents.forEach((document, index) => {
+      const isLone = document === source.trim() && document !== source && !/\s/.test(document);
+      isData ||= isLone || Array.isArray(document) || isRecord(document);
       this.root = isRecord(document) ? document : {};
       if (Array.isArray(document)) {
         this.list(document, name, this.placeNamed(name));
       } else if (isRecord(document)) {
         this.map(document, name, this.placeNamed(name), false);
-      } else if (document === source.trim() && document !== source && !/\s/.test(document)) {
+      } else if (isLone) {
         // A block scalar leaves a line break after a lone reference.
         this.text(text.documents, index, name, this.placeNamed(name));
       }
     });
+    this.foundAt = isData && text.isWhole ? undefined : isData ? text.startsOfScalars : [];
     this.levels.pop();
     this.root = outer;
     return text.edits;
@@ -314,8 +343,8 @@ export class Search {
   }
 
   /** Shows a candidate to the visitor if it counts as an image. Returns its replacement, if that differs. */
-  private offer(holder: Json, key: Key, image: string, place: Place): string | undefined {
-    const { evidence, isPulled, container, digestOnly, isExemptFromLock } = place;
+  private offer(holder: Json, key: Key, image: string, place: Place, start = 0): string | undefined {
+    const { evidence } = place;
     if (evidence === Evidence.NONE && !image.includes('/')) return undefined;
     const parsed = parseReference(image);
     if (!parsed) return undefined;
@@ -324,7 +353,21 @@ export class Search {
     const counts =
       countsAsImage(reference, evidence) || (evidence === Evidence.NAMED && this.options.isOverridden?.(reference));
     if (!counts) return undefined;
-    const occurrence = { image, reference, isPulled, isPrefix, container, digestOnly, isExemptFromLock };
+    this.foundAt?.push(start);
+    const occurrence: Occurrence = {
+      image,
+      reference,
+      isPrefix,
+      isPulled: place.isPulled,
+      container: place.container,
+      digestOnly: place.digestOnly,
+      takesNoPin: place.takesNoPin,
+      nodeSuffix: place.nodeSuffix,
+      isDormant: place.isDormant,
+      isExemptFromLock: place.isExemptFromLock,
+      isNewlyFound: place.isNewlyFound || this.levels.some(({ text }) => text.hasLooseLines) || undefined,
+      isMistaken: place.isMistaken || (this.markers.includes(image) && !this.options.isOverridden?.(reference)) || undefined,
+    };
     const replacement = this.visitor(occurrence, () => this.locate(holder, key));
     return replacement && replacement !== image ? replacement : undefined;
   }
