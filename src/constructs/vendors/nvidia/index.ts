@@ -1,0 +1,3 @@
+export * from './device-plugin';
+export * from './device-plugin-config';
+export * from './props';

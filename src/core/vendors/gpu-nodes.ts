@@ -1,0 +1,82 @@
+import { Cluster } from '../check/rule';
+import { isSatisfiable, NodeTerm, nodeTermsOf } from '../check/scheduling';
+import { Effect } from '../diff/vendor';
+import { Sourced } from '../kube/object';
+import { PodSpec } from '../kube/types';
+import { compareVersions } from '../operator/version-range';
+import { InputError } from '../util/errors';
+import { Json, recordsIn, stringsIn } from '../util/json';
+import { parseDocuments } from '../yaml/parse';
+
+export const NFD_GROUP = 'nfd.k8s-sigs.io';
+
+/** Node Feature Discovery (NFD), as the objects set it up. */
+export interface FeatureDiscovery {
+  readonly at: Sourced;
+  /** The parts of a PCI device's label. Undefined where its settings are out of sight. */
+  readonly pciFields?: readonly string[];
+}
+
+const STOCK_PCI_FIELDS = ['class', 'vendor'];
+
+export function featureDiscoveriesIn({ objects }: Cluster): FeatureDiscovery[] {
+  const workers = objects.pods.flatMap(({ owner, template: { spec } }): FeatureDiscovery | [] => {
+    if (!recordsIn(spec.containers).some(({ command }) => stringsIn(command)[0] === 'nfd-worker')) return [];
+    const names = recordsIn(spec.volumes).flatMap(({ configMap }) => configMap?.name ?? []);
+    const maps = names.map((name) => objects.find('ConfigMap', owner.object.metadata.namespace, name));
+    if (maps.includes(undefined)) return { at: owner };
+    return { at: owner, pciFields: pciFieldsIn(maps.map((map) => map!.object.data?.['nfd-worker.conf']).find(Boolean)) };
+  });
+  const operated = ['nfd.kubernetes.io', 'nfd.openshift.io']
+    .flatMap((group) => objects.ofKind(`NodeFeatureDiscovery.${group}`))
+    .map((at) => ({ at, pciFields: at.object.spec?.workerConfig ? pciFieldsIn(at.object.spec.workerConfig.configData) : undefined }));
+  return [...workers, ...operated];
+}
+
+function pciFieldsIn(config: Json): string[] | undefined {
+  try {
+    const [document] = typeof config === 'string' ? parseDocuments(config, '', { onRepeatedKey: () => {} }) : [];
+    const fields = stringsIn(document?.object.sources?.pci?.deviceLabelFields);
+    return fields.length > 0 ? fields : STOCK_PCI_FIELDS;
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
+/** Whether the user says that some nodes have one of these labels, or a rule of NFD's may set it. */
+export function isLabelProvided({ objects, nodePools }: Cluster, labels: readonly string[]): boolean {
+  const rules = objects.ofKind(`NodeFeatureRule.${NFD_GROUP}`).map(({ object }) => JSON.stringify(object.spec ?? {}));
+  return labels.some(
+    (label) =>
+      nodePools.some((pool) => Object.hasOwn(pool.labels, label)) ||
+      rules.some((rule) => rule.includes(label.slice(label.indexOf('/') + 1))),
+  );
+}
+
+/** Whether the objects are all that the cluster will have, with nothing of NFD's there before them. */
+export function showsAllOfNfd({ targetOf }: Cluster, at: Sourced): boolean {
+  const { complete, provides, crds } = targetOf(at);
+  return complete && !provides.includes(NFD_GROUP) && !crds.some(({ object }) => object.spec?.group === NFD_GROUP);
+}
+
+export function mayShareNode(left: PodSpec, right: PodSpec): boolean {
+  const meets = (term: NodeTerm): boolean => nodeTermsOf(right).some((other) => isSatisfiable([...term, ...other]));
+  return nodeTermsOf(left).some(meets);
+}
+
+/** What a release changes, from the first version that has the change. */
+export interface ReleaseNote {
+  readonly since: string;
+  readonly note: string;
+}
+
+export function notesBetween(product: string, notes: readonly ReleaseNote[], subject: string, from: string, to: string): Effect[] {
+  return notes
+    .filter(({ since }) => compareVersions(from, since) < 0 !== compareVersions(to, since) < 0)
+    .map(({ since, note }) => ({
+      kind: 'note',
+      subject,
+      message: `${compareVersions(from, to) < 0 ? '' : 'This undoes '}${product} ${since}: ${note}`,
+    }));
+}
