@@ -9,6 +9,9 @@ import { cli } from '../support/cli';
 import { reference, tempFolder } from '../support/files';
 import { imagesIn, podWith, uncheckedApp, underPolicy } from '../support/images';
 import { lockCommand, mockRegistry } from '../support/registry';
+import { captureWarnings } from '../support/synth';
+
+captureWarnings();
 
 const readJson = (...parts: string[]) => JSON.parse(fs.readFileSync(reference(...parts), 'utf8'));
 const CASES: any[] = readJson('reports', 'cases.json');
@@ -54,7 +57,8 @@ test('the bundles have 361 labelled locations', () => {
 
 describe.each(BUNDLES)('%s', (name, bundle) => {
   const folder = reference('bundles', name);
-  const labels = labelsOf(bundle);
+  const splits: any[] = bundle.splitFields;
+  const labels = [...labelsOf(bundle), ...splits.map(({ joined, ...place }) => ({ image: joined, ...place }))];
 
   test('images lists the labelled locations, and no others', async () => {
     const listed = labelsOf({ images: JSON.parse((await cli('images', '--json', folder)).stdout) });
@@ -66,7 +70,8 @@ describe.each(BUNDLES)('%s', (name, bundle) => {
   test('a policy rewrites each labelled location, and nothing else', () => {
     const read = () => readDocuments(folder, { onRepeatedKey: () => {} });
     const expected = read();
-    for (const { image, file, path: pointer, line } of labels) {
+    for (const { image: whole, fields, file, path: pointer, line } of labels) {
+      const image = fields?.repository ?? whole;
       const steps = parsePointer(pointer.split('#')[0]);
       const { object } = expected.find(({ origin }) => origin.file === path.join(folder, file))!;
       const [holder, key] = [valueAt(object, steps.slice(0, -1)), steps.at(-1)!];

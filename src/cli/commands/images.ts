@@ -3,9 +3,8 @@ import { pulledNamesOf } from '../../core/image/places';
 import { systemFault } from '../../core/image/policy';
 import { isKubeObject, Sourced } from '../../core/kube/object';
 import { ObjectSet } from '../../core/kube/object-set';
-import { oneLine } from '../../core/util/errors';
 import { addToGroup } from '../../core/util/collections';
-import { show } from '../../core/util/errors';
+import { oneLine, show } from '../../core/util/errors';
 import { compareText, Json } from '../../core/util/json';
 import { describeOrigin, originAt } from '../../core/util/origin';
 import { VENDORS } from '../../core/vendors';
@@ -62,7 +61,9 @@ function byImage<T>(
   const defaults = findDefaults(objects, VENDORS);
   const images = new Map<string, T[]>();
   const warnings = new Set(
-    VENDORS.flatMap((vendor) => vendor.images?.hiddenIn?.(objects) ?? []).map(({ at, fault }) => `${describeOrigin(at.origin)}: ${fault}`),
+    VENDORS.flatMap((vendor) => vendor.images?.hiddenIn?.(objects) ?? []).map(
+      ({ at, fault }) => `${describeOrigin(at.origin)}: ${fault}`,
+    ),
   );
   for (const document of documents) {
     const own = defaults.get(document.object) ?? [];

@@ -6,7 +6,7 @@ import { writeFileAtomically } from '../../core/util/files';
 import { compareText } from '../../core/util/json';
 import { Command, ExitCode, Output } from '../command';
 import { APP_FLAG, collect } from '../mirroring/collect';
-import { changesOf, LockChange, LockPlan, planLocks, withChanges } from '../mirroring/lock-plan';
+import { changesOf, isTolerated, LockChange, LockPlan, planLocks, withChanges } from '../mirroring/lock-plan';
 import { RegistryClient } from '../registry/client';
 import { httpOptionsOf, NETWORK_FLAGS, positiveNumber } from '../registry/flags';
 import { HttpOptions, RegistryError } from '../registry/http';
@@ -42,7 +42,9 @@ export const command: Command = {
     const changes = plans.flatMap((plan) => {
       // Another file's look-up must not move a pin that this file already has.
       const own = new Map(asked(plan).flatMap((tag) => (digests.has(tag) ? [[tag, digests.get(tag)!] as const] : [])));
-      return isCheck ? changesOf(plan, own) : write(plan, changesOf(plan, own), failures.length > 0);
+      return isCheck
+        ? faultsOf(plan, changesOf(plan, own), output)
+        : write(plan, changesOf(plan, own), failures.length > 0);
     });
     if (args.has('json')) output.out(JSON.stringify({ changes, failures }, null, 2));
     else for (const change of changes) output.out(describe(change, isCheck));
@@ -55,6 +57,15 @@ export const command: Command = {
     return summarize(plans, changes, isCheck, output);
   },
 };
+
+/** The changes that fail a check. It only warns of those that a better search has brought. */
+function faultsOf(plan: LockPlan, changes: readonly LockChange[], output: Output): LockChange[] {
+  for (const { image, change } of changes.filter((each) => isTolerated(plan, each))) {
+    const fault = change === 'added' ? `lacks ${image}, so it is not pinned` : `holds ${image}, which no pod pulls`;
+    output.err(`warning: ${relative('', plan.file)} ${fault}. Run "${LOCK_COMMAND}".`);
+  }
+  return changes.filter((each) => !isTolerated(plan, each));
+}
 
 /** After a failure nothing is removed: the unused pin may be what the user has to go back to. */
 function write({ file, pins }: LockPlan, wanted: readonly LockChange[], hasFailed: boolean): LockChange[] {
@@ -71,14 +82,15 @@ function describe({ image, change, digest }: LockChange, isCheck: boolean): stri
 
 function summarize(plans: LockPlan[], changes: readonly LockChange[], isCheck: boolean, output: Output): ExitCode {
   let code = ExitCode.OK;
-  for (const { file, pins, needed } of plans) {
+  for (const plan of plans) {
+    const { file, pins, needed } = plan;
     const name = relative('', file);
     const own = changes.filter((change) => change.file === file);
     if (isCheck && (own.length > 0 || !pins)) {
       const flag = own.some(({ change }) => change === 'updated') ? ' --update' : '';
       output.err(`error: ${name} ${pins ? 'is out of date' : 'does not exist'}. Run "${LOCK_COMMAND}${flag}".`);
       code = ExitCode.FOUND;
-    } else {
+    } else if (!isCheck || changesOf(plan, new Map()).length === 0) {
       output.err(`${name} is up to date, with ${needed.size} ${needed.size === 1 ? 'pin' : 'pins'}.`);
     }
   }

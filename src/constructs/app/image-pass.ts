@@ -33,6 +33,7 @@ export function rewriteImages({ root, clusters, isDraft }: SynthPass): string[] 
   for (const output of sideOutputs.peek(root) ?? []) {
     if (pass.rewriterFor(output.construct)) pass.rewrite(output.documents(), () => output.construct);
   }
+  pass.run.findHidden();
   for (const policy of scopes.flatMap((scope) => ownPolicies.of(scope))) pass.run.reportUnused(policy);
   return pass.finish();
 }
@@ -42,6 +43,7 @@ export function rewriteSideOutput(construct: IConstruct, documents: readonly Sou
   if (!policyScopes.peek(construct.node.root)) return;
   const pass = new ImagePass(construct.node.root);
   if (pass.rewriterFor(construct)) pass.rewrite(documents, () => construct);
+  pass.run.findHidden();
   const errors = pass.finish();
   if (errors.length > 0) throw new InputError(errors.join('\n'));
 }
@@ -80,7 +82,6 @@ class ImagePass {
 
   /** Prints the warnings, records the images if they are wanted, and returns the errors. */
   public finish(): string[] {
-    this.run.findHidden();
     for (const warning of this.run.warnings.values()) warn(this.root, warning);
     if (this.run.isCollecting) appendCollected(process.env[COLLECT_VARIABLE]!, this.run.collected);
     return [...this.run.errors.values()];

@@ -1,4 +1,5 @@
-import { imageFinder, standInTest } from '../image/find';
+import { findDefaults, FoundImage, imageFinder, standInTest } from '../image/find';
+import { pulledNamesOf } from '../image/places';
 import { repositoryOf } from '../image/reference';
 import { ImageVendor } from '../image/vendor';
 import { describeObject, KubeObject } from '../kube/object';
@@ -21,21 +22,30 @@ interface Use {
 export function imageMoves(sets: Pair<ObjectSet>, differing: Pairing, vendors: readonly ImageVendor[]): ImageMove[] {
   const findImages = imageFinder({ vendors });
   const isStandIn = standInTest([sets.before, sets.after], vendors);
-  const usesIn = (object: KubeObject, subject = describeObject(object)): Use[] =>
-    findImages(object)
+  const usesOf = (found: readonly FoundImage[], object: KubeObject, subject = describeObject(object)): Use[] =>
+    found
       .filter(({ path, image }) => !isInsideSecret(object, path) && !isStandIn(object, image))
-      .map(({ path, image, reference }) => ({
+      .map((each) => ({
         subject,
-        place: namedPath(object, path),
-        image,
-        repository: repositoryOf(reference),
+        place: namedPath(object, each.path),
+        image: pulledNamesOf(each)[0],
+        repository: repositoryOf(each.reference),
       }));
+  const usesIn = (object: KubeObject, subject?: string): Use[] =>
+    usesOf(findImages(object, sets.after), object, subject);
+  // A new operator moves these while the custom resource stays as it is.
+  const defaultsIn = (objects: ObjectSet): Use[] =>
+    [...findDefaults(objects, vendors)].flatMap(([object, found]) => usesOf(found, object));
   const { pairs, removed, added } = pairUp(
     [
       ...differing.pairs.flatMap(({ before, after }) => usesIn(before, describeObject(after))),
       ...differing.removed.flatMap((each) => usesIn(each)),
+      ...defaultsIn(sets.before),
     ],
-    [...differing.pairs.map(({ after }) => after), ...differing.added].flatMap((each) => usesIn(each)),
+    [
+      ...[...differing.pairs.map(({ after }) => after), ...differing.added].flatMap((each) => usesIn(each)),
+      ...defaultsIn(sets.after),
+    ],
     [
       ({ subject, place, image }) => `${subject} ${place} ${image}`,
       ({ subject, place, repository }) => `${subject} ${place} ${repository}`,

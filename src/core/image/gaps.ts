@@ -5,13 +5,21 @@ import { show } from '../util/errors';
 import { formatPointer, Json, JsonPath, valueAt } from '../util/json';
 import { describeOrigin, originAt } from '../util/origin';
 import { HostFinder } from './leftovers';
-import { isInSample, Location, Occurrence, pulledNamesOf } from './places';
+import { isForShow, Location, Occurrence, pulledNamesOf } from './places';
 import { isUnder, Policy } from './policy';
-import { DOCKER_HUB, formatReference, ImageReference, normalizeReference, parseReference, repositoryOf } from './reference';
+import {
+  DOCKER_HUB,
+  formatReference,
+  ImageReference,
+  normalizeReference,
+  parseReference,
+  repositoryOf,
+} from './reference';
 import type { RewriteContext } from './rewriter';
 import { coversPlace } from './sites';
 import { HiddenImages } from './vendor';
 
+const MASKED_TEMPLATE = /\${4,}/g;
 const IN_CLUSTER = /\.svc(?:\.cluster\.local)?(?::\d+)?$/;
 
 /** Where each of OLM's kinds names the package that it installs. */
@@ -91,16 +99,22 @@ export class Gaps {
     const subject = `unmirrored ${this.isStrict ? repositoryOf(image) : image.registry}`;
     if (this.reports.has(subject)) return;
     const location = locate();
-    if (isInSample(location)) return;
+    if (isForShow(location)) return;
     const fix = `Add ${show(image.registry)} to mirrors, or list ${show(image.name)} in ignore.`;
-    this.report(subject, location, `no mirror covers ${formatReference(image)}, so it is pulled from its source. ${fix}`);
+    this.report(
+      subject,
+      location,
+      `no mirror covers ${formatReference(image)}, so it is pulled from its source. ${fix}`,
+    );
   }
 
   /** A repository that is mirrored, and that cannot be copied since the operator chooses the tag. */
   public unknownTag(image: ImageReference, mirror: string, place: Occurrence, locate: () => Location): void {
     const location = locate();
     const isAccepted = this.ignored.has(repositoryOf(parseReference(mirror) ?? image));
-    if (isAccepted || this.context.isCollecting || isInSample(location) || this.isUnusedDefault()) return;
+    if (isAccepted || this.context.isCollecting || isForShow(location) || this.isIdleCrd() || this.isVendorsCrd()) {
+      return;
+    }
     const [shown] = pulledNamesOf({ ...place, image: image.name, reference: image });
     const fix = place.nodeSuffix?.on
       ? 'Set nodeOperatingSystems to the systems of the nodes, such as ["ubuntu24.04"]. Or copy'
@@ -116,12 +130,21 @@ export class Gaps {
   public leftover(text: string, hasHost: boolean, locate: () => Location): void {
     const reference = parseReference(text) ?? parseReference(/^[^/]*(?:\/[\w./-]*\w)?/.exec(text)![0]);
     if (reference && this.isIgnored(reference)) return;
-    if (this.targets.some((target) => isUnder(text, target) || (reference && isUnder(repositoryOf(reference), target)))) return;
+    if (
+      this.targets.some((target) => isUnder(text, target) || (reference && isUnder(repositoryOf(reference), target)))
+    ) {
+      return;
+    }
+    if (this.isVendorsCrd()) return;
     const location = locate();
-    if (!hasHost && (isInSample(location) || !(this.isStrict || this.sourceHosts.includes(DOCKER_HUB)))) return;
+    if (!hasHost && (isForShow(location) || !(this.isStrict || this.sourceHosts.includes(DOCKER_HUB)))) return;
     const cause = hasHost ? 'starts with a host that mirrors names' : 'may be an image';
     const fix = `If it is an image, name its place in sites, or write the mirror's name there. If not, ${this.ignoring(location.path)}.`;
-    this.report(`leftover ${text}`, location, `${show(text)} ${cause}, and no rule reaches it. ${fix}`);
+    this.report(
+      `leftover ${text}`,
+      location,
+      `${show(text.replace(MASKED_TEMPLATE, '{{…}}'))} ${cause}, and no rule reaches it. ${fix}`,
+    );
   }
 
   /** An image that an operator starts by a default which no field can be given for. */
@@ -161,14 +184,23 @@ export class Gaps {
     return !this.sourceHosts.includes(registry) && this.targets.some((target) => hostOf(target) === registry);
   }
 
-  /** Whether the document is a CRD whose defaults start nothing unseen: it has no resource, or a vendor reads each. */
-  private isUnusedDefault(): boolean {
-    const { object } = this.document;
-    if (object.kind !== 'CustomResourceDefinition') return false;
-    const groupKind = groupKindOf({ apiVersion: `${object.spec?.group}/`, kind: object.spec?.names?.kind });
-    const isRead = (resource: Sourced): boolean => this.context.vendors.some(({ images }) => images?.placesIn?.(resource.object));
-    return (this.cluster?.ofKind(groupKind) ?? []).every(isRead);
+  /** Whether the document is a CRD of which the objects have no resource, so that its defaults start nothing. */
+  private isIdleCrd(): boolean {
+    const resource = resourceOf(this.document.object);
+    return resource !== undefined && !this.cluster?.ofKind(groupKindOf(resource)).length;
   }
+
+  /** Whether the document is the CRD of a kind that a vendor reads, defaults and all. */
+  private isVendorsCrd(): boolean {
+    const resource = resourceOf(this.document.object);
+    return resource !== undefined && this.context.vendors.some(({ images }) => images?.placesIn?.(resource));
+  }
+}
+
+/** An empty resource of the kind that a CRD defines. */
+function resourceOf({ kind, spec }: Json): KubeObject | undefined {
+  if (kind !== 'CustomResourceDefinition' || typeof spec?.group !== 'string') return undefined;
+  return { apiVersion: `${spec.group}/v1`, kind: spec.names?.kind, metadata: {} };
 }
 
 function hostOf(prefix: string): string {

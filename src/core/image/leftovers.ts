@@ -13,7 +13,9 @@ export class HostFinder {
   private readonly asWord: RegExp;
 
   constructor(hosts: readonly string[]) {
-    const spellings = hosts.flatMap((host) => (host === DOCKER_HUB ? [host, `index.${host}`, `registry-1.${host}`] : host));
+    const spellings = hosts.flatMap((host) =>
+      host === DOCKER_HUB ? [host, `index.${host}`, `registry-1.${host}`] : host,
+    );
     const host = `(?:${spellings.map((each) => each.replace(/[.[\]]/g, '\\$&')).join('|')})`;
     this.anywhere = new RegExp(host, 'i');
     // In text of an unknown format, a value is what stands alone between a separator and the end. Prose runs on.

@@ -57,13 +57,17 @@ export const NEVER_SEARCHED = [
   'kubectl.kubernetes.io/last-applied-configuration',
 ];
 
-/** Whether a place is among a CSV's sample resources, which nothing applies. */
-export function isInSample({ path }: Location): boolean {
-  return path.at(-1) === 'alm-examples';
+/** Whether a place is in what a CSV shows to people: its sample resources, or the image that it is listed with. */
+export function isForShow({ path }: Location): boolean {
+  return path.at(-1) === 'alm-examples' || (path.at(-1) === 'containerImage' && path.at(-2) === 'annotations');
 }
 
 /** The tags that nodes with these operating systems pull. None where they cannot be known. */
-export function nodeTagsOf({ tag = '' }: ImageReference, { nodeSuffix }: SiteForm, systems: readonly string[]): string[] {
+export function nodeTagsOf(
+  { tag = '' }: ImageReference,
+  { nodeSuffix }: SiteForm,
+  systems: readonly string[],
+): string[] {
   return [...new Set(systems.flatMap((system) => nodeSuffix?.on?.(system) ?? []))].map((suffix) => tag + suffix);
 }
 

@@ -47,7 +47,18 @@ export interface Policy {
 /** The way out for a user whose own images lie under a mirror's target. */
 export const NARROWER_TARGET = 'give the mirror a path of its own, apart from your images';
 
-const PROPS = ['containers', 'overrides', 'digests', 'lockFile', 'mirrors', 'sites', 'ignore', 'allowUnusedRules', 'strict', 'nodeOperatingSystems'];
+const PROPS = [
+  'containers',
+  'overrides',
+  'digests',
+  'lockFile',
+  'mirrors',
+  'sites',
+  'ignore',
+  'allowUnusedRules',
+  'strict',
+  'nodeOperatingSystems',
+];
 const SPLIT_FIELDS = ['registry', 'repository', 'name', 'tag', 'digest'];
 /** By the grammar this is a repository of Docker Hub. */
 const VERSION = /^v?\d+(?:\.\d+)+(?:-[\w.-]+)?$/;

@@ -40,7 +40,10 @@ export class RewriteRun implements RewriteContext {
   }
 
   /** Rewrites the documents of one cluster, bundle or catalog, in place. */
-  public rewrite<T extends Sourced<Json>>(documents: readonly T[], rewriterFor: (document: T) => Rewriter | undefined): void {
+  public rewrite<T extends Sourced<Json>>(
+    documents: readonly T[],
+    rewriterFor: (document: T) => Rewriter | undefined,
+  ): void {
     const { vendors } = this;
     // A catalog's entries are not Kubernetes objects.
     const objects = new ObjectSet(documents.filter(({ object }) => typeof object?.apiVersion === 'string'));

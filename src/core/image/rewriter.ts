@@ -120,7 +120,7 @@ export class Rewriter {
       if (!isPulled || isKnown || this.gaps.isIgnored(reference) || this.isStandIn(reference)) continue;
       const source = normalizeReference(withDefaultTag(reference));
       this.gaps.implicit(madeFrom, reference);
-      if (this.context.isCollecting) this.record({ source, mirror: this.mirrorOf(repositoryOf(reference)), isImplicit: true });
+      this.record({ source, mirror: this.mirrorOf(repositoryOf(reference)), isImplicit: true });
     }
   }
 
@@ -165,7 +165,12 @@ export class Rewriter {
   }
 
   /** Pins an image, and records it for `lock` and `copy-list`. */
-  private lock(image: ImageReference, mirror: string | undefined, place: Occurrence, locate: () => Location): ImageReference {
+  private lock(
+    image: ImageReference,
+    mirror: string | undefined,
+    place: Occurrence,
+    locate: () => Location,
+  ): ImageReference {
     const [pinned, lockKey] = this.pin(image, place, locate);
     if (this.context.isCollecting) {
       const source = normalizeReference(place.isPulled ? withDefaultTag(pinned) : pinned);
@@ -175,7 +180,12 @@ export class Rewriter {
   }
 
   /** A digest would serve one operating system alone, so the manifest keeps its tag and only the copies are pinned. */
-  private lockNodeTags(image: ImageReference, mirror: string | undefined, place: Occurrence, locate: () => Location): void {
+  private lockNodeTags(
+    image: ImageReference,
+    mirror: string | undefined,
+    place: Occurrence,
+    locate: () => Location,
+  ): void {
     if (image.tag) this.passOver({ ...place, reference: image });
     if (place.isDormant) return;
     const tags = nodeTagsOf(image, place, this.systems);

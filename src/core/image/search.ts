@@ -15,7 +15,19 @@ import {
   listedImages,
 } from './evidence';
 import type { HostFinder } from './leftovers';
-import { ANYWHERE, EXEMPT, KNOWN, Location, NAMED, NEVER_SEARCHED, NOWHERE, Occurrence, Place, PLACES, PULLED } from './places';
+import {
+  ANYWHERE,
+  EXEMPT,
+  KNOWN,
+  Location,
+  NAMED,
+  NEVER_SEARCHED,
+  NOWHERE,
+  Occurrence,
+  Place,
+  PLACES,
+  PULLED,
+} from './places';
 import { asPrefix, ImageReference, parseReference } from './reference';
 import { Claim, claimPlaces, Claims, claimSites, Site } from './sites';
 import { joinFields, SplitFields, spreadOverFields, usualFields } from './split';
@@ -25,12 +37,12 @@ import { ImageVendor } from './vendor';
 export interface SearchOptions {
   readonly vendors?: readonly ImageVendor[];
   readonly sites?: readonly Site[];
+  /** The hosts that no string should start with, unless it is found as an image. */
+  readonly hosts?: HostFinder;
   /** Whether an override names a reference, which is then an image wherever the name says "image". */
   isOverridden?(reference: ImageReference): boolean;
   /** Hears of each site that leads to a value. */
   onSite?(site: Site): void;
-  /** The hosts that no string should start with, unless it is found as an image. */
-  readonly hosts?: HostFinder;
   /** Hears of what is not found as an image and may be one: it starts with such a host, or else its place says so. */
   onLeftover?(text: string, hasHost: boolean, locate: () => Location): void;
 }
@@ -155,7 +167,10 @@ export class Search {
       if (hasHost || this.options.isOverridden?.(parseReference(joined)!)) {
         this.split(map, fields, { evidence: Evidence.KNOWN, isNewlyFound: true, takesNoPin });
       } else {
-        this.options.onLeftover?.(joined, false, () => this.locate(map, fields.name ?? fields.repository!));
+        const key = fields.repository ?? fields.name!;
+        this.path.push(key);
+        this.options.onLeftover?.(joined, false, () => this.locate(map, key));
+        this.path.pop();
       }
       return parts;
     });
@@ -242,6 +257,10 @@ export class Search {
 
   private split(map: JsonObject, fields: SplitFields, place: Place): void {
     const key = fields.repository ?? fields.name ?? '';
+    const sites = Object.values(fields).flatMap((field) => this.claims.get(map)?.get(field)?.site ?? []);
+    for (const site of sites) this.options.onSite?.(site);
+    if (sites.some(({ isIgnored }) => isIgnored)) return;
+    this.path.push(key);
     const joined = joinFields(map, fields);
     const last = map[fields.name ?? key];
     if (place.isNewlyFound && typeof last === 'string' && !joined.startsWith(last)) {
@@ -252,6 +271,7 @@ export class Search {
     for (const [field, text] of replacement ? spreadOverFields(map, fields, replacement) : []) {
       this.write(map, field, [{ start: 0, end: String(map[field] ?? '').length, text }]);
     }
+    this.path.pop();
   }
 
   private text(holder: Json, key: Key, name: string, place: Place): void {
@@ -366,7 +386,8 @@ export class Search {
       isDormant: place.isDormant,
       isExemptFromLock: place.isExemptFromLock,
       isNewlyFound: place.isNewlyFound || this.levels.some(({ text }) => text.hasLooseLines) || undefined,
-      isMistaken: place.isMistaken || (this.markers.includes(image) && !this.options.isOverridden?.(reference)) || undefined,
+      isMistaken:
+        place.isMistaken || (this.markers.includes(image) && !this.options.isOverridden?.(reference)) || undefined,
     };
     const replacement = this.visitor(occurrence, () => this.locate(holder, key));
     return replacement && replacement !== image ? replacement : undefined;

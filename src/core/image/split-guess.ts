@@ -66,18 +66,23 @@ export class SplitGuesser {
 function guess(map: JsonObject, stem: string, keys: Map<string, string>, setting: Setting): GuessedSplit | undefined {
   const filled = (...roles: string[]): string | undefined =>
     roles.map((role) => keys.get(role)).find((key) => key !== undefined && map[key] !== '');
-  const isImageMap = setting.saysImage && (stem === '' || stem === 'new');
+  // The fields of `images: { … }` are whole images, and a `repository` among them is at most their common start.
+  const isImageMap =
+    setting.saysImage && (setting.isEntry || !/images$/i.test(setting.name)) && (stem === '' || stem === 'new');
   const saysImage =
     isImageMap ||
     [...keys.keys()].some((role) => role.startsWith('image')) ||
     (stem === '' && Object.keys(map).some((key) => PULL_SETTING.test(key)));
-  if (!saysImage && [setting.name, stem, ...Object.keys(map)].some((word) => OTHER_ARTIFACT.test(word))) return undefined;
+  if (!saysImage && [setting.name, stem, ...Object.keys(map)].some((word) => OTHER_ARTIFACT.test(word))) {
+    return undefined;
+  }
 
   let registry = filled('imageregistry', 'registry', 'imagehub', 'hub');
   let repository = filled('imagerepository', 'repository', 'imagerepo', 'repo');
+  const ownName: string = keys.has('name') ? map[keys.get('name')!] : '';
   // Beside a repository, `name` more often names the entry than the image.
   const isNamePart = repository
-    ? isImageMap && !setting.isEntry && !`/${map[repository]}`.endsWith(`/${map[keys.get('name')!]}`)
+    ? isImageMap && !setting.isEntry && !ownName.includes(':') && !`/${map[repository]}`.endsWith(`/${ownName}`)
     : isImageMap || registry !== undefined;
   const name = filled('image', 'imagename', ...(isNamePart ? ['name'] : []));
   if (name && startsWithHost(map[name]) && map[name].includes('/')) registry = repository = undefined;
@@ -96,7 +101,9 @@ function guess(map: JsonObject, stem: string, keys: Map<string, string>, setting
   const hasVersion = reference.tag !== undefined || reference.digest !== undefined;
   const isVersionField = tag !== undefined && tag === keys.get('version');
   // One field that says it all, or all that is known, is the plain search's to judge.
-  if (names.length === 1 && (isWhole || (!hasVersion && !(isImageMap && last === keys.get('repository'))))) return undefined;
+  if (names.length === 1 && (isWhole || (!hasVersion && !(isImageMap && last === keys.get('repository'))))) {
+    return undefined;
+  }
   if (!saysImage && (!hasVersion || (isVersionField && !(registry && repository)))) return undefined;
   const hasHost = hasRegistryHost(reference);
   if (!hasHost && (!saysImage || !hasVersion || isWhole)) return undefined;

@@ -66,14 +66,14 @@ export interface HiddenImages {
 /** What a vendor knows about its images that no generic search can. */
 export interface VendorImages {
   readonly sites?: readonly VendorSite[];
+  /** Words that stand where a container's image belongs, for a webhook to replace. */
+  readonly markers?: readonly string[];
   /** Called for every object, also one held as text. `cluster` is given only for an object that will be applied. */
   placesIn?(object: KubeObject, cluster?: ObjectSet): readonly VendorPlace[] | undefined;
   defaultsIn?(objects: ObjectSet): DefaultImage[];
   hiddenIn?(objects: ObjectSet): HiddenImages[];
   /** Whether an environment variable of this name holds an image, and in which form. */
   variable?(name: string): SiteForm | undefined;
-  /** Words that stand where a container's image belongs, for a webhook to replace. */
-  readonly markers?: readonly string[];
   /** A name that exists only to pass a webhook: it is never changed, locked or copied. */
   isStandIn?(image: string): boolean;
   /** The names in these objects that only pass a webhook, while a variable holds the image that runs. */

@@ -25,11 +25,17 @@ export function featureDiscoveriesIn({ objects }: Cluster): FeatureDiscovery[] {
     const names = recordsIn(spec.volumes).flatMap(({ configMap }) => configMap?.name ?? []);
     const maps = names.map((name) => objects.find('ConfigMap', owner.object.metadata.namespace, name));
     if (maps.includes(undefined)) return { at: owner };
-    return { at: owner, pciFields: pciFieldsIn(maps.map((map) => map!.object.data?.['nfd-worker.conf']).find(Boolean)) };
+    return {
+      at: owner,
+      pciFields: pciFieldsIn(maps.map((map) => map!.object.data?.['nfd-worker.conf']).find(Boolean)),
+    };
   });
   const operated = ['nfd.kubernetes.io', 'nfd.openshift.io']
     .flatMap((group) => objects.ofKind(`NodeFeatureDiscovery.${group}`))
-    .map((at) => ({ at, pciFields: at.object.spec?.workerConfig ? pciFieldsIn(at.object.spec.workerConfig.configData) : undefined }));
+    .map((at) => ({
+      at,
+      pciFields: at.object.spec?.workerConfig ? pciFieldsIn(at.object.spec.workerConfig.configData) : undefined,
+    }));
   return [...workers, ...operated];
 }
 
@@ -71,7 +77,13 @@ export interface ReleaseNote {
   readonly note: string;
 }
 
-export function notesBetween(product: string, notes: readonly ReleaseNote[], subject: string, from: string, to: string): Effect[] {
+export function notesBetween(
+  product: string,
+  notes: readonly ReleaseNote[],
+  subject: string,
+  from: string,
+  to: string,
+): Effect[] {
   return notes
     .filter(({ since }) => compareVersions(from, since) < 0 !== compareVersions(to, since) < 0)
     .map(({ since, note }) => ({

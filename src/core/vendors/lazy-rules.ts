@@ -22,6 +22,11 @@ export function lazyRules<Id extends string>(
 export function runsOnNodes({ objects }: Cluster, pattern: RegExp): boolean {
   return objects.ofKind('DaemonSet.apps').some(({ object }) => {
     const containers = object.spec?.template?.spec?.containers;
-    return Array.isArray(containers) && containers.some((each) => [each?.name, each?.image].some((text) => typeof text === "string" && pattern.test(text)));
+    return (
+      Array.isArray(containers) &&
+      containers.some((each) =>
+        [each?.name, each?.image].some((text) => typeof text === 'string' && pattern.test(text)),
+      )
+    );
   });
 }

@@ -49,13 +49,13 @@ test('a flag holds an image after "=", in the next argument, or inside a script'
   expect(imagesIn(inContainer({ args, command }))).toEqual(['a:1', 'b:1', FULL, 'c:1']);
 });
 
-test('a list or map whose name says "images" passes that on, and one part of a split image does not count', () => {
+test('a list or map whose name says "images" passes that on, and a split image is joined', () => {
   const spec = {
     extraImages: ['a:1'],
     images: { indexer: 'quay.example/b', repository: 'quay.example/corp' },
     image: { name: 'c:1', repository: 'quay.example/corp/app', tag: '1' },
   };
-  expect(imagesIn(widget(spec))).toEqual(['a:1', 'quay.example/b', 'c:1']);
+  expect(imagesIn(widget(spec))).toEqual(['a:1', 'quay.example/b', 'quay.example/corp/app:1', 'c:1']);
 });
 
 test('names of entries, labels and descriptions are never images', () => {

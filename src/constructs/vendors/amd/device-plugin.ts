@@ -119,11 +119,16 @@ export class AmdGpuDevicePlugin extends Construct {
     this.name = PLUGIN_NAME;
     this.namespace = namespace;
     if (given.version !== release.version && !given.imageTag) {
-      warn(this, `${where}: chart ${given.version} runs the images of ${release.version}, tagged ${release.tag}, since its own are not known. Set imageTag.`);
+      warn(
+        this,
+        `${where}: chart ${given.version} runs the images of ${release.version}, tagged ${release.tag}, since its own are not known. Set imageTag.`,
+      );
     }
     if (given.createNamespace) this.parts.push(addSharedObject(this, privilegedNamespace(namespace)));
     const settings = { imageTag: release.tag, ...given, release, namespace, pulseSeconds: given.pulse };
-    const objects = pluginObjects({ ...settings, pool: given.nodes?._usedBy(this) }).map((object) => addObject(this, object));
+    const objects = pluginObjects({ ...settings, pool: given.nodes?._usedBy(this) }).map((object) =>
+      addObject(this, object),
+    );
     this.parts.push(...objects.map((apiObject) => ({ apiObject })));
     this.node.defaultChild = objects[0];
   }
@@ -135,7 +140,11 @@ export class AmdGpuDevicePlugin extends Construct {
 }
 
 function releaseOf(where: string, props: AmdGpuDevicePluginProps): ChartRelease {
-  const known = knownVersionFor(where, props, CHART_RELEASES.map(({ version }) => version));
+  const known = knownVersionFor(
+    where,
+    props,
+    CHART_RELEASES.map(({ version }) => version),
+  );
   const release = CHART_RELEASES.find(({ version }) => version === known)!;
   if (!props.resourceNamingStrategy || release.namesResources || props.imageTag) return release;
   const since = CHART_RELEASES.find(({ namesResources }) => namesResources)!.version;

@@ -4,7 +4,12 @@ import { parseReference } from '../../../core/image/reference';
 import { privilegedNamespace } from '../../../core/kube/pods';
 import { knownVersionFor } from '../../../core/operator/based-on';
 import { propError } from '../../../core/util/errors';
-import { DISCOVERY_STRATEGIES, ID_STRATEGIES, LIST_STRATEGIES, MIG_STRATEGIES } from '../../../core/vendors/nvidia/config-file';
+import {
+  DISCOVERY_STRATEGIES,
+  ID_STRATEGIES,
+  LIST_STRATEGIES,
+  MIG_STRATEGIES,
+} from '../../../core/vendors/nvidia/config-file';
 import { fullNameOf, pluginObjects, PluginSettings } from '../../../core/vendors/nvidia/plugin-objects';
 import { Release, RELEASES } from '../../../core/vendors/nvidia/releases';
 import { addObject } from '../../app/manifest-object';
@@ -87,10 +92,17 @@ function settingsOf(where: string, props: NvidiaDevicePluginProps, namespace: st
   const { version, releaseName = 'nvdp', image = REPOSITORY } = props;
   const release = releaseOf(where, props);
   const files = ownFilesOf(where, props);
-  const mayUseMps = Boolean(props.configMapName || props.mps || Object.values(props.configs ?? {}).some(({ mps }) => mps));
+  const mayUseMps = Boolean(
+    props.configMapName || props.mps || Object.values(props.configs ?? {}).some(({ mps }) => mps),
+  );
   const name = fullNameOf(releaseName);
   if ((props.gfd || mayUseMps) && name.length > LONGEST_FULL_NAME) {
-    throw propError(where, 'releaseName', releaseName, 'The DaemonSets would all get the same name. Use a shorter one.');
+    throw propError(
+      where,
+      'releaseName',
+      releaseName,
+      'The DaemonSets would all get the same name. Use a shorter one.',
+    );
   }
   const { tag, digest } = parseReference(image)!;
   return {
@@ -108,23 +120,50 @@ function settingsOf(where: string, props: NvidiaDevicePluginProps, namespace: st
 }
 
 function releaseOf(where: string, props: NvidiaDevicePluginProps): Release {
-  const known = knownVersionFor(where, props, RELEASES.map(({ version }) => version));
+  const known = knownVersionFor(
+    where,
+    props,
+    RELEASES.map(({ version }) => version),
+  );
   const release = RELEASES.find(({ version }) => version === known)!;
   if (props.gdrcopyEnabled === undefined || release.gdrcopy) return release;
   const since = RELEASES.find(({ gdrcopy }) => gdrcopy)!.version;
-  throw propError(where, 'gdrcopyEnabled', props.gdrcopyEnabled, `${known} has no such setting. Remove it, or use ${since} or later.`);
+  throw propError(
+    where,
+    'gdrcopyEnabled',
+    props.gdrcopyEnabled,
+    `${known} has no such setting. Remove it, or use ${since} or later.`,
+  );
 }
 
 /** Undefined when the construct writes no ConfigMap. */
 function ownFilesOf(where: string, props: NvidiaDevicePluginProps): Record<string, string> | undefined {
   const { timeSlicing, mps, migStrategy, defaultConfig } = props;
-  const [source, other] = (['configMapName', 'configs', mps ? 'mps' : 'timeSlicing'] as const).filter((prop) => props[prop]);
-  if (other) throw propError(where, other, props[other], `${source} is given too. Put every config in ${source === 'configs' ? 'configs' : 'that ConfigMap, or remove configMapName'}.`);
-  if (!source && defaultConfig) throw propError(where, 'defaultConfig', defaultConfig, 'Give configs or configMapName too, or remove it.');
+  const [source, other] = (['configMapName', 'configs', mps ? 'mps' : 'timeSlicing'] as const).filter(
+    (prop) => props[prop],
+  );
+  if (other) {
+    throw propError(
+      where,
+      other,
+      props[other],
+      `${source} is given too. Put every config in ${source === 'configs' ? 'configs' : 'that ConfigMap, or remove configMapName'}.`,
+    );
+  }
+  if (!source && defaultConfig) {
+    throw propError(where, 'defaultConfig', defaultConfig, 'Give configs or configMapName too, or remove it.');
+  }
   if (!source || source === 'configMapName') return undefined;
 
-  const files = props.configs ? filesOf(where, props.configs, migStrategy) : { default: fileOf(where, '', { timeSlicing, mps }, migStrategy) };
+  const files = props.configs
+    ? filesOf(where, props.configs, migStrategy)
+    : { default: fileOf(where, '', { timeSlicing, mps }, migStrategy) };
   const names = Object.keys(files);
   if (defaultConfig ? names.includes(defaultConfig) : names.length === 1 || names.includes('default')) return files;
-  throw propError(where, 'defaultConfig', defaultConfig, `A node with no label needs a config. Use one of: ${names.join(', ')}.`);
+  throw propError(
+    where,
+    'defaultConfig',
+    defaultConfig,
+    `A node with no label needs a config. Use one of: ${names.join(', ')}.`,
+  );
 }

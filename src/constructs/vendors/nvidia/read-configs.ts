@@ -38,7 +38,12 @@ export const configs: read.PropReader = (where, prop, value) => {
 export function fileOf(where: string, prefix: string, config: NvidiaConfig, pluginMigStrategy?: string): string {
   const { timeSlicing, mps, migStrategy } = config;
   if (timeSlicing && mps) {
-    throw propError(where, `${prefix}timeSlicing`, timeSlicing, `The plugin ignores it beside ${prefix}mps. Keep one of the two.`);
+    throw propError(
+      where,
+      `${prefix}timeSlicing`,
+      timeSlicing,
+      `The plugin ignores it beside ${prefix}mps. Keep one of the two.`,
+    );
   }
   const method = mps ? 'mps' : 'timeSlicing';
   const shared = mps ?? timeSlicing;
@@ -56,12 +61,20 @@ export function fileOf(where: string, prefix: string, config: NvidiaConfig, plug
 
 function replicationOf(where: string, prop: string, { replicas, resources, ...flags }: NvidiaSharing): JsonObject {
   if ((replicas === undefined) === (resources === undefined)) {
-    const fix = resources ? `${prop}.resources is given too. Keep one of the two.` : 'Give replicas, or a list of resources.';
+    const fix = resources
+      ? `${prop}.resources is given too. Keep one of the two.`
+      : 'Give replicas, or a list of resources.';
     throw propError(where, `${prop}.replicas`, replicas, fix);
   }
   return { ...flags, resources: resources ?? [{ name: 'nvidia.com/gpu', replicas }] };
 }
 
-export function filesOf(where: string, given: Record<string, NvidiaConfig>, pluginMigStrategy?: string): Record<string, string> {
-  return Object.fromEntries(Object.entries(given).map(([name, config]) => [name, fileOf(where, `configs.${name}.`, config, pluginMigStrategy)]));
+export function filesOf(
+  where: string,
+  given: Record<string, NvidiaConfig>,
+  pluginMigStrategy?: string,
+): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(given).map(([name, config]) => [name, fileOf(where, `configs.${name}.`, config, pluginMigStrategy)]),
+  );
 }

@@ -25,6 +25,7 @@ export interface DevicePluginWorkload extends Workload {
 
 /** Distributions move the kubelet's root, as k0s and MicroK8s do. */
 const SOCKET_FOLDER = /\/kubelet\/device-plugins\/?$/;
+const COMMON_NAME = /^(?:k8s-)?device-plugin$/;
 
 /** The DaemonSets of any vendor that mount the folder in which the kubelet looks for plugins. */
 export const devicePluginsOf = oncePer((cluster: Cluster): DevicePluginWorkload[] =>
@@ -47,7 +48,9 @@ function pluginNameOf(spec: PodSpec): string {
   const mountsIt = ({ volumeMounts }: Container): boolean =>
     recordsIn(volumeMounts).some(({ name }) => name === volume);
   const image = (containers.find(mountsIt) ?? containers[0])?.image;
-  return imageNameOf(image) ?? '';
+  const name = imageNameOf(image) ?? '';
+  // Several vendors publish under such a name, and only the part before it tells them apart.
+  return COMMON_NAME.test(name) ? [...image!.split('/').slice(-2, -1), name].join('/') : name;
 }
 
 /** One of the ways in which a plugin fits a node. */

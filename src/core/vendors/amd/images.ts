@@ -32,9 +32,16 @@ function slotsOf({ spec: given }: KubeObject, { tag, testerTag }: OperatorReleas
   const spec = isRecord(given) ? given : {};
   const { driver, devicePlugin, metricsExporter } = spec;
   const isOn = (part: string): boolean => spec[part]?.enable === true;
-  const slot = (path: string, runs: boolean, byDefault?: string): Slot => ({ path: ['spec', ...path.split('.')], runs, byDefault });
+  const slot = (path: string, runs: boolean, byDefault?: string): Slot => ({
+    path: ['spec', ...path.split('.')],
+    runs,
+    byDefault,
+  });
   const hasLabeller = isRecord(devicePlugin) && devicePlugin.enableNodeLabeller !== false;
-  const hasPods = hasPlugin(spec) || hasLabeller || ['metricsExporter', 'testRunner', 'configManager', 'draDriver', 'remediationWorkflow'].some(isOn);
+  const hasPods =
+    hasPlugin(spec) ||
+    hasLabeller ||
+    ['metricsExporter', 'testRunner', 'configManager', 'draDriver', 'remediationWorkflow'].some(isOn);
   const upgrades = buildsDriver(spec) && isRecord(driver.upgradePolicy) && driver.upgradePolicy.enable !== false;
   const hasWorkers = isRecord(driver) && driver.enable !== false && (driver.driverType ?? 'container') !== 'container';
   const latest = isOpenShift ? 'rhubi-latest' : 'latest';
@@ -43,15 +50,31 @@ function slotsOf({ spec: given }: KubeObject, { tag, testerTag }: OperatorReleas
     slot('devicePlugin.nodeLabellerImage', hasLabeller, labeller),
     slot('devicePlugin.devicePluginImage', hasPlugin(spec), `rocm/k8s-device-plugin:${latest}`),
     slot('commonConfig.initContainerImage', hasPods, 'busybox:1.36'),
-    slot('commonConfig.utilsContainer.image', upgrades || hasWorkers || isOn('remediationWorkflow'), `docker.io/rocm/gpu-operator-utils:${latest}`),
+    slot(
+      'commonConfig.utilsContainer.image',
+      upgrades || hasWorkers || isOn('remediationWorkflow'),
+      `docker.io/rocm/gpu-operator-utils:${latest}`,
+    ),
     slot('metricsExporter.image', isOn('metricsExporter'), `docker.io/rocm/device-metrics-exporter:${tag}`),
-    slot('metricsExporter.rbacConfig.image', isOn('metricsExporter') && metricsExporter.rbacConfig?.enable === true, 'quay.io/brancz/kube-rbac-proxy:v0.18.1'),
+    slot(
+      'metricsExporter.rbacConfig.image',
+      isOn('metricsExporter') && metricsExporter.rbacConfig?.enable === true,
+      'quay.io/brancz/kube-rbac-proxy:v0.18.1',
+    ),
     slot('testRunner.image', isOn('testRunner'), `docker.io/rocm/test-runner:${tag}`),
     slot('configManager.image', isOn('configManager'), `docker.io/rocm/device-config-manager:${tag}`),
     slot('draDriver.image', isOn('draDriver'), testerTag && 'rocm/k8s-gpu-dra-driver:latest'),
-    slot('remediationWorkflow.testerImage', isOn('remediationWorkflow'), testerTag && `docker.io/rocm/test-runner:${testerTag}`),
+    slot(
+      'remediationWorkflow.testerImage',
+      isOn('remediationWorkflow'),
+      testerTag && `docker.io/rocm/test-runner:${testerTag}`,
+    ),
     slot('remediationWorkflow.configMapImage', isOn('remediationWorkflow')),
-    slot('driver.imageBuild.sourceImageRepo', buildsDriver(spec) && driver.useSourceImage === true, 'docker.io/rocm/amdgpu-driver'),
+    slot(
+      'driver.imageBuild.sourceImageRepo',
+      buildsDriver(spec) && driver.useSourceImage === true,
+      'docker.io/rocm/amdgpu-driver',
+    ),
   ];
 }
 
@@ -59,22 +82,35 @@ function slotsOf({ spec: given }: KubeObject, { tag, testerTag }: OperatorReleas
 export function placesIn(object: KubeObject, cluster?: ObjectSet): VendorPlace[] {
   const places = slotsOf(object, NEWEST, false).map(({ path, runs }): VendorPlace => {
     const isPulled = path.at(-1) !== 'sourceImageRepo';
-    return { path, isPulled, isDormant: cluster && !runs, isNewlyFound: !stringsIn([valueAt(object, path)])[0]?.includes(':') };
+    return {
+      path,
+      isPulled,
+      isDormant: cluster && !runs,
+      isNewlyFound: !stringsIn([valueAt(object, path)])[0]?.includes(':'),
+    };
   });
   // The cluster pushes the drivers that it builds to the first. The second is reached as a default is.
-  const others = [['spec', 'driver', 'image'], ...(cluster ? [BASE_REGISTRY] : [])].map((path) => ({ path, isMistaken: true }));
+  const others = [['spec', 'driver', 'image'], ...(cluster ? [BASE_REGISTRY] : [])].map((path) => ({
+    path,
+    isMistaken: true,
+  }));
   return [...places, ...others].filter(({ path }) => typeof valueAt(object, path) === 'string');
 }
 
 export function defaultsIn(objects: ObjectSet): DefaultImage[] {
   const release = operatorReleaseIn(objects);
-  const isOpenShift = objects.ofKind(SUBSCRIPTION_KIND).some(({ object }) => object.spec?.sourceNamespace === 'openshift-marketplace');
+  const isOpenShift = objects
+    .ofKind(SUBSCRIPTION_KIND)
+    .some(({ object }) => object.spec?.sourceNamespace === 'openshift-marketplace');
   const doubt = release
     ? undefined
     : `no known release of AMD's GPU Operator is among the objects, so its default images are taken to be those of ${NEWEST.version}, the newest known. Add the operator, or name the images in the DeviceConfig.`;
   return objects.ofKind(DEVICE_CONFIG).flatMap((at) => {
-    const defaults = slotsOf(at.object, release ?? NEWEST, isOpenShift).flatMap(({ path, runs, byDefault }): DefaultImage | [] =>
-      runs && byDefault && !valueAt(at.object, path) ? { at, path, image: byDefault, doubt, write: (image) => write(at.object, path, image) } : [],
+    const defaults = slotsOf(at.object, release ?? NEWEST, isOpenShift).flatMap(
+      ({ path, runs, byDefault }): DefaultImage | [] =>
+        runs && byDefault && !valueAt(at.object, path)
+          ? { at, path, image: byDefault, doubt, write: (image) => write(at.object, path, image) }
+          : [],
     );
     return [...defaults, ...(isOpenShift ? [] : baseImageOf(at))];
   });
@@ -87,11 +123,22 @@ function baseImageOf(at: Sourced): DefaultImage[] {
   if (isDormant && !registry) return [];
   const writeRegistry = (image: string): void => {
     if (!image.endsWith('/ubuntu')) {
-      throw new InputError(`a rule turns the driver's base image into ${image}, and the operator adds "/ubuntu:<release>" itself. Give a repository that ends in /ubuntu.`);
+      throw new InputError(
+        `a rule turns the driver's base image into ${image}, and the operator adds "/ubuntu:<release>" itself. Give a repository that ends in /ubuntu.`,
+      );
     }
     write(at.object, BASE_REGISTRY, image.slice(0, -'/ubuntu'.length));
   };
-  return [{ at, path: BASE_REGISTRY, image: `${registry || 'docker.io'}/ubuntu`, nodeSuffix: UBUNTU_RELEASE, isDormant, write: writeRegistry }];
+  return [
+    {
+      at,
+      path: BASE_REGISTRY,
+      image: `${registry || 'docker.io'}/ubuntu`,
+      nodeSuffix: UBUNTU_RELEASE,
+      isDormant,
+      write: writeRegistry,
+    },
+  ];
 }
 
 function write(object: JsonObject, path: readonly string[], value: string): void {
@@ -111,10 +158,14 @@ function operatorReleaseIn(objects: ObjectSet): OperatorRelease | undefined {
       const reference = parseReference(image);
       if (!reference || !OPERATOR_IMAGE.test(reference.name) || object.kind === 'Job') return [];
       const isRelease = /^v?\d+\.\d+\.\d+$/.test(reference.tag ?? '');
-      return isRelease ? [reference.tag] : [object.spec?.version, object.metadata.labels?.['app.kubernetes.io/version']];
+      return isRelease
+        ? [reference.tag]
+        : [object.spec?.version, object.metadata.labels?.['app.kubernetes.io/version']];
     }),
   );
-  const ofSubscriptions = objects.ofKind(SUBSCRIPTION_KIND).map(({ object }) => /^amd-gpu-operator\.(.*)/.exec(stringsIn([object.spec?.startingCSV])[0])?.[1]);
+  const ofSubscriptions = objects
+    .ofKind(SUBSCRIPTION_KIND)
+    .map(({ object }) => /^amd-gpu-operator\.(.*)/.exec(stringsIn([object.spec?.startingCSV])[0])?.[1]);
   const versions = stringsIn([...ofPods, ...ofSubscriptions]).map((version) => version.replace(/^v/, ''));
   return OPERATOR_RELEASES.find(({ version }) => versions.includes(version));
 }

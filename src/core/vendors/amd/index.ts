@@ -15,7 +15,9 @@ export const amd: Vendor = {
   name: 'AMD',
   images: {
     placesIn: (object, cluster) =>
-      object.kind === 'DeviceConfig' && object.apiVersion?.startsWith?.('amd.com/') ? images().placesIn(object, cluster) : undefined,
+      object.kind === 'DeviceConfig' && object.apiVersion?.startsWith?.('amd.com/')
+        ? images().placesIn(object, cluster)
+        : undefined,
     defaultsIn: (objects) => (objects.ofKind(DEVICE_CONFIG).length > 0 ? images().defaultsIn(objects) : []),
   },
   rules: lazyRules(

@@ -44,7 +44,9 @@ function daemonSet(settings: PluginSettings, name: string, label: string, own: J
     metadata: { name, namespace },
     spec: {
       selector: { matchLabels: { name: label } },
-      updateStrategy: release.setsUpdateStrategy ? { type: 'RollingUpdate', rollingUpdate: { maxUnavailable: 1 } } : undefined,
+      updateStrategy: release.setsUpdateStrategy
+        ? { type: 'RollingUpdate', rollingUpdate: { maxUnavailable: 1 } }
+        : undefined,
       template: { metadata: { labels: { name: label } }, spec: pod },
     },
   };
@@ -56,12 +58,21 @@ function pluginPod({ imageTag, pulseSeconds, resourceNamingStrategy }: PluginSet
     ...(resourceNamingStrategy ? [`-resource_naming_strategy=${resourceNamingStrategy}`] : []),
   ];
   // The image has no entry point, so arguments need the command, and replace the image's own.
-  const program = flags.length > 0 && { workingDir: '/root', command: ['./k8s-device-plugin'], args: ['-logtostderr=true', '-stderrthreshold=INFO', ...flags] };
+  const program = flags.length > 0 && {
+    workingDir: '/root',
+    command: ['./k8s-device-plugin'],
+    args: ['-logtostderr=true', '-stderrthreshold=INFO', ...flags],
+  };
   const paths = [
     { name: 'dp', path: '/var/lib/kubelet/device-plugins' },
     { name: 'sys', path: '/sys' },
     // Health checks open the devices, as in upstream's manifest for them.
-    ...(pulseSeconds ? [{ name: 'kfd', path: '/dev/kfd' }, { name: 'dri', path: '/dev/dri' }] : []),
+    ...(pulseSeconds
+      ? [
+          { name: 'kfd', path: '/dev/kfd' },
+          { name: 'dri', path: '/dev/dri' },
+        ]
+      : []),
     { name: 'health', path: '/var/lib/amd-metrics-exporter/', type: 'DirectoryOrCreate' },
   ];
   const securityContext = pulseSeconds
@@ -69,7 +80,9 @@ function pluginPod({ imageTag, pulseSeconds, resourceNamingStrategy }: PluginSet
     : { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } };
   const volumeMounts = paths.map(({ name, path }) => ({ name, mountPath: path }));
   return {
-    containers: [{ name: 'amd-gpu-dp-cntr', image: `${REPOSITORY}:${imageTag}`, ...program, securityContext, volumeMounts }],
+    containers: [
+      { name: 'amd-gpu-dp-cntr', image: `${REPOSITORY}:${imageTag}`, ...program, securityContext, volumeMounts },
+    ],
     volumes: paths.map(({ name, ...hostPath }) => ({ name, hostPath })),
   };
 }
@@ -83,7 +96,11 @@ function labellerPod({ imageTag }: PluginSettings): JsonObject {
     command: ['./k8s-node-labeller'],
     args: ['-vram', '-cu-count', '-simd-count', '-device-id', '-family'],
     env: [fieldVariable('DS_NODE_NAME', 'spec.nodeName')],
-    securityContext: { privileged: true, readOnlyRootFilesystem: false, capabilities: { add: ['CAP_SYS_ADMIN'], drop: ['ALL'] } },
+    securityContext: {
+      privileged: true,
+      readOnlyRootFilesystem: false,
+      capabilities: { add: ['CAP_SYS_ADMIN'], drop: ['ALL'] },
+    },
     volumeMounts: [
       { name: 'sys', mountPath: '/sys', readOnly: true },
       { name: 'dev', mountPath: '/dev' },
@@ -97,7 +114,12 @@ function labellerRights({ namespace }: PluginSettings): KubeObject[] {
   const apiGroup = 'rbac.authorization.k8s.io';
   const role = 'cr-amd-gpu-node-labeller';
   return [
-    { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: LABELLER_ACCOUNT, namespace }, automountServiceAccountToken: true },
+    {
+      apiVersion: 'v1',
+      kind: 'ServiceAccount',
+      metadata: { name: LABELLER_ACCOUNT, namespace },
+      automountServiceAccountToken: true,
+    },
     {
       apiVersion: `${apiGroup}/v1`,
       kind: 'ClusterRole',

@@ -11,7 +11,9 @@ export function pluginsIn(objects: ObjectSet): SourcedPod[] {
   return objects.pods.filter(
     ({ owner, template }) =>
       owner.object.kind === 'DaemonSet' &&
-      recordsIn(template.spec.containers).some(({ name }) => typeof name === 'string' && /^amd-?gpu-dp-cntr/.test(name)),
+      recordsIn(template.spec.containers).some(
+        ({ name }) => typeof name === 'string' && /^amd-?gpu-dp-cntr/.test(name),
+      ),
   );
 }
 

@@ -85,7 +85,9 @@ export function usesMps(config: Json): boolean {
 
 /** Go matches the fields of a struct in any case. */
 function fieldOf(map: Json, key: string): Json {
-  return isRecord(map) ? map[Object.keys(map).find((each) => each.toLowerCase() === key.toLowerCase()) ?? key] : undefined;
+  return isRecord(map)
+    ? map[Object.keys(map).find((each) => each.toLowerCase() === key.toLowerCase()) ?? key]
+    : undefined;
 }
 
 class ConfigCheck {
@@ -104,12 +106,19 @@ class ConfigCheck {
     this.flags(['flags', 'plugin'], plugin, PLUGIN_FLAGS);
     this.flags(['flags', 'gfd'], this.map(['flags', 'gfd'], general.gfd, 'flags.gfd'), GFD_FLAGS);
     if (plugin.sharedDevicesAllocationPolicy != null) {
-      this.needs(ALLOCATION_POLICY_SINCE, ['flags', 'plugin', 'sharedDevicesAllocationPolicy'], plugin.sharedDevicesAllocationPolicy);
+      this.needs(
+        ALLOCATION_POLICY_SINCE,
+        ['flags', 'plugin', 'sharedDevicesAllocationPolicy'],
+        plugin.sharedDevicesAllocationPolicy,
+      );
     }
 
     const { channelIDs, required } = this.map(['imex'], imex, 'imex');
     this.flag(['imex', 'required'], required);
-    if (channelIDs != null && !(Array.isArray(channelIDs) && channelIDs.length <= 1 && channelIDs.every((id) => id === 0))) {
+    if (
+      channelIDs != null &&
+      !(Array.isArray(channelIDs) && channelIDs.length <= 1 && channelIDs.every((id) => id === 0))
+    ) {
       this.refuse(['imex', 'channelIDs'], channelIDs, 'Use [0] or [].');
     }
     this.sharing(sharing, this.reader.env?.MIG_STRATEGY ?? general.migStrategy);
@@ -122,9 +131,15 @@ class ConfigCheck {
     if (mps == null) return;
     this.replication('mps', mps, migStrategy);
     if (migStrategy === 'mixed') {
-      this.refuse(['sharing', 'mps'], mps, 'MPS does not work with migStrategy mixed. Use timeSlicing, or another migStrategy.');
+      this.refuse(
+        ['sharing', 'mps'],
+        mps,
+        'MPS does not work with migStrategy mixed. Use timeSlicing, or another migStrategy.',
+      );
     }
-    if (timeSlicing != null) this.ignore(['sharing', 'timeSlicing'], timeSlicing, 'mps takes its place. Keep one of the two.');
+    if (timeSlicing != null) {
+      this.ignore(['sharing', 'timeSlicing'], timeSlicing, 'mps takes its place. Keep one of the two.');
+    }
     if (mps.failRequestsGreaterThanOne === false) {
       this.needs(MPS_SEVERAL_REQUESTS_SINCE, ['sharing', 'mps', 'failRequestsGreaterThanOne'], false);
     }
@@ -141,11 +156,20 @@ class ConfigCheck {
     const names = new Set<string>();
     map.resources.forEach((entry: Json, index: number) => {
       const at = (key: string): JsonPath => [...path, 'resources', index, key];
-      const { name, replicas, rename, devices } = this.map([...path, 'resources', index], entry, 'an entry of resources', true);
+      const { name, replicas, rename, devices } = this.map(
+        [...path, 'resources', index],
+        entry,
+        'an entry of resources',
+        true,
+      );
       if (!Number.isInteger(replicas) || replicas < 2) {
         this.refuse(at('replicas'), replicas, 'Use a whole number of 2 or more, with no quotes.');
       } else if (method === 'mps' && replicas > MOST_MPS_REPLICAS) {
-        this.refuse(at('replicas'), replicas, `MPS serves at most ${MOST_MPS_REPLICAS} clients on a GPU. Use fewer, or timeSlicing.`);
+        this.refuse(
+          at('replicas'),
+          replicas,
+          `MPS serves at most ${MOST_MPS_REPLICAS} clients on a GPU. Use fewer, or timeSlicing.`,
+        );
       }
       if (rename != null && this.resourceName(at('rename'), rename)) {
         this.ignore(at('rename'), rename, 'Remove it. renameByDefault adds ".shared" to the name.');
@@ -155,16 +179,22 @@ class ConfigCheck {
       const resource = this.resourceName(at('name'), name);
       if (!resource) return;
       const isMig = resource.startsWith('mig-');
-      if (isMig && method === 'mps') this.refuse(at('name'), name, 'MPS does not work on a MIG device. Use timeSlicing.');
-      else if (isMig && migStrategy !== 'mixed') this.ignore(at('name'), name, 'No device has this name unless migStrategy is mixed. Set that.');
-      else if (!isMig && resource !== 'gpu') this.ignore(at('name'), name, `No device has this name. Use ${DOMAIN}gpu or ${DOMAIN}mig-<profile>.`);
-      else if (names.has(resource)) this.ignore(at('name'), name, 'It is listed twice, and the larger count holds. Keep one entry.');
+      if (isMig && method === 'mps') {
+        this.refuse(at('name'), name, 'MPS does not work on a MIG device. Use timeSlicing.');
+      } else if (isMig && migStrategy !== 'mixed') {
+        this.ignore(at('name'), name, 'No device has this name unless migStrategy is mixed. Set that.');
+      } else if (!isMig && resource !== 'gpu') {
+        this.ignore(at('name'), name, `No device has this name. Use ${DOMAIN}gpu or ${DOMAIN}mig-<profile>.`);
+      } else if (names.has(resource)) {
+        this.ignore(at('name'), name, 'It is listed twice, and the larger count holds. Keep one entry.');
+      }
       names.add(resource);
     });
   }
 
   private devices(path: JsonPath, devices: Json): void {
-    const isList = Array.isArray(devices) && devices.every((device) => typeof device !== 'object' && DEVICE.test(device));
+    const isList =
+      Array.isArray(devices) && devices.every((device) => typeof device !== 'object' && DEVICE.test(device));
     const fix = 'Remove it: all GPUs of a node are shared alike. Give other nodes another config.';
     if (isList || (Number.isInteger(devices) && devices > 0)) this.ignore(path, devices, fix);
     else this.refuse(path, devices, fix);
@@ -194,7 +224,11 @@ class ConfigCheck {
       if (type === 'flag' ? typeof value !== 'boolean' : values.some((each) => typeof each === 'object')) {
         this.refuse(at, value, type === 'flag' ? 'Use true or false, with no quotes.' : 'Give text.');
       } else if (winner !== undefined && winner !== values.join(',')) {
-        this.ignore(at, value, `The plugin's variable ${variable} is ${show(winner)}, and wins on every node. Set only one of the two.`);
+        this.ignore(
+          at,
+          value,
+          `The plugin's variable ${variable} is ${show(winner)}, and wins on every node. Set only one of the two.`,
+        );
       } else if (typeof type !== 'string' && !values.every((each) => type.includes(each))) {
         this.refuse(at, value, `Use ${type === LIST_STRATEGIES ? 'a list of' : 'one of'}: ${type.join(', ')}.`);
       }
@@ -211,7 +245,9 @@ class ConfigCheck {
     const fields: JsonObject = {};
     for (const [key, field] of Object.entries(isRecord(value) ? value : {})) {
       const known = KEYS[place].find((each) => (isExact ? each === key : each.toLowerCase() === key.toLowerCase()));
-      const home = Object.keys(KEYS).findLast((other) => KEYS[other].includes(key));
+      const home = Object.keys(KEYS)
+        .reverse()
+        .find((other) => KEYS[other].includes(key));
       if (known) fields[known] = field;
       else if (home) this.ignore([...path, key], field, `Move it to ${home}.`);
       else this.ignore([...path, key], field, `There is no such key; the nearest is ${nearest(key, KEYS[place])}.`);
@@ -221,7 +257,9 @@ class ConfigCheck {
 
   private needs(since: string, path: JsonPath, value: Json): void {
     const { version } = this.reader;
-    if (version && compareVersions(version, since) < 0) this.ignore(path, value, `It needs ${since}, and this is ${version}. Upgrade, or remove it.`);
+    if (version && compareVersions(version, since) < 0) {
+      this.ignore(path, value, `It needs ${since}, and this is ${version}. Upgrade, or remove it.`);
+    }
   }
 
   private refuse(path: JsonPath, value: Json, fix: string): void {

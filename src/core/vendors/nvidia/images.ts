@@ -19,7 +19,9 @@ export function operandPlaces(object: KubeObject): VendorPlace[] | undefined {
     const form = { nodeSuffix, isDormant: !slot.runs };
     const path = ['spec', ...slot.path];
     // The operator takes a digest in place of the version.
-    if (fields.repository && fields.image) return { ...form, path, fields: SPLIT, digestOnly: true, isNewlyFound: true };
+    if (fields.repository && fields.image) {
+      return { ...form, path, fields: SPLIT, digestOnly: true, isNewlyFound: true };
+    }
     if (typeof fields.image !== 'string' || fields.repository || fields.version) return [];
     // The chart leaves a bare name in a part that is switched off.
     const isMistaken = !slot.runs && !/[/:]/.test(fields.image);
@@ -40,7 +42,9 @@ export function variablePlaces(object: KubeObject, cluster?: ObjectSet): VendorP
 
 /** The operands that run, and whose image neither the resource nor a variable among the objects names. */
 export function unsetOperands(objects: ObjectSet): { at: Sourced; slots: OperandSlot[] }[] {
-  const variables = new Set(operatorsIn(objects).flatMap(({ object }) => imageVariablesOf(object).map(({ name }) => name)));
+  const variables = new Set(
+    operatorsIn(objects).flatMap(({ object }) => imageVariablesOf(object).map(({ name }) => name)),
+  );
   return fallbacksIn(objects)
     .map(({ at, slots }) => ({ at, slots: slots.filter(({ variable }) => !variables.has(variable!)) }))
     .filter(({ slots }) => slots.length > 0);
@@ -59,7 +63,9 @@ export function unnamedOperands(objects: ObjectSet): HiddenImages[] {
 
 /** Whether the objects show every variable that the operator has. */
 export function isOperatorInSight(objects: ObjectSet): boolean {
-  const containers = objects.pods.flatMap(({ template }) => listOf(template.spec.containers).filter(isOperatorContainer));
+  const containers = objects.pods.flatMap(({ template }) =>
+    listOf(template.spec.containers).filter(isOperatorContainer),
+  );
   const isPlain = ({ env, envFrom }: Json): boolean =>
     !envFrom && listOf(env).every((entry) => !entry?.valueFrom || !IMAGE_VARIABLE.test(entry.name));
   return operatorsIn(objects).some(({ object }) => object.kind !== 'Subscription') && containers.every(isPlain);
@@ -93,10 +99,14 @@ function imageVariablesOf(object: KubeObject): { name: string; path: JsonPath }[
 }
 
 function envListsOf(object: KubeObject): { env: EnvVar[]; path: JsonPath }[] {
-  if (object.kind === 'Subscription') return [{ env: listOf(object.spec?.config?.env), path: ['spec', 'config', 'env'] }];
+  if (object.kind === 'Subscription') {
+    return [{ env: listOf(object.spec?.config?.env), path: ['spec', 'config', 'env'] }];
+  }
   return podTemplatesOf(object).flatMap(({ path, template }) =>
     listOf(template.spec.containers).flatMap((container, index) =>
-      isOperatorContainer(container) ? { env: listOf(container.env), path: [...path, 'spec', 'containers', index, 'env'] } : [],
+      isOperatorContainer(container)
+        ? { env: listOf(container.env), path: [...path, 'spec', 'containers', index, 'env'] }
+        : [],
     ),
   );
 }

@@ -10,7 +10,8 @@ const RULES = {
     "NVIDIA's device plugin selects labels that nothing sets, or its feature discovery lacks Node Feature Discovery.",
   'nvidia-mps': "A config shares GPUs by MPS, and NVIDIA's MPS daemon is absent or will never start.",
   'nvidia-cdi-driver-root': "NVIDIA's device plugin lists devices by CDI, and does not mount the driver's root.",
-  'nvidia-plugin-conflict': "NVIDIA's device plugin may share a node with the GPU Operator's own, or with a DRA driver.",
+  'nvidia-plugin-conflict':
+    "NVIDIA's device plugin may share a node with the GPU Operator's own, or with a DRA driver.",
   'nvidia-operator-refused':
     "NVIDIA's GPU Operator refuses or ignores a ClusterPolicy, NVIDIADriver or GPUCluster as it stands.",
   'nvidia-dra-gates': "NVIDIA's DRA driver has feature gates that it refuses together.",

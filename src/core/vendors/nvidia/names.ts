@@ -24,7 +24,10 @@ export const GPU_NODE_LABELS: Readonly<Record<string, string>> = {
 export function isOperatorContainer(container: Json): boolean {
   const { name, image, command } = container ?? {};
   if (command?.[0] === 'gpu-operator') return true;
-  return typeof image === 'string' && (image.includes('nvidia/gpu-operator') || (name === 'gpu-operator' && !image.includes('rocm/')));
+  return (
+    typeof image === 'string' &&
+    (image.includes('nvidia/gpu-operator') || (name === 'gpu-operator' && !image.includes('rocm/')))
+  );
 }
 
 /** Whether an object may hold the GPU Operator's variables. */

@@ -56,7 +56,11 @@ function clusterPolicySlots(spec: JsonObject): OperandSlot[] {
     slot('gds', 'GDS', hasDriver && isOn('gds'), OS_SUFFIX),
     slot('gdrcopy', 'GDRCOPY', hasDriver && isOn('gdrcopy'), OS_SUFFIX),
     slot('toolkit', 'CONTAINER_TOOLKIT', isOn('toolkit', true)),
-    slot('devicePlugin', 'DEVICE_PLUGIN', isOn('devicePlugin', true) || (isOn('gfd', true) && Boolean(spec.devicePlugin?.config?.name))),
+    slot(
+      'devicePlugin',
+      'DEVICE_PLUGIN',
+      isOn('devicePlugin', true) || (isOn('gfd', true) && Boolean(spec.devicePlugin?.config?.name)),
+    ),
     slot('gfd', 'GFD', isOn('gfd', true)),
     slot('migManager', 'MIG_MANAGER', isOn('migManager', true)),
     slot('dcgm', 'DCGM', isOn('dcgm', true)),
@@ -71,7 +75,11 @@ function clusterPolicySlots(spec: JsonObject): OperandSlot[] {
     slot('ccManager', 'CC_MANAGER', inSandbox('ccManager') && mode !== 'kubevirt'),
     slot('kataManager', 'KATA_MANAGER', inSandbox('kataManager')),
     slot('sandboxDevicePlugin', 'SANDBOX_DEVICE_PLUGIN', inSandbox('sandboxDevicePlugin') && mode !== 'kata'),
-    slot('kataSandboxDevicePlugin', 'KATA_SANDBOX_DEVICE_PLUGIN', inSandbox('kataSandboxDevicePlugin') && mode === 'kata'),
+    slot(
+      'kataSandboxDevicePlugin',
+      'KATA_SANDBOX_DEVICE_PLUGIN',
+      inSandbox('kataSandboxDevicePlugin') && mode === 'kata',
+    ),
     // Up to 25.10, the exporter starts this on OpenShift. Nothing in the resource shows the platform or the release.
     ...(isRecord(spec.operator?.initContainer) && !isUnnamed(spec.operator.initContainer)
       ? [slot('operator.initContainer', 'CUDA_BASE', isOn('dcgmExporter', true))]

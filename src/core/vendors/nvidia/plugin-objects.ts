@@ -57,7 +57,9 @@ export function pluginObjects(settings: PluginSettings): KubeObject[] {
   const { release, files, configMapName, gfd, mayUseMps } = settings;
   return deepCopy([
     ...(release.alwaysRbac || configMapName ? rbac(settings) : []),
-    ...(files ? [{ apiVersion: 'v1', kind: 'ConfigMap', metadata: metadataOf(settings, configMapName!), data: files }] : []),
+    ...(files
+      ? [{ apiVersion: 'v1', kind: 'ConfigMap', metadata: metadataOf(settings, configMapName!), data: files }]
+      : []),
     daemonSet(settings, '', pluginPod(settings)),
     ...(gfd ? [daemonSet(settings, `-${GFD_PROGRAM}`, gfdPod(settings))] : []),
     ...(mayUseMps ? [daemonSet(settings, `-${MPS_PROGRAM}`, mpsPod(settings))] : []),
@@ -70,7 +72,11 @@ function rbac(settings: PluginSettings): KubeObject[] {
   const apiGroup = 'rbac.authorization.k8s.io';
   const clusterWide = (suffix: string): KubeObject['metadata'] => ({ name: name + suffix, labels: labelsOf(settings) });
   const publishing = [
-    { apiGroups: ['nfd.k8s-sigs.io'], resources: ['nodefeatures'], verbs: ['get', 'list', 'watch', 'create', 'update'] },
+    {
+      apiGroups: ['nfd.k8s-sigs.io'],
+      resources: ['nodefeatures'],
+      verbs: ['get', 'list', 'watch', 'create', 'update'],
+    },
     { apiGroups: [''], resources: ['pods'], verbs: ['get'] },
   ];
   const reading = { apiGroups: [''], resources: ['nodes'], verbs: ['get', 'list', 'watch'] };
@@ -106,7 +112,9 @@ function daemonSet(settings: PluginSettings, suffix: string, own: JsonObject): K
     serviceAccountName: release.alwaysRbac || configMapName ? `${name}-service-account` : undefined,
     // The sidecar signals the main program.
     shareProcessNamespace: configMapName && !own.hostPID ? true : undefined,
-    affinity: pool ? undefined : { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } } },
+    affinity: pool
+      ? undefined
+      : { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } } },
     tolerations: [
       { key: 'CriticalAddonsOnly', operator: 'Exists' },
       { key: 'nvidia.com/gpu', operator: 'Exists', effect: 'NoSchedule' },
@@ -115,7 +123,11 @@ function daemonSet(settings: PluginSettings, suffix: string, own: JsonObject): K
   };
   if (pool) addNodePool(pod, pool);
   // The pods read a file again only when a node's label changes, so a new file must restart them.
-  const annotations = files && { 'checksum/config': createHash('sha256').update(JSON.stringify(Object.entries(files).sort())).digest('hex') };
+  const annotations = files && {
+    'checksum/config': createHash('sha256')
+      .update(JSON.stringify(Object.entries(files).sort()))
+      .digest('hex'),
+  };
   return {
     apiVersion: 'apps/v1',
     kind: 'DaemonSet',
@@ -185,9 +197,18 @@ function gfdPod(settings: PluginSettings): JsonObject {
       DEVICE_DISCOVERY_STRATEGY: settings.deviceDiscoveryStrategy,
     }),
   ];
-  const volumeMounts = [mount('output-dir', FEATURES_FOLDER), mount('host-sys', '/sys'), ...CONFIG_MOUNTS.slice(configMapName ? 0 : 1)];
+  const volumeMounts = [
+    mount('output-dir', FEATURES_FOLDER),
+    mount('host-sys', '/sys'),
+    ...CONFIG_MOUNTS.slice(configMapName ? 0 : 1),
+  ];
   return {
-    ...containersOf(settings, GFD_PROGRAM, { env, securityContext: PRIVILEGED, volumeMounts }, { securityContext: PRIVILEGED }),
+    ...containersOf(
+      settings,
+      GFD_PROGRAM,
+      { env, securityContext: PRIVILEGED, volumeMounts },
+      { securityContext: PRIVILEGED },
+    ),
     volumes: [
       hostPath('output-dir', FEATURES_FOLDER, 'DirectoryOrCreate'),
       hostPath('host-sys', '/sys', 'Directory'),
@@ -225,9 +246,22 @@ function mpsPod(settings: PluginSettings): JsonObject {
 }
 
 /** A program's container. With a ConfigMap, a config manager picks the node's file before it starts and as it runs. */
-function containersOf(settings: PluginSettings, program: string, own: JsonObject, ofSidecar: JsonObject, process = program): JsonObject {
+function containersOf(
+  settings: PluginSettings,
+  program: string,
+  own: JsonObject,
+  ofSidecar: JsonObject,
+  process = program,
+): JsonObject {
   const { image, resources, configMapName, defaultConfig = '' } = settings;
-  const main = { name: `${program}-ctr`, image, imagePullPolicy: 'IfNotPresent', command: [program], resources, ...own };
+  const main = {
+    name: `${program}-ctr`,
+    image,
+    imagePullPolicy: 'IfNotPresent',
+    command: [program],
+    resources,
+    ...own,
+  };
   if (!configMapName) return { containers: [main] };
   const manager = (role: string, isOnce: boolean): JsonObject => ({
     name: `${program}-${role}`,
@@ -249,7 +283,10 @@ function containersOf(settings: PluginSettings, program: string, own: JsonObject
     ],
     volumeMounts: CONFIG_MOUNTS,
   });
-  return { initContainers: [manager('init', true)], containers: [{ ...manager('sidecar', false), ...ofSidecar }, main] };
+  return {
+    initContainers: [manager('init', true)],
+    containers: [{ ...manager('sidecar', false), ...ofSidecar }, main],
+  };
 }
 
 function mayUseMig({ migStrategy, configMapName }: PluginSettings): boolean {
@@ -264,7 +301,12 @@ function configVariables(settings: PluginSettings): Record<string, string | unde
 }
 
 function configVolumes({ configMapName: name }: PluginSettings): JsonObject[] {
-  return name ? [{ name: 'available-configs', configMap: { name } }, { name: 'config', emptyDir: {} }] : [];
+  return name
+    ? [
+        { name: 'available-configs', configMap: { name } },
+        { name: 'config', emptyDir: {} },
+      ]
+    : [];
 }
 
 function mpsVolumes({ mpsRoot }: PluginSettings): JsonObject[] {

@@ -12,7 +12,13 @@ export interface Release {
   readonly alwaysRbac: boolean;
 }
 
-const V0_17: Release = { version: '0.17.4', mpsHostPid: false, gdrcopy: false, nodeFeatureApi: false, alwaysRbac: false };
+const V0_17: Release = {
+  version: '0.17.4',
+  mpsHostPid: false,
+  gdrcopy: false,
+  nodeFeatureApi: false,
+  alwaysRbac: false,
+};
 const V0_18: Release = { ...V0_17, version: '0.18.2', mpsHostPid: true, gdrcopy: true };
 const V0_19: Release = { ...V0_18, version: '0.19.3', nodeFeatureApi: true, alwaysRbac: true };
 const V0_20: Release = { ...V0_19, version: '0.20.0' };

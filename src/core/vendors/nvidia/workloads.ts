@@ -34,13 +34,17 @@ export function daemonsIn(objects: ObjectSet, program: string): Daemon[] {
 }
 
 export function envOf(env: Json): Record<string, string> {
-  const entries = recordsIn(env).filter(({ name, value }) => typeof name === 'string' && typeof value === 'string' && value !== '');
+  const entries = recordsIn(env).filter(
+    ({ name, value }) => typeof name === 'string' && typeof value === 'string' && value !== '',
+  );
   return Object.fromEntries(entries.map(({ name, value }) => [name, value]));
 }
 
 /** The release that an image's tag shows, else the first that one of the other values does. */
 export function versionOf(image: Json, ...others: Json[]): string | undefined {
-  const versions = stringsIn([parseReference(image)?.tag, ...others]).map((text) => /^v?(\d+\.\d+\.\d+)/.exec(text)?.[1]);
+  const versions = stringsIn([parseReference(image)?.tag, ...others]).map(
+    (text) => /^v?(\d+\.\d+\.\d+)/.exec(text)?.[1],
+  );
   return versions.find(isVersion);
 }
 
@@ -49,6 +53,7 @@ function programOf({ name, image, command }: Container): string | undefined {
   if ([PLUGIN_PROGRAM, GFD_PROGRAM, MPS_PROGRAM].includes(program)) return program;
   // The DRA driver starts from a script, and the static manifests use the image's entry point.
   if (name === 'gpus' && /dra-driver/.test(imageNameOf(image) ?? '')) return DRA_PROGRAM;
-  const isPlugin = name === `${PLUGIN_PROGRAM}-ctr` || (typeof image === 'string' && image.includes('nvidia/k8s-device-plugin'));
+  const isPlugin =
+    name === `${PLUGIN_PROGRAM}-ctr` || (typeof image === 'string' && image.includes('nvidia/k8s-device-plugin'));
   return program === undefined && isPlugin ? PLUGIN_PROGRAM : undefined;
 }

@@ -49,8 +49,9 @@ function synth({ version = '0.36.0', device = 'gpu', install, second, alone, ...
   return Testing.synth(chart);
 }
 
-// A resource that the webhook refuses fails the synth, and one that a variable overrides warns.
-afterEach(() => expect(warnings).toEqual([]));
+// A resource that the webhook refuses fails the synth, and one that a variable overrides warns. The proxy of
+// older releases comes from registries that these policies do not mirror.
+afterEach(() => expect(warnings.filter((text) => !/no mirror covers \S+kube-rbac-proxy/.test(text))).toEqual([]));
 
 const POLICIES: [string, ImagePolicyProps, string][] = [
   ['a mirror', { mirrors: { 'docker.io': 'mirror.example/hub' } }, `mirror.example/hub/${GPU}:0.36.0`],

@@ -42,11 +42,13 @@ function useByPlugin(objects: ObjectSet, daemon: Daemon): ConfigUse | undefined 
   const settings = envOf(manager?.env);
   const flag = /--config-file[= ](\S+)/.exec(stringsIn(container.args).join(' '))?.[1];
   const place = manager ? settings.CONFIG_FILE_SRCDIR : (flag ?? env.CONFIG_FILE);
+  if (!place) return undefined;
   const mount = recordsIn((manager ?? container).volumeMounts).find(
     ({ mountPath }) => typeof mountPath === 'string' && `${place}/`.startsWith(mountPath.replace(/\/?$/, '/')),
   );
   const source: Json = recordsIn(pod.volumes).find(({ name }) => name === mount?.name)?.configMap;
-  const configMap = typeof source?.name === 'string' && objects.find('ConfigMap', user.object.metadata.namespace, source.name);
+  const configMap =
+    typeof source?.name === 'string' && objects.find('ConfigMap', user.object.metadata.namespace, source.name);
   if (!configMap) return undefined;
   const use = { user, daemon, configMap, env, version };
   if (!manager) {
@@ -70,14 +72,22 @@ function useByPolicy(objects: ObjectSet, user: Sourced): ConfigUse | undefined {
     files: filesIn(configMap),
     env: { MIG_STRATEGY: stringsIn([mig?.strategy])[0] || undefined, ...envOf(devicePlugin.env) },
     version: versionOf(devicePlugin.image, devicePlugin.version),
-    choice: { byDefault: stringsIn([devicePlugin.config.default])[0], fallbacks: ['empty'], path: ['spec', 'devicePlugin', 'config', 'default'] },
+    choice: {
+      byDefault: stringsIn([devicePlugin.config.default])[0],
+      fallbacks: ['empty'],
+      path: ['spec', 'devicePlugin', 'config', 'default'],
+    },
   };
 }
 
 const filesIn = oncePer(({ object: { data } }: Sourced): ConfigFile[] =>
   Object.entries(isRecord(data) ? data : {}).map(([name, text]) => {
     try {
-      return { name, config: typeof text === 'string' ? parseDocuments(text, name, { onRepeatedKey: () => {} })[0]?.object : undefined };
+      return {
+        name,
+        config:
+          typeof text === 'string' ? parseDocuments(text, name, { onRepeatedKey: () => {} })[0]?.object : undefined,
+      };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       return { name, syntaxError: error.message };
@@ -118,14 +128,27 @@ export function* configRefused(cluster: Cluster): Iterable<Problem> {
     const fallsBack = (way: string): boolean =>
       way === 'empty' || (way === 'named' && names.includes('default')) || (way === 'single' && names.length === 1);
     if (byDefault && !names.includes(byDefault)) {
-      yield { ...place, path: choice.path, message: `Its default config is ${show(byDefault)}, which ${where} does not have.`, fix };
+      yield {
+        ...place,
+        path: choice.path,
+        message: `Its default config is ${show(byDefault)}, which ${where} does not have.`,
+        fix,
+      };
     } else if (!byDefault && !fallbacks.some(fallsBack) && !getOwn(daemon?.pod.nodeSelector, CONFIG_LABEL)) {
       const message = `It has no default among the files of ${where}, so it fails on a node without the label ${CONFIG_LABEL}.`;
       yield { ...place, message, fix: 'Set defaultConfig, or name one of the files "default".' };
     }
-    const pools = cluster.nodePools.filter(({ labels }) => !daemon || mayShareNode(daemon.pod, { nodeSelector: labels }));
+    const pools = cluster.nodePools.filter(
+      ({ labels }) => !daemon || mayShareNode(daemon.pod, { nodeSelector: labels }),
+    );
     for (const label of new Set(pools.flatMap(({ labels }) => labels[CONFIG_LABEL] || []))) {
-      if (!names.includes(label)) yield { ...place, message: `Nodes have the label ${CONFIG_LABEL}=${label}, and ${where} has no such file.`, fix };
+      if (!names.includes(label)) {
+        yield {
+          ...place,
+          message: `Nodes have the label ${CONFIG_LABEL}=${label}, and ${where} has no such file.`,
+          fix,
+        };
+      }
     }
   }
 }
@@ -140,14 +163,23 @@ export function* mps(cluster: Cluster): Iterable<Problem> {
     const file = files.find(({ config }) => usesMps(config));
     if (!file) continue;
     const place = { at: user, related: [configMap] };
-    const beside = (program: string): Daemon[] => daemonsIn(objects, program).filter(({ pod }) => mayShareNode(pod, daemon!.pod));
+    const beside = (program: string): Daemon[] =>
+      daemonsIn(objects, program).filter(({ pod }) => mayShareNode(pod, daemon!.pod));
     const cause = `Its config ${show(file.name)} shares GPUs by MPS`;
     const hasGfd = daemon ? beside(GFD_PROGRAM).length > 0 : isEnabled(user.object.spec.gfd, true);
     if (daemon && beside(MPS_PROGRAM).length === 0) {
-      yield { ...place, message: `${cause}, and no MPS control daemon runs beside it.`, fix: "Add the daemon, as NvidiaDevicePlugin and NVIDIA's chart do." };
+      yield {
+        ...place,
+        message: `${cause}, and no MPS control daemon runs beside it.`,
+        fix: "Add the daemon, as NvidiaDevicePlugin and NVIDIA's chart do.",
+      };
     } else if (!hasGfd && !isLabelProvided(cluster, [MPS_LABEL])) {
       const message = `${cause}. The MPS daemon starts only on nodes with the label ${MPS_LABEL}, which GPU feature discovery sets, and that is off.`;
-      yield { ...place, message, fix: `Turn on gfd, or give the nodes ${MPS_LABEL}=true and say so in their NodeTarget.` };
+      yield {
+        ...place,
+        message,
+        fix: `Turn on gfd, or give the nodes ${MPS_LABEL}=true and say so in their NodeTarget.`,
+      };
     }
   }
 }

@@ -31,19 +31,37 @@ export function* nodeLabels(cluster: Cluster): Iterable<Problem> {
     const fix = 'Give it nodes, with a label that the GPU nodes have';
     if (discoveries.length > 0) {
       const message = `${need}, and ${describeSourced(discoveries[0].at)} labels PCI devices by ${discoveries[0].pciFields!.join(' and ')}.`;
-      yield { at, related: [discoveries[0].at], message, fix: `${fix}, or set sources.pci.deviceLabelFields to [vendor] for Node Feature Discovery.` };
+      yield {
+        at,
+        related: [discoveries[0].at],
+        message,
+        fix: `${fix}, or set sources.pci.deviceLabelFields to [vendor] for Node Feature Discovery.`,
+      };
     } else if (showsAllOfNfd(cluster, at)) {
-      yield { at, message: `${need}, and the cluster has no Node Feature Discovery to set it.`, fix: `${fix}, or add Node Feature Discovery.` };
+      yield {
+        at,
+        message: `${need}, and the cluster has no Node Feature Discovery to set it.`,
+        fix: `${fix}, or add Node Feature Discovery.`,
+      };
     }
   }
 
-  const hasCrd = objects.find('CustomResourceDefinition.apiextensions.k8s.io', undefined, NODE_FEATURE_CRD) !== undefined;
+  const hasCrd =
+    objects.find('CustomResourceDefinition.apiextensions.k8s.io', undefined, NODE_FEATURE_CRD) !== undefined;
   for (const daemon of daemonsIn(objects, GFD_PROGRAM).filter(({ at }) => showsAllOfNfd(cluster, at))) {
     const fix = `Add Node Feature Discovery, or list "${NFD_GROUP}" in the target's provides if the cluster has it.`;
     if (publishesObjects(daemon) && !hasCrd) {
-      yield { at: daemon.at, message: `It publishes NodeFeature objects, and the cluster will not have the CRD ${NODE_FEATURE_CRD}.`, fix };
+      yield {
+        at: daemon.at,
+        message: `It publishes NodeFeature objects, and the cluster will not have the CRD ${NODE_FEATURE_CRD}.`,
+        fix,
+      };
     } else if (discoveries.length === 0) {
-      yield { at: daemon.at, message: 'What it finds becomes labels only through Node Feature Discovery, which the cluster will not have.', fix };
+      yield {
+        at: daemon.at,
+        message: 'What it finds becomes labels only through Node Feature Discovery, which the cluster will not have.',
+        fix,
+      };
     }
   }
 }
@@ -56,10 +74,16 @@ function publishesObjects({ env, version }: Daemon): boolean {
 export function* cdiDriverRoot({ objects }: Cluster): Iterable<Problem> {
   for (const { at, env, container } of daemonsIn(objects, PLUGIN_PROGRAM)) {
     const root = env.CONTAINER_DRIVER_ROOT ?? '/driver-root';
-    const isMounted = recordsIn(container.volumeMounts).some(({ mountPath }) => mountPath === root || mountPath === '/host');
+    const isMounted = recordsIn(container.volumeMounts).some(
+      ({ mountPath }) => mountPath === root || mountPath === '/host',
+    );
     if (!env.DEVICE_LIST_STRATEGY?.includes('cdi-') || isMounted) continue;
     const message = `It lists devices by ${env.DEVICE_LIST_STRATEGY}, and cannot describe them without the driver's files.`;
-    yield { at, message, fix: 'Set nvidiaDriverRoot: "/" for a driver on the host, or "/run/nvidia/driver" for one in a container.' };
+    yield {
+      at,
+      message,
+      fix: 'Set nvidiaDriverRoot: "/" for a driver on the host, or "/run/nvidia/driver" for one in a container.',
+    };
   }
 }
 
@@ -75,7 +99,11 @@ export function* pluginConflict({ objects }: Cluster): Iterable<Problem> {
   const operated = objects
     .ofKind(CLUSTER_POLICY)
     .filter(({ object }) => isEnabled(object.spec?.devicePlugin, true))
-    .map((at): Allocator => ({ at, pod: { nodeSelector: { [OPERATOR_PLUGIN_LABEL]: 'true' } }, what: 'Its device plugin' }));
+    .map((at): Allocator => ({
+      at,
+      pod: { nodeSelector: { [OPERATOR_PLUGIN_LABEL]: 'true' } },
+      what: 'Its device plugin',
+    }));
   const drivers = daemonsIn(objects, DRA_PROGRAM);
   const gpuClusters = objects.ofKind(GPU_CLUSTER).map((at) => ({ at, pod: {} }));
 
@@ -89,7 +117,9 @@ export function* pluginConflict({ objects }: Cluster): Iterable<Problem> {
   for (const allocator of [...plugins, ...operated]) {
     const { at, pod, what } = allocator;
     // A GPUCluster beside a ClusterPolicy is another rule's to report.
-    const other = [...drivers, ...(plugins.includes(allocator) ? gpuClusters : [])].find((each) => mayShareNode(pod, each.pod));
+    const other = [...drivers, ...(plugins.includes(allocator) ? gpuClusters : [])].find((each) =>
+      mayShareNode(pod, each.pod),
+    );
     if (!other) continue;
     const message = `${what} may run beside the DRA driver of ${describeSourced(other.at)}, and both would hand out the same GPUs.`;
     yield { at, related: [other.at], message, fix: 'Give the two different values for one node label, or remove one.' };
@@ -108,10 +138,16 @@ const GATE_CONFLICTS: readonly (readonly [gate: string, other: string, value: st
 
 export function* draGates({ objects }: Cluster): Iterable<Problem> {
   for (const { at, env } of daemonsIn(objects, DRA_PROGRAM)) {
-    const gates = new Map((env.FEATURE_GATES ?? '').split(',').map((gate) => gate.trim().split('=') as [string, string]));
+    const gates = new Map(
+      (env.FEATURE_GATES ?? '').split(',').map((gate) => gate.trim().split('=') as [string, string]),
+    );
     for (const [gate, other, value, isDefault] of GATE_CONFLICTS) {
       if (gates.get(gate) !== 'true' || (gates.has(other) ? gates.get(other) !== value : !isDefault)) continue;
-      yield { at, message: `The driver refuses the feature gate ${gate} while ${other} is ${value}.`, fix: 'Change one of the two in featureGates.' };
+      yield {
+        at,
+        message: `The driver refuses the feature gate ${gate} while ${other} is ${value}.`,
+        fix: 'Change one of the two in featureGates.',
+      };
     }
   }
 }
