@@ -1,5 +1,6 @@
 import { IConstruct } from 'constructs';
 import { appendCollected, COLLECT_VARIABLE } from '../../core/image/collected';
+import type { FoundImage } from '../../core/image/places';
 import { Policy } from '../../core/image/policy';
 import type { RewriteRun } from '../../core/image/rewrite-run';
 import type { Rewriter } from '../../core/image/rewriter';
@@ -46,6 +47,13 @@ export function rewriteSideOutput(construct: IConstruct, documents: readonly Sou
   pass.run.findHidden();
   const errors = pass.finish();
   if (errors.length > 0) throw new InputError(errors.join('\n'));
+}
+
+/** Finds images as the policies above `construct` see them, if there are any. */
+export function imageFinderAt(construct: IConstruct): (document: Sourced<Json>) => FoundImage[] {
+  const pass = new ImagePass(construct.node.root);
+  const rewriter = pass.rewriterFor(construct) ?? pass.run.rewriter([]);
+  return (document) => rewriter.find(document);
 }
 
 /** Whether `lock` or `copy-list` is running the app, in which case `write` must write nothing. */

@@ -5,7 +5,7 @@ import { Json, recordsIn } from '../util/json';
 import { describeOrigin } from '../util/origin';
 import { Collected, CollectedImage } from './collected';
 import { ContainerImages, substituteContainerImages } from './containers';
-import { findImages, FoundDefault } from './find';
+import { findImages, FoundDefault, FoundImage } from './find';
 import { Gaps } from './gaps';
 import { LOCK_COMMAND, Pins } from './lock-file';
 import { Location, nodeTagsOf, Occurrence } from './places';
@@ -111,6 +111,13 @@ export class Rewriter {
       entry.image &&= this.tagless.get(entry.image) ?? entry.image;
     }
     this.tagless.clear();
+  }
+
+  /** The images in a document, with the policies' sites and without what they ignore. */
+  public find({ object }: Sourced<Json>): FoundImage[] {
+    const sites = [...this.policies].reverse().flatMap((policy) => [...policy.sites, ...policy.ignoredSites]);
+    const found = findImages(object, { vendors: this.context.vendors, sites });
+    return found.filter(({ reference }) => !this.gaps.isIgnored(reference) && !this.isStandIn(reference));
   }
 
   /** Records the images of a workload that an operator will make, bar those that it takes from a manifest. */
