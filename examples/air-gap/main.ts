@@ -11,6 +11,8 @@ new ImagePolicy(app, 'images', {
     'quay.example': 'registry.corp.example/quay',
     'depot.example': 'registry.corp.example/depot',
   },
+  // Synth fails if any image may still be pulled from outside.
+  strict: true,
 });
 const chart = new Chart(app, 'prod');
 
