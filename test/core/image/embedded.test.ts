@@ -1,4 +1,7 @@
 import { configMap, underPolicy } from '../../support/images';
+import { captureWarnings } from '../../support/synth';
+
+captureWarnings();
 
 const MIRRORS = { 'quay.example': 'mirror.example/q' };
 const mirrored = (text: string, target = 'mirror.example/q') =>

@@ -13,7 +13,19 @@ const SPLIT = { repository: 'repository', name: 'image', tag: 'version' };
 const IMAGE_VARIABLE = /_IMAGE(?:-\d+)?$/;
 
 export function operandPlaces(object: KubeObject): VendorPlace[] | undefined {
-  return slotsOf(object)?.flatMap((slot): VendorPlace | [] => {
+  return slotsOf(object)?.flatMap((slot) => [placeOf(object, slot) ?? [], kataArtifactsOf(object, slot)].flat());
+}
+
+/** The Kata manager pulls a kernel and a root file system for each runtime class. */
+function kataArtifactsOf(object: KubeObject, slot: OperandSlot): VendorPlace[] {
+  const classes = slot.path[0] === 'kataManager' ? listOf(fieldsOf(object, slot).config?.runtimeClasses) : [];
+  return classes.flatMap((each, index) => {
+    const path = ['spec', 'kataManager', 'config', 'runtimeClasses', index, 'artifacts', 'url'];
+    return typeof each?.artifacts?.url === 'string' ? { path, isDormant: !slot.runs } : [];
+  });
+}
+
+function placeOf(object: KubeObject, slot: OperandSlot): VendorPlace | undefined {
     const fields = fieldsOf(object, slot);
     const { nodeSuffix } = slot;
     const form = { nodeSuffix, isDormant: !slot.runs };
@@ -22,12 +34,11 @@ export function operandPlaces(object: KubeObject): VendorPlace[] | undefined {
     if (fields.repository && fields.image) {
       return { ...form, path, fields: SPLIT, digestOnly: true, isNewlyFound: true };
     }
-    if (typeof fields.image !== 'string' || fields.repository || fields.version) return [];
+    if (typeof fields.image !== 'string' || fields.repository || fields.version) return undefined;
     // The chart leaves a bare name in a part that is switched off.
     const isMistaken = !slot.runs && !/[/:]/.test(fields.image);
     const isNewlyFound = !fields.image.includes(':');
     return { ...form, path: [...path, 'image'], isPulled: !nodeSuffix && !isMistaken, isMistaken, isNewlyFound };
-  });
 }
 
 export function variablePlaces(object: KubeObject, cluster?: ObjectSet): VendorPlace[] | undefined {
