@@ -3,13 +3,13 @@ import { getOwn } from '../../core/util/json';
 import { toYaml } from '../../core/yaml/write';
 import { Command, ExitCode, UsageError } from '../command';
 import { APP_FLAG, collect } from '../mirroring/collect';
-import { Copy, CopyPlan, planCopies } from '../mirroring/copies';
+import { Copy, planCopies } from '../mirroring/copies';
 
-const FORMATS: Readonly<Record<string, (plan: CopyPlan) => string>> = {
-  skopeo: ({ copies }) => pairs(copies, ({ source, destination }) => `docker://${source} docker://${destination}`),
-  mapping: ({ copies }) => pairs(copies, ({ source, destination }) => `${source}=${destination}`),
+const FORMATS: Readonly<Record<string, (copies: readonly Copy[]) => string>> = {
+  skopeo: (copies) => pairs(copies, ({ source, destination }) => `docker://${source} docker://${destination}`),
+  mapping: (copies) => pairs(copies, ({ source, destination }) => `${source}=${destination}`),
   'oc-mirror': imageSetConfiguration,
-  json: ({ copies }) => JSON.stringify(copies, null, 2),
+  json: (copies) => JSON.stringify(copies, null, 2),
 };
 
 export const command: Command = {
@@ -37,12 +37,11 @@ export const command: Command = {
     if (!format) throw new UsageError(`--format is ${show(name)}. Use one of ${Object.keys(FORMATS).join(', ')}.`);
     if (args.has('json') && name !== 'json') throw new UsageError(`--json and --format ${name} differ. Keep one.`);
 
-    const plan = planCopies((await collect(args, output)).flatMap(({ images }) => images));
-    const { warnings, errors } = plan;
+    const { copies, warnings, errors } = planCopies((await collect(args, output)).flatMap(({ images }) => images));
     for (const warning of warnings) output.err(`warning: ${warning}`);
     for (const error of errors) output.err(`error: ${error}`);
     if (errors.length > 0) return ExitCode.FOUND;
-    const text = format(plan);
+    const text = format(copies);
     if (text !== '') output.out(text);
     return ExitCode.OK;
   },
@@ -52,9 +51,9 @@ function pairs(copies: readonly Copy[], line: (copy: Copy) => string): string {
   return copies.flatMap((copy) => (copy.destination ? line(copy) : [])).join('\n');
 }
 
-/** oc-mirror takes the destination on its command line. Given a tag and a digest, it pulls by digest and pushes the tag. */
-function imageSetConfiguration({ taggedSources }: CopyPlan): string {
-  const additionalImages = taggedSources.map((name) => ({ name }));
+/** oc-mirror takes the destination on its command line, so this lists sources alone. */
+function imageSetConfiguration(copies: readonly Copy[]): string {
+  const additionalImages = [...new Set(copies.map(({ source }) => source))].map((name) => ({ name }));
   const apiVersion = 'mirror.openshift.io/v2alpha1';
   return toYaml({ apiVersion, kind: 'ImageSetConfiguration', mirror: { additionalImages } }).trimEnd();
 }
