@@ -1,3 +1,4 @@
+import { imageNameOf } from '../image/reference';
 import { allContainersOf } from '../kube/pods';
 import { recordsIn } from '../util/json';
 import { Csv } from './csv';
@@ -13,8 +14,9 @@ export function relatedImageVariable(operand: string): string {
  * Adds to `spec.relatedImages` each image that the CSV runs or hands on and does not list yet.
  *
  * @param operandEnv the variable of each operand, for those that are not `RELATED_IMAGE_*`
+ * @param others further images, from elsewhere in the bundle
  */
-export function completeRelatedImages(csv: Csv, operandEnv: Readonly<Record<string, string>> = {}): void {
+export function completeRelatedImages(csv: Csv, operandEnv: Readonly<Record<string, string>> = {}, others: readonly string[] = []): void {
   const listed = recordsIn(csv.spec?.relatedImages);
   const images = new Set(listed.map(({ image }) => image));
   const names = new Set(listed.map(({ name }) => name));
@@ -30,9 +32,11 @@ export function completeRelatedImages(csv: Csv, operandEnv: Readonly<Record<stri
   const containers = allContainersOf(csv);
   for (const { name, value } of containers.flatMap(({ env }) => recordsIn(env))) {
     const operand = operands.get(name) ?? operandNamedBy(String(name));
-    if (operand) add(operand, value);
+    // Mirroring tools take no scheme.
+    if (operand) add(operand, typeof value === 'string' ? value.replace(/^oci:\/\//, '') : value);
   }
   for (const { name, image } of containers) add(name, image);
+  for (const image of others) add(imageNameOf(image)!, image);
 }
 
 function operandNamedBy(variable: string): string | undefined {
