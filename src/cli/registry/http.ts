@@ -58,6 +58,7 @@ const LARGEST_BODY = 4 * 1024 * 1024;
 const REDIRECTS = [301, 302, 303, 307, 308];
 const BUSY = [408, 429, 500, 502, 503, 504];
 const BROKEN_CONNECTION = ['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET', 'UND_ERR_RES_CONTENT_LENGTH_MISMATCH'];
+const PROXY_WANTS_LOGIN = '407';
 const BAD_CERTIFICATE = /CERT|UNABLE_TO_VERIFY|UND_ERR_PRX_TLS/;
 
 export function describeStatus({ status }: Pick<Reply, 'status'>): string {
@@ -85,7 +86,8 @@ export class Http {
       await this.sendBy(this.routes.to(secure).dispatcher, { method: 'HEAD', url: new URL('/v2/', secure) });
       return secure;
     } catch (error) {
-      if (BAD_CERTIFICATE.test((error as RegistryError).code ?? '')) throw error;
+      const { code = '' } = error as RegistryError;
+      if (BAD_CERTIFICATE.test(code) || code === PROXY_WANTS_LOGIN) throw error;
       return plain;
     }
   }
@@ -187,7 +189,8 @@ export class Http {
     const fail = (text: string): RegistryError => new RegistryError(text, code);
     if (refusal) {
       const answer = describeStatus({ status: Number(refusal) });
-      return fail(`${proxy} answered ${answer} for ${host}. Check the proxy's login, or list the host in NO_PROXY.`);
+      const fix = "Check the proxy's login, or list the host in NO_PROXY";
+      return new RegistryError(`${proxy} answered ${answer} for ${host}. ${fix}.`, refusal === PROXY_WANTS_LOGIN ? refusal : code);
     }
     if (code.endsWith('TIMEOUT') || code === 'ETIMEDOUT') {
       const seconds = this.options.timeoutMs / 1000;
