@@ -141,6 +141,13 @@ export const COMPARISONS: readonly Comparison[] = [
     peer: (bench) => bench.command('check', bench.synthesised(2000)),
     timeLimit: 12,
   },
+  {
+    title: '`add` from a catalog image of 1 GB unpacked, to `crane export`',
+    subject: (bench) => bench.catalog.add(bench.bundles, bench.command),
+    peer: (bench) => bench.catalog.export(bench.bundles),
+    timeLimit: 2,
+    peakMiBLimit: 300,
+  },
   applying('all new', true),
   applying('all there already', false),
   comparingLive('none changed', false),

@@ -4,12 +4,14 @@ import * as ts from 'typescript';
 import { TestCluster } from '../test/support/cluster';
 import { reference, ROOT, tool } from '../test/support/files';
 import { Workload } from './apps/deployments';
+import { LargeCatalog } from './large-catalog';
 import { measure, Run } from './measure';
 
 /** Prepares the processes that the comparisons time. All that it makes lies in one folder. */
 export class Workbench {
   // Inside the checkout, so that compiled apps find the library by its name.
   public readonly scratch = path.join(ROOT, '.cache/bench');
+  public readonly catalog = new LargeCatalog(this.scratch);
   private cluster?: TestCluster;
 
   constructor() {
@@ -92,6 +94,7 @@ export class Workbench {
   }
 
   public async close(): Promise<void> {
+    this.catalog.close();
     await this.cluster?.stop();
     fs.rmSync(this.scratch, { recursive: true, force: true });
   }

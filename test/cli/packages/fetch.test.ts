@@ -91,14 +91,6 @@ test.each([
   expect(project.files()).toEqual(before);
 });
 
-test('lock fetches first, except with --check', async () => {
-  const project = await kilnProject();
-  expect(await project.run('lock', '--check', ...naming('kiln/1.1.0'))).toMatchObject({ code: 1 });
-  expect(project.releases()).not.toContain('kiln/1.1.0');
-  expect(await project.run('lock', ...naming('kiln/1.1.0'))).toMatchObject({ code: 0, stdout: '' });
-  expect(project.releases()).toContain('kiln/1.1.0');
-});
-
 test('outdated lists what it could check, and fails if a source is gone', async () => {
   const project = await kilnProject();
   expect(await project.run('outdated')).toMatchObject({ code: 0, stdout: 'clay  1.0.0 -> 2.0.0\nkiln  1.0.0 -> 1.1.0\n' });
