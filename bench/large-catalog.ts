@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createGzip } from 'node:zlib';
+import { gzipSync } from 'node:zlib';
 import { Header } from 'tar';
 import { readBundle } from '../src/core/olm/bundle/read';
 import { bundleDocument } from '../src/core/olm/catalog/bundle';
@@ -49,7 +49,7 @@ export class LargeCatalog {
     const host = `127.0.0.1:${await freePort()}`;
     this.registry = spawn(tool('crane'), ['registry', 'serve', '--address', host], { stdio: 'ignore' });
     const layer = path.join(this.scratch, 'catalog.tar.gz');
-    await pipeline(tarOf(bundles), createGzip(), fs.createWriteStream(layer));
+    await pipeline(layerOf(bundles), fs.createWriteStream(layer));
     while (!(await fetch(`http://${host}/v2/`).catch(() => undefined))) {
       if (this.registry.exitCode !== null) throw new Error('The registry did not start.');
       await sleep(100);
@@ -61,7 +61,8 @@ export class LargeCatalog {
   }
 }
 
-function* tarOf(bundles: readonly string[]): Iterable<Buffer> {
+/** Gzip streams may be joined, so each bundle's manifests are compressed only once. */
+function* layerOf(bundles: readonly string[]): Iterable<Buffer> {
   const published = bundles.map((folder) => ({ stem: path.basename(folder), bundle: readBundle(folder) }));
   const templates = published.map(({ stem, bundle }) => {
     const entry = bundleDocument(bundle, '@name@', undefined);
@@ -70,17 +71,22 @@ function* tarOf(bundles: readonly string[]): Iterable<Buffer> {
       { schema: 'olm.channel', package: '@name@', name: 'stable', entries: [{ name: entry.name }] },
       entry,
     ];
-    return { stem, text: documents.map((document) => JSON.stringify(document, null, 4)).join('\n') };
+    const text = documents.map((document) => JSON.stringify(document, null, 4)).join('\n');
+    const cut = text.lastIndexOf('@name@') + '@name@'.length;
+    const rest = Buffer.from(text.slice(cut));
+    return { stem, start: text.slice(0, cut), restSize: rest.length, packedRest: gzipSync(rest) };
   });
   for (let [copy, total] = [0, 0]; total < UNPACKED_BYTES; copy++) {
-    for (const { stem, text } of templates) {
-      const content = Buffer.from(text.replaceAll('@name@', `${stem}-${copy}`));
+    for (const { stem, start, restSize, packedRest } of templates) {
+      const named = Buffer.from(start.replaceAll('@name@', `${stem}-${copy}`));
+      const size = named.length + restSize;
       const file = `configs/${stem}-${copy}/catalog.json`;
-      const header = new Header({ path: file, type: 'File', mode: 0o644, size: content.length });
+      const header = new Header({ path: file, type: 'File', mode: 0o644, size });
       header.encode();
-      total += content.length;
-      yield Buffer.concat([header.block!, content, Buffer.alloc((512 - (content.length % 512)) % 512)]);
+      total += size;
+      const padding = Buffer.alloc((512 - (size % 512)) % 512);
+      yield Buffer.concat([gzipSync(Buffer.concat([header.block!, named])), packedRest, gzipSync(padding)]);
     }
   }
-  yield Buffer.alloc(1024);
+  yield gzipSync(Buffer.alloc(1024));
 }
