@@ -3,8 +3,9 @@ import { DOCKER_HUB } from './reference';
 
 /** Fields whose values are names in a domain, as labels' keys are. */
 const DOMAIN_NAMES = /^(?:api(?:Version|Group)s?|group|finalizers|topologyKey|labelSelector|\w+Labels)$/;
+const WEB_ADDRESS = /^https?:\/\/\S*$/;
 const SCHEME = '(?:(?:oci|docker)://)?';
-const REST = String.raw`(?:/(?:\{\{[^{}\n]*\}\}|[^\s"',;\]])*)?`;
+const REST = String.raw`(?:/(?:\{\{[^{}\n]*\}\}|(?!\{\{)[^\s"',;\]])*)?`;
 
 /** Finds the strings that start with one of some registries' hosts. */
 export class HostFinder {
@@ -19,7 +20,7 @@ export class HostFinder {
     const host = `(?:${spellings.map((each) => each.replace(/[.[\]]/g, '\\$&')).join('|')})`;
     this.anywhere = new RegExp(host, 'i');
     // In text of an unknown format, a value is what stands alone between a separator and the end. Prose runs on.
-    const separator = String.raw`(?:^(?:[ \t]*(?:-|FROM))?|[=:,;[(])[ \t]{0,80}["']?`;
+    const separator = String.raw`(?:^(?:[ \t]*(?:-|FROM))?|[=:,;[])[ \t]{0,80}["']?`;
     const end = String.raw`(?=["']?[ \t]*(?:[,;\]})#]|\r?$)|[ \t]+(?:--?\w|AS ))`;
     this.asValue = new RegExp(`${separator}${SCHEME}(${host}${REST})${end}`, 'gim');
     this.asWord = new RegExp(String.raw`(?:^|[\s="',])${SCHEME}(${host}${REST})(?=$|[\s"',;])`, 'gi');
@@ -31,7 +32,7 @@ export class HostFinder {
 
   /** @param name that of the field which holds the text */
   public valuesIn(text: string, name: string): Candidate[] {
-    if (DOMAIN_NAMES.test(name) || !this.isIn(text)) return [];
+    if (DOMAIN_NAMES.test(name) || !this.isIn(text) || WEB_ADDRESS.test(text)) return [];
     const isScript = name === 'args' || name === 'command' || name.endsWith('.sh') || text.startsWith('#!');
     const code = text.replace(/^[ \t]*(?:#|\/\/).*/gm, (comment) => ' '.repeat(comment.length));
     return [...code.matchAll(isScript ? this.asWord : this.asValue)]

@@ -84,9 +84,15 @@ function guess(map: JsonObject, stem: string, keys: Map<string, string>, setting
   const isNamePart = repository
     ? isImageMap && !setting.isEntry && !ownName.includes(':') && !`/${map[repository]}`.endsWith(`/${ownName}`)
     : isImageMap || registry !== undefined;
-  const name = filled('image', 'imagename', ...(isNamePart ? ['name'] : []));
+  let name = filled('image', 'imagename', ...(isNamePart ? ['name'] : []));
   if (name && startsWithHost(map[name]) && map[name].includes('/')) registry = repository = undefined;
   if (repository && startsWithHost(map[repository])) registry = undefined;
+  // A registry field that holds a path, or that other images share, takes the whole of a mirror's prefix.
+  const isShared = Object.keys(map).some((key) => key !== name && /.image$/i.test(key) && typeof map[key] === 'string');
+  if (registry && !(repository && name) && (isShared || map[registry].includes('/'))) {
+    [registry, repository, name] = [undefined, registry, name ?? repository];
+    if (!name) return undefined;
+  }
   const names = [registry, repository, name].filter((key) => key !== undefined);
   const last = name ?? repository;
   if (!last) return undefined;

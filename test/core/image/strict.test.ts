@@ -37,6 +37,13 @@ describe('split images', () => {
     [{ image: { repository: 'corp/app', tag: '1' } }],
   ])('%j is none', (spec) => expect(imagesIn(widget(spec))).toEqual([]));
 
+  test("a registry field takes the mirror's host, or its whole prefix if other images may share it", () => {
+    const app = { image: 'corp/app', tag: '1' };
+    const given = [{ registry: 'quay.io', ...app }, { registry: 'quay.io', ...app, helperImage: 'corp/helper' }];
+    const [{ spec }] = underPolicy(LOOSE, widget(given));
+    expect(spec).toEqual([{ registry: 'm.example', image: 'quay/corp/app', tag: '1' }, { ...given[1], registry: 'm.example/quay' }]);
+  });
+
   test("a pin goes in the digest's field, else after the tag, and never in what may be a product's version", () => {
     const image = 'quay.io/corp/app';
     const [{ spec }] = underPolicy({ digests: { [`${image}:1`]: A } }, widget([{ image, tag: '1', digest: '' }, { image, tag: '1' }, { image, version: '1' }]));
