@@ -3,11 +3,9 @@ import { modelFromObjects } from '../operator/definition/from-objects';
 import { OperatorModel } from '../operator/model';
 import { InputError } from '../util/errors';
 import { JsonObject } from '../util/json';
-import { DEFAULT_KUBE_VERSION, renderChart, RenderedObject, RenderSetting } from './render';
+import { defaultSettingOf, renderChart, RenderedObject, RenderSetting } from './render';
 import { describeHeldBackCrds, describeUnstableFields } from './render-doubts';
 import { ChartInput } from './render-input';
-
-const LONGEST_RELEASE_NAME = 53;
 
 export interface ChartOptions {
   readonly values?: JsonObject;
@@ -32,16 +30,11 @@ export function chartModelSource(
   options: ChartOptions,
   changes: Changes,
 ): ModelSource {
-  const label = chart.name
-    .toLowerCase()
-    .replace(/[^a-z0-9]+/g, '-')
-    .slice(0, LONGEST_RELEASE_NAME)
-    .replace(/^-|-$/g, '');
-  const { values = {}, releaseName = label } = options;
+  const defaults = defaultSettingOf(chart);
+  const { values = defaults.values, releaseName = defaults.releaseName } = options;
   const models = new Map<string, OperatorModel>();
   let doubts: Doubts | undefined;
-  return ({ namespace = options.namespace ?? `${changes.name ?? label}-system`, kubernetes }) => {
-    const kubeVersion = withPatch(options.kubeVersion ?? kubernetes ?? DEFAULT_KUBE_VERSION);
+  const modelFor = (namespace: string, kubeVersion: string): OperatorModel => {
     const key = `${namespace} ${kubeVersion}`;
     if (models.has(key)) return models.get(key)!;
     const setting = { releaseName, namespace, kubeVersion, values };
@@ -50,6 +43,12 @@ export function chartModelSource(
     const model = modelFromObjects(where, objects, changes, { ...chart, releaseName, namespace });
     const warnings = [...model.warnings, ...doubts.warnings];
     return models.set(key, { ...model, warnings, missingCrdsWarning: doubts.missingCrds }).get(key)!;
+  };
+  const preferred = options.namespace ?? (changes.name ? `${changes.name}-system` : defaults.namespace);
+  return ({ namespace, kubernetes }) => {
+    const kubeVersion = withPatch(options.kubeVersion ?? kubernetes ?? defaults.kubeVersion);
+    // A chart may put its operator in a namespace of its own choice, which is then the install's.
+    return modelFor(namespace ?? modelFor(preferred, kubeVersion).shipped!.namespace!, kubeVersion);
   };
 }
 

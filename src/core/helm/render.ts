@@ -10,7 +10,8 @@ import { toYaml } from '../yaml/write';
 import { ChartInput } from './render-input';
 
 /** Helm's own default is that of its build. A change here changes what users' charts render. */
-export const DEFAULT_KUBE_VERSION = '1.34.0';
+const DEFAULT_KUBE_VERSION = '1.34.0';
+const LONGEST_RELEASE_NAME = 53;
 
 const SOURCE_LINE = /^# Source: (.*?)\r?$/m;
 
@@ -23,6 +24,13 @@ export interface RenderSetting {
 
 export interface RenderedObject extends Sourced {
   readonly isFromSubchart: boolean;
+}
+
+/** For a user who says nothing. Some charts refuse the namespace `default`. */
+export function defaultSettingOf({ name }: ChartInput): RenderSetting {
+  const words = name.toLowerCase().match(/[a-z0-9]+/g) ?? ['release'];
+  const releaseName = words.join('-').slice(0, LONGEST_RELEASE_NAME).replace(/-$/, '');
+  return { releaseName, namespace: `${releaseName}-system`, kubeVersion: DEFAULT_KUBE_VERSION, values: {} };
 }
 
 /** The objects that `helm install` would create, by the user's `helm`. It asks no cluster. */

@@ -1,4 +1,4 @@
-import { DEFAULT_KUBE_VERSION, renderChart } from '../helm/render';
+import { defaultSettingOf, renderChart } from '../helm/render';
 import { heldBackCrds } from '../helm/render-doubts';
 import { ChartInput, plainCrdsIn, readChart } from '../helm/render-input';
 import { Sourced } from '../kube/object';
@@ -80,7 +80,7 @@ function chartContents({ name, version, path }: Release): Contents {
   if (chart.valuesSchema?.trim() && !parseJsonObject(chart.valuesSchema)) {
     warnings.push(`${name} ${version}: its values.schema.json is not a JSON object, so values has no type.`);
   }
-  const setting = { releaseName: 'release', namespace: 'default', kubeVersion: DEFAULT_KUBE_VERSION, values: {} };
+  const setting = defaultSettingOf(chart);
   try {
     const objects = renderChart(chart, setting);
     const heldBack = heldBackCrds(chart, setting, objects);

@@ -64,6 +64,14 @@ test('a target that comes after the install is an error only where the chart dep
   expect(synth(fromHelm(millChart()))).toHaveLength(2);
 });
 
+test("a chart that fixes its operator's namespace is rendered for that one", () => {
+  const operator = workload('DaemonSet', 'agent', undefined, { namespace: 'kube-system' });
+  const objects = install(
+    fromHelm(millChart({ 'templates/operator.yaml': [operator], 'templates/facts.yaml': FACTS })),
+  );
+  expect(factsIn(objects).place).toBe('in kube-system');
+});
+
 test('values reach the chart as they are', () => {
   const values = { 'a.b': 'x,y={{ z }}', on: 'no', tag: '1.10', lines: 'a\n---\nb\u2028', list: [1, { n: false }] };
   expect(JSON.parse(factsIn(install(fromHelm(factsChart(), { values }))).values)).toEqual(values);
