@@ -16,6 +16,7 @@ export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
   apply: { summary: 'Apply with kubectl, phase by phase', load: () => require('./commands/apply').command },
   terraform: { summary: 'Write objects as Terraform JSON', load: () => require('./commands/terraform').command },
   gitops: { summary: 'Write objects for Argo CD or Flux', load: () => require('./commands/gitops').command },
+  push: { summary: 'Push a written bundle, catalog or chart', load: () => require('./commands/push').command },
   lock: { summary: "Pin the app's images in its lock file", load: () => require('./commands/lock').command },
   'copy-list': { summary: 'Print what to copy to the mirror', load: () => require('./commands/copy-list').command },
 };

@@ -5,7 +5,7 @@ const fault = (name: string) => reference('faults/publishing', name);
 
 async function findings(target: string) {
   const { stdout } = await cli('check', target, '--json');
-  return JSON.parse(stdout).map(({ ruleId, rule, severity }: any) => `${severity} ${ruleId ?? rule}`);
+  return JSON.parse(stdout).map(({ ruleId, severity }: any) => `${severity} ${ruleId}`);
 }
 
 const template = (...bundles: object[]) => ({
@@ -43,6 +43,7 @@ test('templates side by side are checked apart', async () => {
 test.each([
   ['refused-keywords', 'bundle-field-value'],
   ['refused-quantity', 'bundle-field-value'],
+  ['refused-crd-column', 'bundle-invalid-crd'],
   ['refused-owned-twice', 'bundle-owned-twice'],
 ])('the bundle %s, which OLM refuses, is an error', async (name, ruleId) => {
   expect(await findings(fault(name))).toEqual([`error ${ruleId}`]);

@@ -1,9 +1,11 @@
+import { diffCatalogs } from '../../core/diff/catalogs';
 import { diffObjects } from '../../core/diff/diff';
 import { Plan } from '../../core/diff/plan';
 import { describeObject, identityOf, Sourced } from '../../core/kube/object';
 import { ObjectSet } from '../../core/kube/object-set';
 import { KindScopes } from '../../core/kube/scope';
 import { isBundleFolder, readBundle } from '../../core/olm/bundle/read';
+import { isCatalog, readCatalog } from '../../core/olm/catalog/read';
 import { groupBy } from '../../core/util/collections';
 import { displayName, isFolder } from '../../core/util/files';
 import { describeOrigin } from '../../core/util/origin';
@@ -13,6 +15,7 @@ import { Arguments, Output, UsageError } from '../command';
 
 /** The plan from OLD to NEW, with no cluster. */
 export function comparePaths(args: Arguments, output: Output): Plan {
+  if (args.positionals.some(isCatalog)) return compareCatalogs(args.positionals);
   const [before, after] = args.positionals.map(readSide);
   const [bundle, other] = (before.isBundle ? args.positionals : [...args.positionals].reverse()).map(displayName);
   if (before.isBundle !== after.isBundle && before.objects.all.length > 0) {
@@ -23,6 +26,11 @@ export function comparePaths(args: Arguments, output: Output): Plan {
     { before: before.objects, after: after.objects },
     { vendors: VENDORS, areBundles: after.isBundle, olmV1: args.has('olm-v1') },
   );
+}
+
+function compareCatalogs(paths: readonly string[]): Plan {
+  const [before, after] = paths.map((path) => readCatalog(path, { mayBeEmpty: true }).documents);
+  return diffCatalogs({ before, after });
 }
 
 /** OLD or NEW. */

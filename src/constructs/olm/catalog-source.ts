@@ -92,6 +92,14 @@ export interface CatalogSourceProps {
    * @default - OLM chooses by the namespace's Pod Security level
    */
   readonly securityContextConfig?: CatalogSecurityContext;
+
+  /**
+   * Whether OLM copies `/configs` out of the image and serves it with its own opm. An image of data alone needs this,
+   * and OLM v0.32 or later.
+   *
+   * @default false
+   */
+  readonly extractContent?: boolean;
 }
 
 const READERS: Record<keyof CatalogSourceProps, read.PropReader> = {
@@ -110,6 +118,7 @@ const READERS: Record<keyof CatalogSourceProps, read.PropReader> = {
   imagePullSecrets: read.listOf(read.objectName),
   nodes: read.nodes,
   securityContextConfig: read.oneOf(Object.values(CatalogSecurityContext)),
+  extractContent: read.flag,
 };
 
 /** Makes a catalog image available to Subscriptions, with OLM v0. */
@@ -147,6 +156,7 @@ export class CatalogSource extends Construct {
   private specOf(props: CatalogSourceProps): JsonObject {
     const { pollIntervalMinutes, securityContextConfig } = props;
     const pod: JsonObject = securityContextConfig ? { securityContextConfig } : {};
+    if (props.extractContent) pod.extractContent = { catalogDir: '/configs' };
     if (props.nodes) addNodePool(pod, props.nodes._usedBy(this));
     return {
       sourceType: 'grpc',

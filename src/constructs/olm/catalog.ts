@@ -1,6 +1,9 @@
 import { Construct } from 'constructs';
 import { Sourced } from '../../core/kube/object';
+import { cleanBase64 } from '../../core/olm/catalog/bundle';
 import { catalogDocuments, catalogFiles, CatalogMember, DeprecationEntry } from '../../core/olm/catalog/documents';
+import { channelsIn, keepUntouchedFiles, refuseDoubling, withMembersAdded } from '../../core/olm/catalog/existing';
+import { CatalogContents, readCatalog } from '../../core/olm/catalog/read';
 import { groupBy } from '../../core/util/collections';
 import { InputError, propError } from '../../core/util/errors';
 import { JsonObject } from '../../core/util/json';
@@ -11,108 +14,10 @@ import { installRootHook } from '../app/stages';
 import { pathOf, warn } from '../props/diagnostics';
 import * as read from '../props/read';
 import { Bundle } from './bundle';
+import { CatalogProps, CatalogUpgrade, Deprecation } from './catalog-props';
 import { range, writeOutput } from './common';
 
-/** How a bundle is reached, where its CSV does not say, or says otherwise. OLM follows the catalog. */
-export interface CatalogUpgrade {
-  /** The bundle to upgrade to. It must be among `bundles`. */
-  readonly bundle: Bundle;
-
-  /**
-   * The channel in which these edges hold.
-   *
-   * @default - each of the bundle's channels
-   */
-  readonly channel?: string;
-
-  /**
-   * The name of the CSV that it replaces, such as `search-operator.v2.0.0`. An empty string removes the CSV's edge.
-   *
-   * @default - the CSV's
-   */
-  readonly replaces?: string;
-
-  /**
-   * The names of CSVs that go straight to this one, and that OLM no longer installs.
-   *
-   * @default - the CSV's
-   */
-  readonly skips?: string[];
-
-  /**
-   * The versions that go straight to this one, such as `>=1.0.0 <2.1.0`. An empty string removes the CSV's range.
-   *
-   * @default - the CSV's
-   */
-  readonly skipRange?: string;
-}
-
-/** A notice that OLM shows to those who use a bundle, a channel or a whole package. */
-export interface Deprecation {
-  /** Why, and what to use instead. */
-  readonly message: string;
-
-  /**
-   * The bundle that is deprecated. It must be among `bundles`.
-   *
-   * @default - the channel, or with neither, the package
-   */
-  readonly bundle?: Bundle;
-
-  /**
-   * The channel that is deprecated.
-   *
-   * @default - the bundle, or with neither, the package
-   */
-  readonly channel?: string;
-
-  /**
-   * The package.
-   *
-   * @default - that of `bundle`, else the catalog's only one
-   */
-  readonly packageName?: string;
-}
-
-export interface CatalogProps {
-  /** The bundles, of one package or several, in any order. Each brings its channels and its CSV's upgrade edges. */
-  readonly bundles: Bundle[];
-
-  /**
-   * The default channel of each package that has a channel of this name.
-   *
-   * @default - the one chosen by the newest bundle that chose one; else `stable`; else the newest bundle's first
-   */
-  readonly defaultChannel?: string;
-
-  /**
-   * Edges to use in place of those in the CSVs.
-   *
-   * @default - the CSVs' own
-   */
-  readonly upgrades?: CatalogUpgrade[];
-
-  /**
-   * Whether each bundle replaces the next lower version in its channel, whatever its CSV says. `upgrades` still wins.
-   *
-   * @default false
-   */
-  readonly linkByVersion?: boolean;
-
-  /**
-   * What is deprecated.
-   *
-   * @default - nothing
-   */
-  readonly deprecations?: Deprecation[];
-
-  /**
-   * The image with `/bin/opm` on which the Dockerfile builds. No policy rewrites it.
-   *
-   * @default "quay.io/operator-framework/opm:v1.73.0"
-   */
-  readonly baseImage?: string;
-}
+export * from './catalog-props';
 
 const DEFAULT_BASE_IMAGE = 'quay.io/operator-framework/opm:v1.73.0';
 
@@ -135,6 +40,7 @@ const DEPRECATION_READERS: Record<keyof Deprecation, read.PropReader> = {
 
 const READERS: Record<keyof CatalogProps, read.PropReader> = {
   bundles: read.listOf(bundleValue, 1),
+  existing: read.word,
   defaultChannel: read.word,
   upgrades: read.listOf(read.struct(UPGRADE_READERS, ['bundle'])),
   linkByVersion: read.flag,
@@ -146,16 +52,22 @@ const READERS: Record<keyof CatalogProps, read.PropReader> = {
 export class Catalog extends Construct {
   private readonly props: CatalogProps;
   private readonly deprecations: DeprecationEntry[];
+  private readonly existing?: CatalogContents;
 
   constructor(scope: Construct, id: string, props: CatalogProps) {
     const where = pathOf(scope, id);
-    const given = readProps(where, props);
+    const given: CatalogProps = read.struct(READERS, ['bundles'])(where, '', props);
+    const existing = given.existing
+      ? read.leadErrors(`${where}: existing`, () => readCatalog(given.existing!, { mayBeEmpty: true }))
+      : undefined;
+    checkProps(where, given, existing);
     const deprecations = (given.deprecations ?? []).map((deprecation, index) =>
-      deprecationEntry(where, `deprecations[${index}]`, deprecation, given.bundles),
+      deprecationEntry(where, `deprecations[${index}]`, deprecation, given.bundles, existing),
     );
     super(scope, id);
     this.props = given;
     this.deprecations = deprecations;
+    this.existing = existing;
     sideOutputs.of(this.node.root).push({ construct: this, documents: () => this.imageEntries() });
     installRootHook(this);
   }
@@ -173,16 +85,31 @@ export class Catalog extends Construct {
     const members = mapTogether(bundles, (bundle, index) => this.memberOf(bundle, images[index].object.image));
     if (isCollecting()) return;
 
-    const documents = catalogDocuments(members, { defaultChannel, linkByVersion, deprecations: this.deprecations });
+    const { existing, node } = this;
+    const options = { defaultChannel, linkByVersion, deprecations: this.deprecations };
+    const documents = existing
+      ? read.leadErrors(node.path, () => withMembersAdded(existing, members, options))
+      : catalogDocuments(members, options);
     // An app that writes no catalog need not load their rules.
     const { findingsForWrite } = require('../../core/check/catalog') as typeof import('../../core/check/catalog');
     const imports = bundles.flatMap(({ definition: { _imported: contents } }, index) =>
       contents ? [{ ...members[index], contents, edges: [] }] : [],
     );
-    const sourced = documents.map((document) => this.sourced(document));
-    reportFindings(this, findingsForWrite(sourced, imports));
+    const kept = new Map(existing?.documents.map((document) => [document.object, document]));
+    const sourced = documents.map((document) => kept.get(document) ?? this.sourced(document));
+    // What is published cannot be changed to quiet a warning.
+    const findings = findingsForWrite(sourced, imports).filter(
+      ({ at, severity }) => severity === 'error' || !kept.has(at.object),
+    );
+    reportFindings(this, findings);
+    this.warnOfLostIcons(members);
     if (defaultChannel === undefined) this.warnOfAbsentDefaults();
-    writeOutput(this, dir, 'catalog', catalogFiles(documents, baseImage));
+    const files = catalogFiles(documents, baseImage);
+    if (existing) {
+      keepUntouchedFiles(files, documents, existing);
+      read.leadErrors(node.path, () => refuseDoubling(existing, dir, files));
+    }
+    writeOutput(this, dir, 'catalog', files);
   }
 
   /** A catalog's policies see only the bundles' own images. The rest must stay as each bundle has them. */
@@ -203,9 +130,18 @@ export class Catalog extends Construct {
     };
   }
 
+  private warnOfLostIcons(members: readonly CatalogMember[]): void {
+    for (const { metadata, spec } of members.map(({ contents }) => contents.csv.object)) {
+      const text = spec?.icon?.[0]?.base64data;
+      if (!text || cleanBase64(text) !== undefined) continue;
+      const fault = `the icon of ${metadata.name} is not base64, so the catalog leaves it out`;
+      warn(this, `${this.node.path}: ${fault}. Give the definition another icon.`);
+    }
+  }
+
   private warnOfAbsentDefaults(): void {
     for (const [name, bundles] of groupBy(this.props.bundles, ({ packageName }) => packageName)) {
-      const channels = new Set(bundles.flatMap((bundle) => bundle.channels));
+      const channels = new Set(channelsOf(bundles, this.existing));
       for (const { _chosenDefaultChannel: chosen } of bundles) {
         if (chosen === undefined || channels.has(chosen)) continue;
         const fault = `a bundle of ${name} has the default channel "${chosen}", but none is in it, so another is used`;
@@ -235,16 +171,14 @@ function mapTogether<T, U>(items: readonly T[], convert: (item: T, index: number
   return results;
 }
 
-function readProps(where: string, props: CatalogProps): CatalogProps {
-  const given: CatalogProps = read.struct(READERS, ['bundles'])(where, '', props);
-  const { bundles, defaultChannel, upgrades = [] } = given;
+function checkProps(where: string, props: CatalogProps, existing: CatalogContents | undefined): void {
+  const { bundles, defaultChannel, upgrades = [] } = props;
   refuseTwins(where, bundles);
-  checkChannel(where, 'defaultChannel', defaultChannel, bundles);
+  checkChannel(where, 'defaultChannel', defaultChannel, channelsOf(bundles, existing));
   upgrades.forEach(({ bundle, channel }, index) => {
     checkMember(where, `upgrades[${index}].bundle`, bundle, bundles);
-    checkChannel(where, `upgrades[${index}].channel`, channel, [bundle]);
+    checkChannel(where, `upgrades[${index}].channel`, channel, bundle.channels);
   });
-  return given;
 }
 
 function refuseTwins(where: string, bundles: readonly Bundle[]): void {
@@ -267,10 +201,17 @@ function checkMember(where: string, prop: string, bundle: Bundle, bundles: reado
   if (!bundles.includes(bundle)) throw propError(where, prop, bundle.node.path, 'Add it to bundles too.');
 }
 
-function checkChannel(where: string, prop: string, channel: string | undefined, bundles: readonly Bundle[]): void {
-  if (channel !== undefined) {
-    read.oneOf([...new Set(bundles.flatMap(({ channels }) => channels))])(where, prop, channel);
-  }
+function checkChannel(where: string, prop: string, channel: string | undefined, channels: string[]): void {
+  if (channel !== undefined) read.oneOf(channels)(where, prop, channel);
+}
+
+/** The channels of the bundles' packages. */
+function channelsOf(bundles: readonly Bundle[], existing: CatalogContents | undefined): string[] {
+  const published = channelsIn(
+    existing,
+    bundles.map(({ packageName }) => packageName),
+  );
+  return [...new Set([...bundles.flatMap(({ channels }) => channels), ...published])];
 }
 
 function deprecationEntry(
@@ -278,6 +219,7 @@ function deprecationEntry(
   prop: string,
   { message, bundle, channel, packageName: named }: Deprecation,
   bundles: readonly Bundle[],
+  existing: CatalogContents | undefined,
 ): DeprecationEntry {
   if (bundle) checkMember(where, `${prop}.bundle`, bundle, bundles);
   const packages = [...new Set((bundle ? [bundle] : bundles).map((each) => each.packageName))];
@@ -287,7 +229,7 @@ function deprecationEntry(
     throw propError(where, `${prop}.channel`, channel, 'Deprecate the bundle and the channel in an entry each.');
   }
   const ofPackage = bundles.filter((each) => each.packageName === packageName);
-  checkChannel(where, `${prop}.channel`, channel, ofPackage);
+  checkChannel(where, `${prop}.channel`, channel, channelsOf(ofPackage, existing));
   const schema = bundle ? 'olm.bundle' : channel ? 'olm.channel' : 'olm.package';
   return { packageName, message, reference: { schema, name: bundle?.definition.csvName ?? channel } };
 }

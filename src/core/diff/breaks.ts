@@ -11,6 +11,7 @@ export const BREAK_IDS = [
   'resource-pruned',
   'resource-abandoned',
   'upgrade-edge',
+  'channel-removed',
   'server-refused',
   'data-deleted',
 ] as const;

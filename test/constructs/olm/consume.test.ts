@@ -165,3 +165,9 @@ test('a construct given where a name belongs is refused like any other value', (
   const source: any = new CatalogSource(chart, 'corp', { image: IMAGE });
   expect(() => new Subscription(chart, 'it', { packageName: 'dock', source })).toThrow('test/it: source is ');
 });
+
+test('extractContent has OLM serve an image of data alone', () => {
+  const chart = newChart();
+  new CatalogSource(chart, 'corp', { image: 'quay.example/corp/catalog:1', extractContent: true });
+  expect(Testing.synth(chart)[0].spec.grpcPodConfig).toEqual({ extractContent: { catalogDir: '/configs' } });
+});

@@ -1,13 +1,23 @@
-import { KubeObject, Sourced } from '../../kube/object';
+import { describeObject, KubeObject, Sourced } from '../../kube/object';
 import { isCrd } from '../../kube/scope';
 import { findMainContainer } from '../../operator/definition/draft';
-import { csvWarnings, toCsv } from '../../operator/definition/to-csv';
+import { csvWarnings, servicesBesideCsv, toCsv } from '../../operator/definition/to-csv';
 import { withoutCaInjection } from '../../operator/install/certificates';
 import { BundleContents, OperatorModel } from '../../operator/model';
 import { idleOmissions } from '../../operator/omission';
 import { completeRelatedImages } from '../../operator/related-images';
 import { deepCopy, JsonObject } from '../../util/json';
-import { BUNDLE_ANNOTATIONS, LAYOUT_ANNOTATIONS } from './metadata';
+import { describeOrigin } from '../../util/origin';
+import { GENERATED_MARK } from '../../util/owned-files';
+import { toYaml } from '../../yaml/write';
+import {
+  BUNDLE_ANNOTATIONS,
+  BUNDLE_KINDS,
+  LAYOUT_ANNOTATIONS,
+  SCORECARD_ANNOTATIONS,
+  SCORECARD_FOLDER,
+} from './metadata';
+import { secretsNeededBy } from './secrets';
 
 export function modelFromBundle(where: string, imported: BundleContents): OperatorModel {
   const { object: csv, origin } = imported.csv;
@@ -29,7 +39,15 @@ export function toBundleContents(model: OperatorModel): BundleContents {
     completeRelatedImages(csv, model.operandEnv);
     annotations[BUNDLE_ANNOTATIONS.package] = model.name;
   }
-  const objects = model.objects.map(({ object, origin }): Sourced => {
+  const otherFiles = { ...imported?.otherFiles };
+  const scorecard = model.shipped?.bundleInput?.scorecard;
+  if (scorecard) {
+    Object.assign(annotations, SCORECARD_ANNOTATIONS);
+    otherFiles[`${SCORECARD_FOLDER}config.yaml`] = GENERATED_MARK + toYaml(scorecard);
+  }
+  const leftOut = model.shipped?.bundleInput ? model.objects.filter(({ object }) => canBeLeftOut(object, csv)) : [];
+  const kept = [...model.objects.filter((entry) => !leftOut.includes(entry)), ...servicesBesideCsv(model)];
+  const objects = kept.map(({ object, origin }): Sourced => {
     return { object: deepCopy(imported ? object : forAnyNamespace(object, model)), origin };
   });
   return {
@@ -37,9 +55,25 @@ export function toBundleContents(model: OperatorModel): BundleContents {
     objects,
     annotations,
     metadataFiles: { ...imported?.metadataFiles },
-    otherFiles: { ...imported?.otherFiles },
-    warnings: [...model.warnings, ...csvWarnings(model), ...idleOmissions(model.omissions, [])],
+    otherFiles,
+    warnings: [
+      ...model.warnings,
+      ...csvWarnings(model),
+      ...idleOmissions(model.omissions, []),
+      ...leftOut.map(leftOutWarning),
+    ],
   };
+}
+
+/** operator-sdk leaves out the kinds that OLM does not install. What the operator cannot do without stays, to be refused. */
+function canBeLeftOut({ kind, spec }: KubeObject, csv: KubeObject): boolean {
+  if (BUNDLE_KINDS.has(kind) || kind.endsWith('WebhookConfiguration')) return false;
+  return kind !== 'Certificate' || !secretsNeededBy(csv).some(({ name }) => name === spec?.secretName);
+}
+
+function leftOutWarning({ object, origin }: Sourced): string {
+  const fault = `${describeObject(object)} is left out of the bundle, as OLM does not install this kind`;
+  return `${describeOrigin(origin)}: ${fault}. If the operator needs it, let the operator or its user create it.`;
 }
 
 /** OLM puts a bundle's objects in the namespace that it is installed in, and gives CRDs its own CA. */

@@ -44,9 +44,14 @@ function dockerfileOf({ annotations, otherFiles = {} }: BundleContents): string 
   return ['FROM scratch', '', ...labels, '', ...folders.map((folder) => `COPY ${folder} /${folder}/`), ''].join('\n');
 }
 
+/** An annotation's value as the text of an image's label. */
+export function labelText(value: Json): string {
+  return typeof value === 'object' && value !== null ? JSON.stringify(value) : String(value ?? '');
+}
+
 /** A Dockerfile has no way to write a line break in a label, so one becomes a space. */
 function word(value: Json): string {
-  const text = typeof value === 'object' && value !== null ? JSON.stringify(value) : String(value ?? '');
+  const text = labelText(value);
   if (/^[\w./+,:@-]+$/.test(text)) return text;
   return `"${text.replace(/[\\"$]/g, '\\$&').replace(/[\r\n]+/g, ' ')}"`;
 }

@@ -1,11 +1,17 @@
 import { BundleContents } from '../../operator/model';
 import { compareVersions } from '../../operator/version-range';
 import { groupBy } from '../../util/collections';
-import { compareText, getOwn, JsonObject } from '../../util/json';
+import { compareText, getOwn, Json, JsonObject } from '../../util/json';
 import { GENERATED_MARK, OwnedFiles } from '../../util/owned-files';
 import { toYamlStream } from '../../yaml/write';
 import { fileNameFor } from '../bundle/files';
 import { bundleDocument, packageDocument } from './bundle';
+import { CONFIGS_FOLDER } from './read';
+
+/** Tells OLM where in an image the catalog is. */
+export const CONFIGS_LABEL = 'operators.operatorframework.io.index.configs.v1';
+/** The base of an image that holds the data alone. */
+export const NO_BASE_IMAGE = 'scratch';
 
 /** The upgrade edges that lead to one entry of a channel. */
 interface Edges {
@@ -32,13 +38,13 @@ export interface DeprecationEntry {
   readonly message: string;
 }
 
-interface CatalogOptions {
+export interface CatalogOptions {
   readonly defaultChannel?: string;
   readonly linkByVersion?: boolean;
   readonly deprecations: readonly DeprecationEntry[];
 }
 
-interface Entry extends Edges {
+export interface ChannelEntry extends Edges {
   readonly name: string;
 }
 
@@ -51,21 +57,32 @@ export function catalogDocuments(members: readonly CatalogMember[], options: Cat
 /** The files of a catalog's folder. opm reads everything below `configs/`, so the Dockerfile stays outside. */
 export function catalogFiles(documents: readonly JsonObject[], baseImage: string): OwnedFiles {
   const files: OwnedFiles = new Map([['Dockerfile', GENERATED_MARK + dockerfileOf(baseImage)]]);
-  for (const [name, group] of groupBy(documents, (document) => fileNameFor(document.package ?? document.name))) {
-    files.set(`configs/${name}/catalog.yaml`, GENERATED_MARK + toYamlStream(group));
-  }
+  for (const [name, group] of groupBy(documents, catalogFileOf)) files.set(name, GENERATED_MARK + toYamlStream(group));
   return files;
 }
 
+/** Undefined for a document of another schema that belongs to no package. */
+export function packageNameOf(document: Json): string | undefined {
+  const name = document?.schema === 'olm.package' ? document.name : document?.package;
+  return typeof name === 'string' && name !== '' ? name : undefined;
+}
+
+export function catalogFileOf(document: Json): string {
+  const name = packageNameOf(document);
+  return `${CONFIGS_FOLDER}/${name === undefined ? 'global.yaml' : `${fileNameFor(name)}/catalog.yaml`}`;
+}
+
 function dockerfileOf(baseImage: string): string {
+  const [copy, label] = ['COPY configs /configs', `LABEL ${CONFIGS_LABEL}=/configs`];
+  if (baseImage === NO_BASE_IMAGE) return [`FROM ${baseImage}`, '', copy, '', label, ''].join('\n');
   const serve = '"serve", "/configs", "--cache-dir=/tmp/cache"';
   return [
     `FROM ${baseImage}`,
     '',
-    'COPY configs /configs',
+    copy,
     `RUN ["/bin/opm", ${serve}, "--cache-only"]`,
     '',
-    'LABEL operators.operatorframework.io.index.configs.v1=/configs',
+    label,
     'ENTRYPOINT ["/bin/opm"]',
     `CMD [${serve}]`,
     '',
@@ -108,7 +125,7 @@ function edgesIn({ edges }: CatalogMember, channel: string): Edges[] {
   return edges.filter((each) => (each.channel ?? channel) === channel);
 }
 
-function entryOf(member: CatalogMember, channel: string): Entry {
+function entryOf(member: CatalogMember, channel: string): ChannelEntry {
   const { metadata, spec } = member.contents.csv.object;
   let { replaces, skips } = spec ?? {};
   let skipRange = getOwn(metadata.annotations, 'olm.skipRange');
@@ -124,7 +141,7 @@ function entryOf(member: CatalogMember, channel: string): Entry {
 }
 
 /** Each entry replaces the one before it, passing over those that are skipped, unless `edges` says what it replaces. */
-function entriesByVersion(members: readonly CatalogMember[], channel: string): Entry[] {
+function entriesByVersion(members: readonly CatalogMember[], channel: string): ChannelEntry[] {
   const entries = members.map((member) => entryOf(member, channel));
   const names = new Set(entries.map(({ name }) => name));
   const skipped = new Set(entries.flatMap(({ skips }) => skips ?? []));

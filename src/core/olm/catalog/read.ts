@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { Sourced } from '../../kube/object';
 import { InputError } from '../../util/errors';
-import { filesBelow, isFolder, readText } from '../../util/files';
+import { displayName, filesBelow, isFolder, manifestFiles, readText, STDIN } from '../../util/files';
 import { Json } from '../../util/json';
 import { documentsIn } from '../../yaml/read';
 import { INDEX_IGNORE, indexIgnoreMatcher } from './index-ignore';
@@ -26,7 +26,7 @@ export interface CatalogContents {
 }
 
 /** Reads a catalog as opm does: every file that no `.indexignore` excludes, whatever its extension. */
-export function readCatalog(target: string): CatalogContents {
+export function readCatalog(target: string, { mayBeEmpty = false } = {}): CatalogContents {
   const root = catalogRootOf(target);
   const files = (isFolder(root) ? withoutIndexIgnored(root, filesBelow(root)) : [root]).map((file) => ({
     file,
@@ -34,25 +34,40 @@ export function readCatalog(target: string): CatalogContents {
     documents: readCatalogFile(file),
   }));
   const documents = files.flatMap((file) => file.documents);
-  if (documents.some(({ object }) => object?.schema === 'olm.package')) return { root, files, documents };
+  if (documents.some(isPackage) || (mayBeEmpty && documents.length === 0)) return { root, files, documents };
   const template = documents.find(({ object }) => /^olm\.(template|semver)/.test(object?.schema ?? object?.Schema));
   throw new InputError(
     template
       ? `${template.origin.file}: this is a template, not a catalog. Give what \`opm alpha render-template\` makes of it.`
-      : `${target}: this is not a catalog, as it has no olm.package document. Give the folder that opm serves.`,
+      : `${displayName(target)}: this is not a catalog, as it has no olm.package document. Give the folder that opm serves.`,
   );
 }
 
-export function catalogRootOf(target: string): string {
+/** Whether a file or folder defines a package. A pipe is not looked into, as it can be read only once. */
+export function isCatalog(target: string): boolean {
+  if (target === STDIN) return false;
+  const root = catalogRootOf(target);
+  const files = isFolder(root) ? withoutIndexIgnored(root, manifestFiles(root)) : [root];
+  return files.some((file) => {
+    const text = fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? readText(file) : '';
+    return text.includes('olm.package') && documentsIn(text, file, { onRepeatedKey: () => {} }).some(isPackage);
+  });
+}
+
+function isPackage({ object }: Sourced<Json>): boolean {
+  return object?.schema === 'olm.package';
+}
+
+function catalogRootOf(target: string): string {
   const configs = path.join(target, CONFIGS_FOLDER);
   return isFolder(target) && fs.existsSync(configs) && isFolder(configs) ? configs : target;
 }
 
 function readCatalogFile(file: string): Sourced<Json>[] {
   try {
-    return documentsIn(readText(file), file);
+    return documentsIn(readText(file), displayName(file));
   } catch (error) {
-    if (!(error instanceof InputError) || /\.(ya?ml|json)$/i.test(file)) throw error;
+    if (!(error instanceof InputError) || file === STDIN || /\.(ya?ml|json)$/i.test(file)) throw error;
     throw new InputError(
       `${error.message}\nopm reads every file of a catalog. If this is no part of it, list it in ${INDEX_IGNORE}.`,
     );

@@ -177,7 +177,7 @@ const CASES: Record<string, { accepts: Edit[]; rejects: [Weight, string, Edit][]
     ],
   },
   'bundle-owned-crd-missing': {
-    accepts: [({ crd }) => crd.spec.versions.push({ name: 'v2', served: true, storage: false })],
+    accepts: [({ crd }) => crd.spec.versions.push({ ...crd.spec.versions[0], name: 'v2', storage: false })],
     rejects: [
       ['refused', '"widgets.corp.example"', ({ objects }) => objects.pop()],
       ['refused', 'no such version', ({ crd }) => (crd.spec.versions[0].name = 'v2')],
@@ -193,13 +193,15 @@ const CASES: Record<string, { accepts: Edit[]; rejects: [Weight, string, Edit][]
     rejects: [['tolerated', 'widgets.corp.example', set({ customresourcedefinitions: {} })]],
   },
   'bundle-invalid-crd': {
-    accepts: [({ crd }) => (crd.spec.versions[0].schema = { openAPIV3Schema: { type: 'nonsense' } })],
+    accepts: [({ crd }) => (crd.spec.versions[0].additionalPrinterColumns = [{ name: 'A', type: 'integer', jsonPath: '.a' }])],
     rejects: [
+      ['advised', '"nonsense"', ({ crd }) => (crd.spec.versions[0].schema = { openAPIV3Schema: { type: 'nonsense' } })],
+      ['refused', '"int"', ({ crd }) => (crd.spec.versions[0].additionalPrinterColumns = [{ name: 'A', type: 'int', jsonPath: '.a' }])],
       ['refused', '"gadgets.corp.example"', ({ crd }) => (crd.spec.names.plural = 'gadgets')],
       ['refused', '/spec/scope', ({ crd }) => delete crd.spec.scope],
-      ['refused', '0 have it', ({ crd }) => (crd.spec.versions[0].storage = false)],
-      ['refused', 'each version once', ({ crd }) => crd.spec.versions.push({ name: 'v1' })],
-      ['refused', 'at least one dot', ({ crd }) => (crd.spec.group = 'corp')],
+      ['refused', '0 of them are for storage', ({ crd }) => (crd.spec.versions[0].storage = false)],
+      ['refused', 'An earlier version has this name', ({ crd }) => crd.spec.versions.push({ name: 'v1' })],
+      ['refused', 'It has no dot', ({ crd }) => (crd.spec.group = 'corp')],
       ['refused', 'api-approved', ({ crd }) => (crd.spec.group = 'corp.k8s.io')],
       ['refused', 'preserveUnknownFields', ({ crd }) => (crd.spec.preserveUnknownFields = true)],
       ['refused', 'conversionReviewVersions', ({ crd }) => (crd.spec.conversion = { strategy: 'Webhook' })],
