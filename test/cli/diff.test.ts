@@ -1,7 +1,10 @@
+import * as fs from 'node:fs';
+import * as path from 'node:path';
+import { BREAK_IDS } from '../../src/core/diff/breaks';
 import { toYamlStream } from '../../src/core/yaml/write';
 import { crd, crdVersion, csv, deployment, object, workloadSpec } from '../core/diff/fixtures';
 import { cli, startCli } from '../support/cli';
-import { reference, tempFile, tempFolder } from '../support/files';
+import { reference, ROOT, tempFile, tempFolder } from '../support/files';
 
 const diff = (before: any[], after: any[], ...flags: string[]) =>
   cli('diff', tempFile(before), tempFile(after), ...flags);
@@ -41,6 +44,11 @@ test('a break shows its id, and a waiver makes a note of it', async () => {
   expect(code).toBe(0);
   expect(JSON.parse(stdout)).toMatchObject({ breaking: [], notes: [{ id: 'immutable-field', waived: true }] });
   expect((await diff(...sides, '--waive', 'immutable-field', '--exit-code')).code).toBe(1);
+});
+
+test('the docs list each id', () => {
+  const page = fs.readFileSync(path.join(ROOT, 'docs/diff.md'), 'utf8');
+  expect(BREAK_IDS.filter((id) => !page.includes(`| \`${id}\` |`))).toEqual([]);
 });
 
 test('--exit-code exits 1 on any difference', async () => {
@@ -104,6 +112,8 @@ test.each([
     /is a bundle and .*objects.yaml is not/,
   ],
   ['a waiver of no known id', () => ['a', 'b', '--waive', 'immutable'], /Use one of immutable-field, /],
+  ['a flag of --live without it', () => ['a', 'b', '--prune', 'x'], /--prune has no effect without --live/],
+  ['two paths with --live', () => ['--live', 'a', 'b'], /"b" is one argument too many/],
   ['two formats', () => ['a', 'b', '--json', '--markdown'], /Keep one/],
 ])('%s exits 2 and prints no plan', async (_, argv, message) => {
   expect(await cli('diff', ...argv())).toEqual({ code: 2, stdout: '', stderr: expect.stringMatching(message) });
@@ -157,6 +167,11 @@ describe.each([[[]], [['--all']], [['--json']], [['--markdown']]])(
       'an immutable Secret': (value) => secret({ immutable: true, stringData: { key: value } }),
       'a value that is an image': (value) => secret({ stringData: { image: `quay.example/${value}:1` } }),
       'malformed data': (value) => secret({ data: [value], stringData: value, datta: { key: value } }),
+      'data that is indented too far': (value) =>
+        secret({ metadata: { name: 's', namespace: 'ops', stringData: { key: value } } }),
+      'data that is indented under the labels': (value) =>
+        secret({ metadata: { name: 's', namespace: 'ops', labels: { stringData: { key: value } } } }),
+      'data that is indented under the type': (value) => secret({ type: { stringData: { key: value } } }),
       "kubectl's annotation": (value) =>
         secret({
           metadata: {
@@ -192,6 +207,17 @@ describe.each([[[]], [['--all']], [['--json']], [['--markdown']]])(
     });
   },
 );
+
+test.each(['long-number', 'misindented', 'number'])('the values of secret-%s.yaml are never printed', async (name) => {
+  const sides = ['ok', name].map((each) => reference(`faults/input/secret-${each}.yaml`));
+  for (const flag of ['--all', '--json', '--markdown']) {
+    for (const argv of [sides, [...sides].reverse()]) {
+      const { stdout, stderr } = await cli('diff', ...argv, flag);
+      expect(stdout + stderr).toMatch(/Secret default\/s|secret-long-number.yaml/);
+      expect(stdout + stderr).not.toMatch(/7\.?741992|MARKER1|OLDVALUE/);
+    }
+  }
+});
 
 test("a Secret's changed keys are named, and stringData equals the data that it becomes", async () => {
   const secret = (fields: object) => [object('v1 Secret', 's', fields)];

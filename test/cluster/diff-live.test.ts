@@ -114,7 +114,9 @@ test('a hand edit is shown with who made it, and apply undoes just those that th
   await cluster.kubectl(['set', 'env', '-n', 'edit', 'deployment/app', 'DEBUG=1']);
   await writeAs('alice', app, (live) => (containerOf(live).image = 'example.com/app:hot'));
   await writeAs('kubectl-edit', settings, ({ data }) => Object.assign(data, { a: '2', b: '3' }));
-  await writeAs('kubectl-edit', token, ({ data }) => Object.assign(data, { key: btoa('hunter-two'), more: btoa('hunter') }));
+  await writeAs('kubectl-edit', token, ({ data }) =>
+    Object.assign(data, { key: btoa('hunter-two'), more: btoa('hunter') }),
+  );
   await cluster.request('DELETE', urlOf(gone));
   const revisions = () => Promise.all(input.map(async (each) => (await delivery.get(each))?.metadata.resourceVersion));
   const before = await revisions();
@@ -152,7 +154,11 @@ test('what the input changes or drops is a change, and --prune shows what would 
   containerOf(app).env = [{ name: 'OLD', value: '1' }];
   await cluster.createNamespacesOf([configMap('tidy/a')]);
   const flags = ['--namespace', 'tidy', '--context', 'test', '--prune', 'tidy'];
-  await delivery.applied([app, workload('Deployment', 'moved'), configMap('old'), claim('data')], '--no-wait', ...flags);
+  await delivery.applied(
+    [app, workload('Deployment', 'moved'), configMap('old'), claim('data')],
+    '--no-wait',
+    ...flags,
+  );
   const input = [workload('Deployment', 'app'), workload('Deployment', 'moved', { app: 'b' })];
 
   const plan = await planOf(input, flags);
@@ -221,7 +227,9 @@ describe('a CRD', () => {
     delete specOf(next).properties.note;
     const plan = await planOf([next]);
     expect(plan).toMatchObject({ code: 0, breaking: [] });
-    expect(lines(plan.notes)).toContainEqual(expect.stringMatching(/^Widget default\/theirs: spec.size \(9\) no longer/));
+    expect(lines(plan.notes)).toContainEqual(
+      expect.stringMatching(/^Widget default\/theirs: spec.size \(9\) no longer/),
+    );
 
     const crd = widgetCrd(group);
     await delivery.setStatus(crd, { storedVersions: ['v1alpha1', 'v1'] });
@@ -240,7 +248,10 @@ describe('a CRD', () => {
       readObjects(reference(`faults/delivery/ratchet-${name}.yaml`)).map((entry) => entry.object),
     );
     await delivery.applied(first);
-    expect(await planOf(second)).toMatchObject({ code: 0, changed: [{ kind: 'Box' }, { name: 'boxes.r.example.com' }] });
+    expect(await planOf(second)).toMatchObject({
+      code: 0,
+      changed: [{ kind: 'Box' }, { name: 'boxes.r.example.com' }],
+    });
     await delivery.applied(second);
     expect(await diff(second)).toMatchObject(NO_CHANGES);
   });

@@ -1,6 +1,7 @@
 import { crd, crdVersion, object, planOf } from '../core/diff/fixtures';
 import { TestCluster } from '../support/cluster';
 import { eventually, urlOf } from '../support/delivery';
+import { upgradeOnServer } from '../support/upgrades';
 
 jest.setTimeout(120_000);
 const cluster = TestCluster.forSuite();
@@ -34,7 +35,14 @@ test.each([
   ['a changed value above it', integer, small, 5, 4, true],
   ['an unchanged value against a new rule', integer, ruled(integer, 'self < 3'), 5, 5, false],
   ['an unchanged value against a rule on oldSelf', integer, ruled(integer, 'self > oldSelf'), 5, 5, true],
-  ['an unchanged map that lacks a required field', map(pair), map(pair, { required: ['b'] }), { a: 1 }, { a: 1 }, false],
+  [
+    'an unchanged map that lacks a required field',
+    map(pair),
+    map(pair, { required: ['b'] }),
+    { a: 1 },
+    { a: 1 },
+    false,
+  ],
   ['a changed map that lacks it', map(pair), map(pair, { required: ['b'] }), { a: 1 }, { a: 2 }, true],
   ['an unchanged plain list', list(integer), list(small), [one], [one], false],
   ['an unchanged item of a changed plain list', list(integer), list(small), [one], [one, two], true],
@@ -68,4 +76,23 @@ test.each([
     server: isRefused,
     diff: isRefused,
   });
+});
+
+test('a field that the new storage version lacks is lost at the next write, though its old version still has it', async () => {
+  const side = (storage: string) =>
+    crd([
+      crdVersion('v1beta1', { properties: pair }, { storage: storage === 'v1beta1' }),
+      crdVersion('v1', { properties: { a: integer } }, { storage: storage === 'v1' }),
+    ]);
+  const [before, after] = [side('v1beta1'), side('v1')];
+  expect(planOf([before], [after]).breaking).toMatchObject([{ id: 'crd-field-removed' }]);
+  expect(await upgradeOnServer(cluster, [before], [after])).toEqual({ dropped: ['Kiln v1 spec.b'] });
+
+  const kiln = (a: number) =>
+    object('example.com/v1beta1 Kiln', 'k', { metadata: { name: 'k', namespace: 'default' }, spec: { a, b: 1 } });
+  await cluster.apply([before]);
+  await eventually(async () => (await apply(kiln(0))).body.spec?.b === 1);
+  await cluster.apply([after]);
+  let writes = 0;
+  await eventually(async () => (await apply(kiln(++writes))).status === 200 && !(await cluster.request('GET', urlOf(kiln(0)))).body.spec.b);
 });

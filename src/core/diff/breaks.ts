@@ -7,6 +7,7 @@ export const BREAK_IDS = [
   'crd-version-removed',
   'crd-field-removed',
   'crd-olm-v1',
+  'operator-stopped',
   'resource-refused',
   'resource-pruned',
   'resource-abandoned',

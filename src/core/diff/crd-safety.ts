@@ -1,7 +1,7 @@
 import { describeObject, KubeObject } from '../kube/object';
 import { Crd, CrdVersion } from '../kube/types';
 import { compareText, isRecord, JsonObject, recordsIn } from '../util/json';
-import { Pair } from './pairs';
+import type { Pair } from './pairs';
 import { SchemaChange, schemaChanges } from './schema-changes';
 import { Effect } from './vendor';
 

@@ -2,10 +2,12 @@ import { describeObject } from '../kube/object';
 import { ObjectSet } from '../kube/object-set';
 import { CSV_KIND, isCsv } from '../kube/olm';
 import { podTemplatesOf } from '../kube/pods';
+import { CRD_KIND } from '../kube/scope';
 import { Csv } from '../operator/csv';
-import { parseRange } from '../operator/version-range';
+import { compareVersions, isVersion, parseRange } from '../operator/version-range';
 import { show } from '../util/errors';
 import { recordsIn, stringsIn } from '../util/json';
+import { versionsOf } from './crd-safety';
 import type { Kinship, Pair } from './pairs';
 import { Effect } from './vendor';
 
@@ -42,14 +44,14 @@ export function csvKinships(areBundles: boolean): Kinship[] {
 }
 
 /** Whether OLM gets from one CSV to the other, and what the new one asks of a cluster. */
-export function csvEffects(pair: Pair, areBundles: boolean): Effect[] {
+export function csvEffects(pair: Pair, objects: ObjectSet, areBundles: boolean): Effect[] {
   const subject = describeObject(pair.after);
   const notes = [...droppedInstallModes(pair), ...newRequirements(pair)];
   if (areBundles && pair.before.metadata.name === pair.after.metadata.name) {
     notes.push('The CSV changed and its name did not, so clusters that run it get no upgrade. Raise the version.');
   }
   return [
-    ...(areBundles ? missingBundleEdge(pair, subject) : missingReplaces(pair, subject)),
+    ...(areBundles ? missingBundleEdge(pair, subject) : directStep(pair, subject, objects)),
     ...notes.map((message) => ({ kind: 'note' as const, subject, message })),
   ];
 }
@@ -66,11 +68,37 @@ function isSkipped({ before, after }: Pair<Csv>): boolean {
   );
 }
 
-function missingReplaces(pair: Pair, subject: string): Effect[] {
+/** `apply` names the installed CSV in `replaces` by itself. Where OLM still cannot make the step, it must delete that CSV. */
+function directStep(pair: Pair<Csv>, subject: string, objects: ObjectSet): Effect[] {
+  const { name } = pair.before.metadata;
+  if (name === pair.after.metadata.name) return [];
+  const obstacle = isRollback(pair) ? `It is a rollback from ${name}` : lostRequirement(pair.before, objects);
+  if (obstacle) return [operatorStop(subject, obstacle)];
   if (isReplaced(pair)) return [];
   const skipped = isSkipped(pair) ? ' skips and olm.skipRange count only in a catalog.' : '';
-  const message = `${notReplaced(pair)}, so OLM runs both and they conflict.${skipped} Set replaces to ${show(pair.before.metadata.name)}.`;
-  return [{ kind: 'breaking', id: 'upgrade-edge', subject, message }];
+  const message = `${notReplaced(pair)}.${skipped} apply sets it. With any other tool, set replaces to ${show(name)}, or OLM runs both and they conflict.`;
+  return [{ kind: 'note', subject, message }];
+}
+
+/** A step that OLM cannot make while the operator runs. */
+export function operatorStop(subject: string, reason: string): Effect {
+  const message = `${reason}. apply makes this step only with --recreate, which stops the operator in between.`;
+  return { kind: 'breaking', id: 'operator-stopped', subject, message };
+}
+
+function isRollback({ before, after }: Pair<Csv>): boolean {
+  if (before.spec?.replaces === after.metadata.name) return true;
+  const [from, to] = [before.spec?.version, after.spec?.version];
+  return !isReplaced({ before, after }) && isVersion(from) && isVersion(to) && compareVersions(to, from) < 0;
+}
+
+/** OLM never hands over from a CSV that has lost what it requires. */
+function lostRequirement({ metadata, spec }: Csv, objects: ObjectSet): string | undefined {
+  const lost = recordsIn(spec?.customresourcedefinitions?.owned).find(({ name, version }) => {
+    const crd = objects.find(CRD_KIND, undefined, name)?.object;
+    return crd && !versionsOf(crd).some((each) => each.name === version && each.served !== false);
+  });
+  return lost && `${metadata.name} requires ${lost.version} of the CRD ${lost.name}, which is no longer served`;
 }
 
 /** Most published bundles name no predecessor, and leave the edge to their catalog. */

@@ -32,7 +32,7 @@ const DATA_LOST_WITH = new Map([
 
 /** What going from one set of objects to another does to a cluster. */
 export function diffObjects(given: Pair<ObjectSet>, options: DiffOptions): Plan {
-  const { vendors, areBundles = false, olmV1, stored, known = [] } = options;
+  const { vendors, areBundles = false, stored, known = [] } = options;
   const sets = { before: withoutReplacedCsvs(given.before), after: withoutReplacedCsvs(given.after) };
   const [before, after] = [sets.before, sets.after].map(({ all }) => all.map(({ object }) => object));
   const objects = pairObjects(before, after, areBundles);
@@ -42,7 +42,7 @@ export function diffObjects(given: Pair<ObjectSet>, options: DiffOptions): Plan 
   const effects = [
     // A server minds the order of some lists, so this looks at objects with no changed field too.
     ...objects.pairs.flatMap(refusedUpdates),
-    ...changed.flatMap((pair) => updateEffects(pair, areBundles, { olmV1: olmV1 || areBundles, stored })),
+    ...changed.flatMap((pair) => updateEffects(pair, sets.after, options)),
     ...objects.removed.flatMap(removalEffects),
     ...resourceEffects(sets, objects, stored),
     ...workloadEffects(workloads, changed),
@@ -77,9 +77,9 @@ function isNeverUpdated(object: KubeObject): boolean {
   return isNeverInstalled(object) || hookDeletePoliciesOf(object).some((policy) => policy !== 'hook-failed');
 }
 
-function updateEffects(pair: Pair, areBundles: boolean, options: CrdOptions): Effect[] {
-  if (isCsv(pair.after)) return csvEffects(pair, areBundles);
-  return isCrd(pair.after) ? crdEffects(pair, options) : strategyEffects(pair);
+function updateEffects(pair: Pair, objects: ObjectSet, { areBundles = false, olmV1, stored }: DiffOptions): Effect[] {
+  if (isCsv(pair.after)) return csvEffects(pair, objects, areBundles);
+  return isCrd(pair.after) ? crdEffects(pair, { olmV1: olmV1 || areBundles, stored }) : strategyEffects(pair);
 }
 
 /** The server filled in `rollingUpdate`, no field manager owns it, and so a server-side apply cannot take it away. */
@@ -89,7 +89,7 @@ function strategyEffects({ before, after }: Pair): Effect[] {
   ];
   const [from, to] = [before, after].map(({ spec }) => spec?.[field]?.type ?? 'RollingUpdate');
   if (from !== 'RollingUpdate' || to === from || before.spec?.[field]?.rollingUpdate) return [];
-  const message = `A server-side apply refuses the move to ${to}, as the server's default spec.${field}.rollingUpdate stays. Patch spec.${field} first.`;
+  const message = `A server-side apply refuses the move to ${to}, as the server's default spec.${field}.rollingUpdate stays. apply takes that away. With any other tool, patch spec.${field} first.`;
   return [{ kind: 'note', subject: describeObject(after), message }];
 }
 

@@ -114,11 +114,15 @@ function itemsNotIn(list: readonly Json[], others: readonly Json[]): Json[] {
 }
 
 function isHidden({ inSecret }: Place): boolean {
-  return inSecret !== undefined && !isPublicInSecret(inSecret);
+  if (inSecret === undefined) return false;
+  // A map where a label or the type belongs may be the data, indented too far.
+  const deepest = inSecret[0] !== 'metadata' ? 1 : inSecret[1] === 'labels' ? 3 : Infinity;
+  return !isPublicInSecret(inSecret) || inSecret.length > deepest;
 }
 
 function changeOf(before: Json, after: Json, place: Place): FieldChange {
   const change = before === undefined ? 'added' : after === undefined ? 'removed' : 'changed';
-  if (isHidden(place)) return { change, path: place.path, hidden: true };
+  const holdsMore = place.inSecret && [before, after].some((value) => [value].flat().some(isRecord));
+  if (isHidden(place) || holdsMore) return { change, path: place.path, hidden: true };
   return { change, path: place.path, before: withoutSecrets(before), after: withoutSecrets(after) };
 }

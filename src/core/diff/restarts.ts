@@ -5,6 +5,7 @@ import { containersOf, podTemplatesOf } from '../kube/pods';
 import { Container, EnvFromSource, EnvVarSource, WorkloadSpec } from '../kube/types';
 import { deepEqual, recordsIn } from '../util/json';
 import { canonical } from './canonical';
+import { operatorStop } from './csv-upgrade';
 import { fieldChanges } from './fields';
 import { immutableChanges } from './immutable';
 import { Pair, Pairing } from './pairs';
@@ -18,7 +19,7 @@ const MOST_FIELDS_NAMED = 3;
 export function workloadEffects({ pairs, added, removed }: Pairing<Workload>, changed: readonly Pair[]): Effect[] {
   const changedConfig = new Set(changed.filter(isDataChange).map(({ after }) => describeObject(after)));
   return [
-    ...pairs.flatMap((pair) => [...refusedUpdates(pair), ...rollout(pair, changedConfig)]),
+    ...pairs.flatMap((pair) => [...refusedUpdates(pair), ...changeOfHands(pair), ...rollout(pair, changedConfig)]),
     ...added.filter(({ source }) => source).map((workload) => effect('note', workload, 'It is new.')),
     ...removed.flatMap(removal),
     ...changed.flatMap(subscriptionEffects),
@@ -43,6 +44,13 @@ function refusedUpdates({ before, after }: Pair<Workload>): Effect[] {
     kind: 'breaking',
     id: 'immutable-field',
   }));
+}
+
+/** OLM and a plain manifest cannot share a Deployment, nor take one over from each other. */
+function changeOfHands({ before, after }: Pair<Workload>): Effect[] {
+  const [was, is] = [before, after].map(({ source }) => source !== undefined && isCsv(source));
+  if (was === is) return [];
+  return [operatorStop(describeObject(after.object), `It is ${is ? 'now' : 'no longer'} run by OLM`)];
 }
 
 function rollout(pair: Pair<Workload>, changedConfig: ReadonlySet<string>): Effect[] {

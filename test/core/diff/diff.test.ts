@@ -1,5 +1,5 @@
 import * as fc from 'fast-check';
-import { csv, deployment, lines, NO_CHANGES, object, planOf, workloadSpec } from './fixtures';
+import { crd, crdVersion, csv, deployment, lines, NO_CHANGES, object, planOf, workloadSpec } from './fixtures';
 
 const env = (...names: string[]) => names.map((name) => ({ name, value: name }));
 const fieldsOf = (before: any, after: any) => planOf([before], [after]).changed[0]?.fields ?? [];
@@ -213,17 +213,34 @@ describe('a CSV', () => {
   });
 
   test.each([
-    ['nothing', csv('1.2.0'), true, false],
-    ['replaces of another release', csv('1.2.0', { replaces: 'app.v1.1.0' }), true, true],
-    ['a range that misses it', csv('1.2.0', {}, { 'olm.skipRange': '>=1.1.0 <1.2.0' }), true, false],
-    ['skips', csv('1.2.0', { skips: ['app.v1.0.0'] }), true, false],
-    ['a range', csv('1.2.0', {}, { 'olm.skipRange': '>=1.0.x <1.2.0' }), true, false],
-    ['replaces', csv('1.2.0', { replaces: 'app.v1.0.0' }), false, false],
-  ])('that leads from the installed one by %s is judged as OLM would', (_, next, breaksApplied, breaksInBundle) => {
-    const verdicts = [false, true].map(
-      (areBundles) => planOf([csv('1.0.0')], [next], { areBundles }).breaking.length > 0,
-    );
-    expect(verdicts).toEqual([breaksApplied, breaksInBundle]);
+    ['nothing', csv('1.2.0'), 'a note', 'a note'],
+    ['replaces of another release', csv('1.2.0', { replaces: 'app.v1.1.0' }), 'a note', 'upgrade-edge'],
+    ['a range that misses it', csv('1.2.0', {}, { 'olm.skipRange': '>=1.1.0 <1.2.0' }), 'a note', 'a note'],
+    ['skips', csv('1.2.0', { skips: ['app.v1.0.0'] }), 'a note', 'nothing'],
+    ['a range', csv('1.2.0', {}, { 'olm.skipRange': '>=1.0.x <1.2.0' }), 'a note', 'nothing'],
+    ['replaces', csv('1.2.0', { replaces: 'app.v1.0.0' }), 'nothing', 'nothing'],
+    ['a rollback', csv('0.9.0'), 'operator-stopped', 'a note'],
+  ])('that leads from the installed one by %s is judged as apply and OLM would', (_, next, applied, inBundle) => {
+    const verdicts = [false, true].map((areBundles) => {
+      const { breaking, notes } = planOf([csv('1.0.0')], [next], { areBundles });
+      return breaking[0]?.id ?? (notes.length > 0 ? 'a note' : 'nothing');
+    });
+    expect(verdicts).toEqual([applied, inBundle]);
+  });
+
+  test('stops its operator when it takes over a plain Deployment, or gives way to one', () => {
+    const stop = [{ id: 'operator-stopped', subject: 'Deployment ops/app' }];
+    expect(planOf([deployment()], [csv('1.0.0')]).breaking).toMatchObject(stop);
+    expect(planOf([csv('1.0.0')], [deployment()]).breaking).toMatchObject(stop);
+  });
+
+  test('cannot take over from one whose version of a CRD is no longer served', () => {
+    const owned = [{ name: 'kilns.example.com', version: 'v1beta1' }];
+    const kilns = (served: boolean) => crd([crdVersion('v1', {}), crdVersion('v1beta1', {}, { served })]);
+    const before = [csv('1.0.0', { customresourcedefinitions: { owned } }), kilns(true)];
+    const next = csv('1.1.0', { replaces: 'app.v1.0.0' });
+    expect(planOf(before, [next, kilns(true)]).breaking).toEqual([]);
+    expect(planOf(before, [next, kilns(false)]).breaking).toMatchObject([{ id: 'operator-stopped' }]);
   });
 
   test('that stays beside its successor counts as gone, since OLM deletes it', () => {
