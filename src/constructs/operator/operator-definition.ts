@@ -42,14 +42,17 @@ export class OperatorDefinition {
   /**
    * Reads a release that the `add` or `fetch` command put in `operators/`: a bundle, a file of manifests or a chart.
    *
-   * @param name the package's name
-   * @param version the release's version; for a chart, the chart's own
+   * @param packageName the package's name
+   * @param release the release's version; for a chart, the chart's own
    * @param options what to change, and how to render a chart
    */
-  public static fromPackage(name: string, version: string, options: ChartImportOptions = {}): OperatorDefinition {
-    const where =
-      typeof name === 'string' ? `OperatorDefinition.fromPackage(${name})` : 'OperatorDefinition.fromPackage';
-    const { model, source } = importPackage(where, name, version, options);
+  public static fromPackage(
+    packageName: string,
+    release: string,
+    options: ChartImportOptions = {},
+  ): OperatorDefinition {
+    const where = `OperatorDefinition.fromPackage${typeof packageName === 'string' ? `(${packageName})` : ''}`;
+    const { model, source } = importPackage(where, packageName, release, options);
     return OperatorDefinition._of(model, source);
   }
 
