@@ -1,0 +1,167 @@
+import { fieldsOfType, holdsIn, isStruct, KubeField } from '../../kube/fields';
+import { NameFormat } from '../../kube/names';
+import { isRecord, Json, JsonObject, JsonPath, setOwn } from '../../util/json';
+import { oneOf, SCALARS } from './formats';
+import { Inspection, Place, TypeRule } from './place';
+import { ruleOfType } from './types';
+import { explainUnknownField } from './unknown-field';
+
+/** A type as one version has it, made ready on first use, since a large app decodes it many thousand times. */
+interface Struct {
+  readonly type: string;
+  readonly fields: ReadonlyMap<string, Slot>;
+  readonly rule?: TypeRule;
+}
+
+interface Slot {
+  readonly field: KubeField;
+  /** Absent where the field holds structs. */
+  readonly scalar?: NameFormat;
+  struct?: Struct;
+}
+
+const structs = new Map<string, Struct>();
+
+function structOf(type: string, minor: number): Struct {
+  let struct = structs.get(`${type}@${minor}`);
+  if (!struct) {
+    const slots = fieldsOfType(type)
+      .filter((field) => holdsIn(field, minor))
+      .map((field): Slot => ({ field, scalar: isStruct(field.type) ? undefined : SCALARS[field.type] }));
+    struct = { type, fields: new Map(slots.map((slot) => [slot.field.name, slot])), rule: ruleOfType(type) };
+    structs.set(`${type}@${minor}`, struct);
+  }
+  return struct;
+}
+
+/**
+ * Takes the server's steps: decodes each field, drops the nulls and the gated fields, and judges each struct from the
+ * inside out. The input is never changed; a struct is copied where its rule must see something else.
+ */
+export class Decoder {
+  /** A struct that holds a value of the wrong type is not judged, nor one with a field that we cannot speak for. */
+  private undecodable = 0;
+  /** Above 0 inside a status or a gated field, which the server decodes and then discards. */
+  private discarding = 0;
+
+  constructor(private readonly inspection: Inspection) {}
+
+  public decode(value: JsonObject, type: string): void {
+    const root = new Place(this.inspection, value, type);
+    this.struct(root, structOf(type, this.inspection.minor));
+  }
+
+  private struct(place: Place, { fields, rule }: Struct): JsonObject {
+    const given = place.value;
+    const undecodable = this.undecodable;
+    for (const name in given) {
+      const value = given[name];
+      if (value === undefined) continue;
+      const slot = fields.get(name);
+      if (!slot) this.unknown(place, name);
+      const decoded = slot && value !== null ? this.field(place, slot, value) : undefined;
+      if (decoded === value) continue;
+      if (place.value === given) place.value = { ...given };
+      if (decoded === undefined) delete place.value[name];
+      else place.value[name] = decoded;
+    }
+    if (rule && this.undecodable === undecodable && this.discarding === 0) rule(place, place.value);
+    return place.value;
+  }
+
+  private unknown(place: Place, name: string): void {
+    place.refuse(name, ...explainUnknownField(place, name), 'unknown');
+    if (this.inspection.mayDiffer) this.undecodable++;
+  }
+
+  private field(place: Place, slot: Slot, value: Json): Json {
+    const { name, droppedThrough } = slot.field;
+    const isGated = this.inspection.minor <= droppedThrough;
+    if (!isGated && (name !== 'status' || slot.scalar)) return this.collection(place, slot, value);
+    if (isGated && this.discarding === 0 && value.length !== 0) {
+      const message = `Kubernetes 1.${this.inspection.minor} drops this field, unless its feature gate is turned on.`;
+      place.refuse(name, message, 'Remove it, or waive this rule if the cluster has the gate on.', 'gated');
+      if (this.inspection.mayDiffer) this.undecodable++;
+    }
+    this.discarding++;
+    this.collection(place, slot, value);
+    this.discarding--;
+    return undefined;
+  }
+
+  private collection(place: Place, slot: Slot, value: Json): Json {
+    const { name, collection, keys } = slot.field;
+    if (collection === undefined) return this.single(place, slot, value);
+    let decoded = value;
+    if (collection === 'map') {
+      if (!isRecord(value)) return this.mistyped(place, [name], 'Give a map.');
+      for (const key in value) {
+        const item = value[key] === undefined ? undefined : this.single(place, slot, value[key], key);
+        if (item === value[key] && item !== undefined) continue;
+        if (decoded === value) decoded = { ...value };
+        if (item === undefined) delete decoded[key];
+        else setOwn(decoded, key, item);
+      }
+      return decoded;
+    }
+    if (!Array.isArray(value)) return this.mistyped(place, [name], 'Give a list.');
+    const undecodable = this.undecodable;
+    for (let index = 0; index < value.length; index++) {
+      const item = this.single(place, slot, value[index], index);
+      if (item === value[index]) continue;
+      if (decoded === value) decoded = [...value];
+      decoded[index] = item;
+    }
+    if (keys && this.undecodable === undecodable) judgeKeys(place, slot.field, value);
+    return decoded;
+  }
+
+  /** A null in a list or a map becomes the zero value of its type. */
+  private single(place: Place, slot: Slot, given: Json, item?: string | number): Json {
+    const { field, scalar } = slot;
+    if (!scalar) {
+      const value = given ?? {};
+      if (!isRecord(value)) return this.mistyped(place, stepsTo(field, item), 'Give a map.');
+      const inner = new Place(this.inspection, value, field.type, place, field.name, item);
+      return this.struct(inner, (slot.struct ??= structOf(field.type, this.inspection.minor)));
+    }
+    const value = given ?? (field.type === 'string' || field.type === 'bytes' ? '' : 0);
+    if (given != null && !scalar.accepts(value)) {
+      const isUnquoted = field.type === 'string' && typeof value !== 'object';
+      return this.mistyped(place, stepsTo(field, item), isUnquoted ? 'Quote it.' : scalar.fix);
+    }
+    // An empty field gets its default, but an empty item does not.
+    if (field.values && (value || item !== undefined) && this.discarding === 0 && !field.values.includes(value)) {
+      place.refuse(stepsTo(field, item), 'The server knows no such value.', oneOf(...field.values).fix, 'enum');
+    }
+    return value;
+  }
+
+  private mistyped(place: Place, steps: JsonPath, fix: string): undefined {
+    this.undecodable++;
+    place.refuse(steps, 'The server cannot decode this value.', fix, 'type');
+    return undefined;
+  }
+}
+
+function stepsTo({ name }: KubeField, item: string | number | undefined): JsonPath {
+  return item === undefined ? [name] : [name, item];
+}
+
+/** Server-side apply merges such a list item by item, so it must be able to tell them apart. */
+function judgeKeys(place: Place, { name, keys = [] }: KubeField, items: Json[]): void {
+  if (items.length === 1 && items[0] != null && (keys.length === 0 || items[0][keys[0].name] !== undefined)) return;
+  const keyNames = (): string => keys.map((key) => key.name).join(' and ');
+  const seen = new Set<string>();
+  items.forEach((item, index) => {
+    const parts = keys.map((key) => (item?.[key.name] === undefined ? key.standIn : item[key.name]));
+    if (item == null) {
+      place.refuse([name, index], 'Server-side apply refuses a null in this list.', 'Remove it.', 'key');
+    } else if (parts.includes(undefined)) {
+      place.refuse([name, index], `Server-side apply knows an item by its ${keyNames()}.`, 'Set that.', 'key');
+    } else if (seen.size === seen.add(keys.length > 0 ? parts.join('\0') : item).size) {
+      const message = `An earlier item has the same ${keyNames() || 'value'}, which server-side apply refuses.`;
+      place.refuse(keys.length > 0 ? [name, index, keys[0].name] : [name, index], message, 'Keep one.', 'key');
+    }
+  });
+}
