@@ -1,3 +1,4 @@
+import { BUILT_IN_RULES } from '../built-in';
 import { Rule } from '../rule';
 import {
   celRule,
@@ -23,6 +24,7 @@ import { selectorMismatch, selectorVersion } from './selectors';
 
 /** The rules that need no vendor, under the headings of docs/rules.md. */
 export const RULE_GROUPS: Readonly<Record<string, readonly Rule[]>> = {
+  'Built-in kinds and targets': BUILT_IN_RULES,
   'Custom resources': [invalidCrd, unservedVersion, schemaViolation, unknownField, celRule, celSkipped, misspeltKind],
   'Values that schemas leave open': [
     objectName,
