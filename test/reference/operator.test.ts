@@ -2,8 +2,7 @@ import * as fs from 'node:fs';
 import { OperatorDefinition } from '../../src/constructs/operator';
 import { identityOf } from '../../src/core/kube/object';
 import { readBundle } from '../../src/core/olm/bundle/read';
-import { fieldsOf } from '../../src/core/operator/schema/conform';
-import { CSV_TYPES } from '../../src/core/operator/schema/types';
+import { fieldsOf, isCsvStruct } from '../../src/core/operator/schema/conform';
 import { readObjects } from '../../src/core/yaml/read';
 import { csvOf, install } from '../constructs/operator/fixtures';
 import { reference } from '../support/files';
@@ -62,7 +61,7 @@ test("the table of a CSV's fields agrees with OLM's CRD on names, types and what
     if (type === 'any' || type === 'PodMetadata') return;
     if (type.endsWith('[]')) return compare(type.slice(0, -2), schema.items, path);
     if (type.endsWith('{}')) return compare(type.slice(0, -2), schema.additionalProperties, path);
-    if (!CSV_TYPES[type]) return expect([path, schema.type]).toEqual([path, scalars[type as keyof typeof scalars]]);
+    if (!isCsvStruct(type)) return expect([path, schema.type]).toEqual([path, scalars[type as keyof typeof scalars]]);
     const fields = [...fieldsOf(type)];
     const required = (schema.required ?? []).filter((name: string) => schema.properties[name].default === undefined);
     expect([path, fields.map(([name]) => name).sort()]).toEqual([path, Object.keys(schema.properties).sort()]);

@@ -1,5 +1,7 @@
+import { isStruct } from '../../kube/fields';
 import { formatQuantity, parseQuantity } from '../../kube/quantity';
 import { getOwn, isPlain, isRecord, Json, JsonObject, JsonPath, setOwn } from '../../util/json';
+import { kubeFieldsInCsv, SHORT_NAMES } from './kube-types';
 import { CSV_TYPES } from './types';
 
 export interface Field {
@@ -39,10 +41,15 @@ const OMITTED_WHEN_ZERO: Record<string, string> = { '': 'text', flag: 'bool', co
 
 const parsedTypes = new Map<string, Map<string, Field>>();
 
-/** The fields of a struct in `CSV_TYPES`. */
+export const isCsvStruct = (type: string): boolean => Object.hasOwn(CSV_TYPES, type) || isStruct(SHORT_NAMES[type] ?? type);
+
+/** The fields of a struct in `CSV_TYPES`, or of one of Kubernetes's own. */
 export function fieldsOf(struct: string): ReadonlyMap<string, Field> {
   let fields = parsedTypes.get(struct);
-  if (!fields) parsedTypes.set(struct, (fields = new Map(CSV_TYPES[struct].split(' ').map(parseField))));
+  if (!fields) {
+    const entries = CSV_TYPES[struct]?.split(' ') ?? kubeFieldsInCsv(SHORT_NAMES[struct] ?? struct);
+    parsedTypes.set(struct, (fields = new Map(entries.map(parseField))));
+  }
   return fields;
 }
 
@@ -83,7 +90,7 @@ class Walk {
       if (!Array.isArray(value)) return this.invalid(path, value, 'Give a list.');
       return value.map((item, index) => this.visit(item, type.slice(0, -2), [...path, index]));
     }
-    if (!type.endsWith('{}') && !Object.hasOwn(CSV_TYPES, type)) return this.scalar(value, type, path);
+    if (!type.endsWith('{}') && !isCsvStruct(type)) return this.scalar(value, type, path);
     if (!isRecord(value)) return this.invalid(path, value, 'Give a map.');
     return type.endsWith('{}') ? this.map(value, type.slice(0, -2), path) : this.struct(value, type, path);
   }
