@@ -12,6 +12,8 @@ export interface Workload {
   readonly stock?: boolean;
   readonly policy?: boolean;
   readonly checks?: boolean;
+  /** The version of Kubernetes that the app targets. */
+  readonly target?: string;
 }
 
 /** The same object as bench/helm/templates/deployments.yaml. */
@@ -40,10 +42,11 @@ function addDeployment(scope: Construct, index: number): void {
   });
 }
 
-const { count, charts = 1, groups = 1, chained, stock, policy, checks }: Workload = JSON.parse(process.argv[2]);
+const { count, charts = 1, groups = 1, chained, stock, policy, checks, target }: Workload = JSON.parse(process.argv[2]);
 const app = stock ? new App() : new kit.FastApp();
 if (policy) new kit.ImagePolicy(app, 'images', { mirrors: { 'quay.io': 'mirror.example/quay' } });
 if (checks) kit.Checks.of(app);
+if (target) kit.Checks.of(app).target({ kubernetes: target });
 
 let made = 0;
 for (let chartIndex = 0; chartIndex < charts; chartIndex++) {

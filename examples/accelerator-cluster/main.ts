@@ -1,6 +1,7 @@
 import * as path from 'node:path';
 import { ApiObject, App, Chart } from 'cdk8s';
 import {
+  Checks,
   IntelDevice,
   IntelGpuDevicePlugin,
   IntelOperator,
@@ -16,6 +17,7 @@ const INTEL_VERSION = '0.36.0';
 
 const app = new App();
 const chart = new Chart(app, 'accelerators', { disableResourceNameHashes: true });
+Checks.of(chart).target({ kubernetes: '1.34' });
 const nodes = new NodeTarget({ labels: { pool: 'accel' }, taints: ['accelerator=intel:NoSchedule'] });
 
 // Given an operator, a plugin is a custom resource.

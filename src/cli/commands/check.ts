@@ -1,3 +1,4 @@
+import { withServerFindings } from '../../core/check/built-in';
 import { BUNDLE_RULES } from '../../core/check/bundle';
 import { bundleLayout } from '../../core/check/bundle/layout';
 import { checkCatalog } from '../../core/check/catalog';
@@ -100,7 +101,7 @@ function checkBundle(folder: string, target: Target, output: Output): Finding[] 
   try {
     const contents = readBundle(folder);
     for (const warning of contents.warnings) output.err(`warning: ${warning}`);
-    return runRules(BUNDLE_RULES, contents, () => target);
+    return withServerFindings(runRules(BUNDLE_RULES, contents, () => target), contents, target);
   } catch (error) {
     // The reader names a file that it cannot read, and the folder when the files do not make a bundle.
     const place = `${folder}: `;

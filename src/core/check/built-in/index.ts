@@ -1,6 +1,5 @@
-import { Sourced } from '../../kube/object';
 import { ObjectSet } from '../../kube/object-set';
-import { isCsv } from '../../kube/olm';
+import { BundleContents } from '../../operator/model';
 import { groupBy, oncePer } from '../../util/collections';
 import { Finding, runRules } from '../finding';
 import { Cluster, Problem, Rule } from '../rule';
@@ -65,16 +64,22 @@ export function withoutEchoes(findings: Finding[]): Finding[] {
   );
 }
 
+/** OLM creates these through its own typed clients, whatever their apiVersion says. */
+const CONVERTED_BY_OLM = /^((Cluster)?Role(Binding)?|Service(Account)?|Secret|ConfigMap)$/;
+
 /**
- * What the target's server would say to the objects that OLM makes of a bundle. OLM creates them leniently, and the
- * bundle's own rules look at the CSV's fields, so only values and versions are errors here.
+ * Adds to a bundle's findings what the target's server would say to the objects that OLM makes of it. OLM creates them
+ * leniently, and the bundle's own rules look at the CSV's fields and at removed versions.
  */
-export function checkBundleObjects(objects: readonly Sourced[], target: Target): Finding[] {
+export function withServerFindings(own: readonly Finding[], { csv, objects }: BundleContents, target: Target): Finding[] {
   const targetOf = (): Target => target;
-  const cluster = { objects: new ObjectSet(objects), operands: [], nodePools: [], targetOf };
-  return runRules(BUILT_IN_RULES, cluster, targetOf).flatMap((finding): Finding[] => {
-    const isField = finding.ruleId === 'built-in-field';
-    if (finding.ruleId === 'built-in-list-key' || (isField && isCsv(finding.at.object))) return [];
-    return [isField ? { ...finding, severity: 'warning' } : finding];
+  const cluster = { objects: new ObjectSet([csv, ...objects]), operands: [], nodePools: [], targetOf };
+  const added = runRules(BUILT_IN_RULES, cluster, targetOf).flatMap((finding): Finding[] => {
+    const { ruleId, at } = finding;
+    if (ruleId === 'built-in-list-key') return [];
+    if (ruleId === 'built-in-field') return at === csv ? [] : [{ ...finding, severity: 'warning' }];
+    if (ruleId === 'built-in-api' && CONVERTED_BY_OLM.test(at.object.kind)) return [];
+    return target.kubernetes || ruleId === 'built-in-value' ? [finding] : [];
   });
+  return withoutEchoes([...own, ...added]);
 }
