@@ -15,7 +15,7 @@ import { propError } from '../../core/util/errors';
 import { deepCopy, JsonObject, recordsIn } from '../../core/util/json';
 import { originInConstruct } from '../../core/util/origin';
 import { VENDORS } from '../../core/vendors';
-import { reportFindings } from '../app/check-pass';
+import { reportFindings, targetAbove } from '../app/check-pass';
 import { isCollecting, rewriteSideOutput } from '../app/image-pass';
 import { sideOutputs } from '../app/pass';
 import { installRootHook } from '../app/stages';
@@ -182,7 +182,7 @@ export class Bundle extends Construct {
     }
     // An app that writes no bundle need not load their rules.
     const { findingsForWrite } = require('../../core/check/bundle') as typeof import('../../core/check/bundle');
-    reportFindings(this, findingsForWrite(contents, this.definition._imported));
+    reportFindings(this, findingsForWrite(contents, this.definition._imported, targetAbove(this)));
     return contents;
   }
 

@@ -1,5 +1,7 @@
 import { BundleContents } from '../../operator/model';
+import { withServerFindings } from '../built-in';
 import { Finding, runRules } from '../finding';
+import { NO_TARGET, Target } from '../target';
 import * as apis from './apis';
 import * as csvFields from './csv-fields';
 import * as install from './install';
@@ -50,9 +52,10 @@ export const BUNDLE_RULES: BundleRule[] = [
 ];
 
 /** The findings as `write` weighs them: it refuses more than `check` does, but nothing that the import already had. */
-export function findingsForWrite(bundle: BundleContents, imported: BundleContents | undefined): Finding[] {
+export function findingsForWrite(bundle: BundleContents, imported: BundleContents | undefined, target: Target = NO_TARGET): Finding[] {
   const raised = new Set(BUNDLE_RULES.filter(({ refusedByWrite }) => refusedByWrite).map(({ id }) => id));
-  const findings = runRules(BUNDLE_RULES, bundle).map((finding): Finding =>
+  const own = runRules(BUNDLE_RULES, bundle, () => target);
+  const findings = withServerFindings(own, bundle, target).map((finding): Finding =>
     raised.has(finding.ruleId) ? { ...finding, severity: 'error' } : finding,
   );
   if (!imported) return findings;
