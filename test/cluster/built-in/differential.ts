@@ -106,11 +106,15 @@ export class Referee {
   }
 }
 
+export function targetOf(minor: number) {
+  const target = { ...NO_TARGET, kubernetes: parseKubernetesVersion(`1.${minor}`) };
+  return () => target;
+}
+
 /** Our verdicts beside the server's. */
 export function compare(trials: Trial[], minor: number) {
-  const target = { ...NO_TARGET, kubernetes: parseKubernetesVersion(`1.${minor}`) };
   const judged = trials.map((trial) => {
-    const errors = findingsIn([trial.object], { targetOf: () => target }).filter(({ severity }) => severity === 'error');
+    const errors = findingsIn([trial.object], { targetOf: targetOf(minor) }).filter(({ severity }) => severity === 'error');
     return { ...trial, errors: errors.map(({ text }) => text) };
   });
   const refused = judged.filter(({ refusal }) => refusal);
