@@ -11,6 +11,7 @@
  *
  * A kind names its type, with `?` where the server has it switched off by default.
  */
+import { remembering } from '../util/collections';
 import { getOwn } from '../util/json';
 import { KINDS, NEWEST_MINOR, OLDEST_MINOR, TYPES } from './fields-table';
 
@@ -55,9 +56,9 @@ export const holdsIn = ({ since, until }: Versions, minor: number): boolean => s
 export const nearestMinor = (minor: number): number => Math.min(Math.max(minor, OLDEST_MINOR), NEWEST_MINOR);
 
 /** The fields that a type has in any version. One that changed has an entry for each of its forms. */
-export function fieldsOfType(type: string): KubeField[] {
-  return TYPES[type].split(' ').filter(Boolean).map(parseField);
-}
+export const fieldsOfType: (type: string) => readonly KubeField[] = remembering((type) =>
+  TYPES[type as string].split(' ').filter(Boolean).map(parseField),
+);
 
 function parseField(text: string): KubeField {
   const [, name, required, type, collection, values, keys, dropped, range] = FIELD.exec(text)!;

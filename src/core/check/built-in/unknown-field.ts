@@ -1,5 +1,4 @@
 import { fieldsOfType, holdsIn, isStruct, KubeField } from '../../kube/fields';
-import { remembering } from '../../util/collections';
 import { nearest } from '../../util/errors';
 import { formatPointer, JsonPath } from '../../util/json';
 import { Place } from './place';
@@ -7,12 +6,10 @@ import { Place } from './place';
 /** A slip of indentation, or a forgotten `template.spec`, moves a field no further than this. */
 const MOST_STEPS = 3;
 
-const fieldsOf = remembering((type) => fieldsOfType(type as string));
-
 /** Names the versions that have the field, or else the depth at which it belongs and the nearest field here. */
 export function explainUnknownField(place: Place, name: string): [message: string, fix: string] {
   const message = `Kubernetes 1.${place.minor} has no such field.`;
-  const forms = fieldsOf(place.type).filter((field) => field.name === name);
+  const forms = fieldsOfType(place.type).filter((field) => field.name === name);
   if (forms.length > 0) {
     return forms[0].since > place.minor
       ? [`${message} It came in 1.${forms[0].since}.`, 'Remove it, or target a newer version.']
@@ -30,7 +27,7 @@ export function explainUnknownField(place: Place, name: string): [message: strin
 }
 
 function fieldsIn(type: string, minor: number): KubeField[] {
-  return fieldsOf(type).filter((field) => holdsIn(field, minor));
+  return fieldsOfType(type).filter((field) => holdsIn(field, minor));
 }
 
 /** The struct with such a field that is the fewest steps away, up and then down. */

@@ -109,7 +109,7 @@ export const ADMISSION: TypeRules = {
   'admissionregistration.AuditAnnotation'(annotation) {
     const key = format((value) => LABEL_KEY.accepts(`policy/${value}`), 'Use at most 63 letters, digits, "-", "_" and ".".');
     annotation.must('key', key).may('valueExpression', noLongerThan(5 * 1024));
-    judgeExpression(annotation, 'valueExpression', variablesAt(annotation));
+    judgeExpression(annotation, 'valueExpression', variablesAt(annotation), 'string', 'null_type');
   },
   'admissionregistration.ValidatingAdmissionPolicyBinding': (binding) => binding.need('spec'),
   'admissionregistration.ValidatingAdmissionPolicyBindingSpec'(spec, { validationActions = [] }) {

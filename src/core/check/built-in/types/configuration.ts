@@ -86,7 +86,14 @@ export const CONFIGURATION: TypeRules = {
   'node.Overhead': (overhead) => judgeAmounts(overhead, 'podFixed'),
   'node.Scheduling'(scheduling) {
     judgeLabels(scheduling, 'nodeSelector');
-    for (const toleration of scheduling.each('tolerations')) judgeToleration(toleration, toleration.value);
+    const seen = new Set<string>();
+    for (const toleration of scheduling.each('tolerations')) {
+      const { key, operator, value, effect } = toleration.value;
+      judgeToleration(toleration, toleration.value);
+      if (seen.size === seen.add([key, operator, value, effect].join(' ')).size) {
+        toleration.refuse([], 'An earlier toleration is the same.', 'Keep one.');
+      }
+    }
   },
   'coordination.LeaseSpec': (lease) => lease.given('leaseDurationSeconds', POSITIVE).given('leaseTransitions', NOT_NEGATIVE),
 };

@@ -73,15 +73,19 @@ function judgeRequests(resources: Place, { limits = {}, requests = {} }: JsonObj
   }
 }
 
+/** Only a sidecar, which is an init container that always restarts, may have a restart policy of its own. */
 function judgeRole(container: Place, { restartPolicy }: JsonObject): void {
-  if (container.field === 'containers') {
-    // Later versions take one behind a gate, and drop it without.
-    if (container.minor < 34) container.absent('on a container that is not an init container', 'restartPolicy');
-  } else if (restartPolicy === undefined) {
-    container.absent('on an init container, unless its restartPolicy is Always', 'lifecycle', ...PROBES);
-  } else if (!container.inspection.mayDiffer) {
+  const isInit = container.field !== 'containers';
+  if (isInit && restartPolicy === 'Always') return;
+  if (restartPolicy !== undefined && container.minor >= 34) {
+    const message = `Kubernetes 1.${container.minor} drops it, unless its feature gate is turned on.`;
+    container.refuse('restartPolicy', message, 'Remove it, or waive this rule if the cluster has the gate on.', 'gated');
+  } else if (isInit) {
     container.given('restartPolicy', oneOf('Always'));
+  } else {
+    container.absent('on a container that is not an init container', 'restartPolicy');
   }
+  if (isInit) container.absent('on an init container, unless its restartPolicy is Always', 'lifecycle', ...PROBES);
 }
 
 export const CONTAINERS: TypeRules = {

@@ -73,7 +73,8 @@ export const DEVICES: TypeRules = {
   'resource.DeviceConstraint': (constraint) => constraint.must('matchAttribute', FULL_ATTRIBUTE),
 
   'resource.ResourceSlice': (slice) => slice.need('spec'),
-  'resource.ResourceSliceSpec'(spec, { nodeSelector }) {
+  'resource.ResourceSliceSpec'(spec, { nodeSelector, allNodes }) {
+    if (allNodes === false && spec.minor >= 34) spec.absent('to false', 'allNodes');
     spec.must('driver', DRIVER_NAME).need('pool').exactlyOne('nodeName', 'nodeSelector', 'allNodes');
     spec.may('nodeName', DNS_SUBDOMAIN).atMost('devices', 128).unique('devices', 'name');
     if (nodeSelector) spec.at('nodeSelector').atMost('nodeSelectorTerms', 1);

@@ -36,9 +36,10 @@ export function judgeLabels(place: Place, field: string): void {
   place.entries(field, LABEL_KEY, LABEL_VALUE);
 }
 
-/** The labels and annotations of a template. Those of objects and of pod templates have rules of their own. */
+/** A claim's template may have only labels and annotations. Those of objects and of pods have rules of their own. */
 export function judgeTemplateMetadata(metadata: Place): void {
-  judgeLabels(metadata, 'labels');
+  const others = Object.keys(metadata.value).filter((field) => field !== 'labels' && field !== 'annotations');
+  judgeLabels(metadata.forbid('in the template of a claim', ...others), 'labels');
   metadata.entries('annotations', ANNOTATION_KEY);
 }
 

@@ -67,7 +67,7 @@ export const STORAGE: TypeRules = {
       if (terms.size === terms.add(JSON.stringify(term.value)).size) term.refuse([], 'An earlier term is the same.', 'Keep one.');
     }
   },
-  TopologySelectorTerm: (term) => term.unique('matchLabelExpressions', 'key'),
+  TopologySelectorTerm: (term) => term.need('matchLabelExpressions').unique('matchLabelExpressions', 'key'),
   TopologySelectorLabelRequirement: (requirement) => requirement.must('key', LABEL_KEY).need('values').unique('values'),
   'storage.VolumeAttributesClass'(attributes, { parameters = {} }) {
     attributes.must('driverName', DRIVER).entries('parameters', FILLED, FILLED).atMost('parameters', 512);

@@ -96,10 +96,7 @@ export const VOLUMES: TypeRules = {
   ServiceAccountTokenProjection: (token) => token.must('path', FILE_PATH).given('expirationSeconds', between(600, 2 ** 32)),
   PersistentVolumeClaimVolumeSource: needing('claimName'),
   EphemeralVolumeSource: needing('volumeClaimTemplate'),
-  PersistentVolumeClaimTemplate(template, { metadata = {} }) {
-    const others = Object.keys(metadata).filter((field) => field !== 'labels' && field !== 'annotations');
-    judgeTemplateMetadata(template.need('spec').at('metadata').forbid('in the template of a claim', ...others));
-  },
+  PersistentVolumeClaimTemplate: (template) => judgeTemplateMetadata(template.need('spec').at('metadata')),
   CSIVolumeSource(source, { nodePublishSecretRef }) {
     source.must('driver', DRIVER_NAME);
     if (nodePublishSecretRef) source.at('nodePublishSecretRef').must('name', DNS_SUBDOMAIN);
