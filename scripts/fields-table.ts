@@ -53,7 +53,7 @@ const SCALAR_TYPES: Record<string, string> = {
   Quantity: 'quantity',
   IntOrString: 'intOrString',
   Time: 'time',
-  MicroTime: 'time',
+  MicroTime: 'microTime',
   RawExtension: 'any',
   FieldsV1: 'any',
   JSON: 'any',

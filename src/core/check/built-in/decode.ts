@@ -78,14 +78,14 @@ export class Decoder {
     const { name, droppedThrough } = slot.field;
     const isGated = this.inspection.minor <= droppedThrough;
     if (!isGated && (name !== 'status' || slot.scalar)) return this.collection(place, slot, value);
+    this.discarding++;
+    this.collection(place, slot, value);
+    this.discarding--;
     if (isGated && this.discarding === 0 && value.length !== 0) {
       const message = `Kubernetes 1.${this.inspection.minor} drops this field, unless its feature gate is turned on.`;
       place.refuse(name, message, 'Remove it, or waive this rule if the cluster has the gate on.', 'gated');
       if (this.inspection.mayDiffer) this.undecodable++;
     }
-    this.discarding++;
-    this.collection(place, slot, value);
-    this.discarding--;
     return undefined;
   }
 

@@ -57,6 +57,10 @@ export const SCALARS: Readonly<Record<string, NameFormat>> = {
   int32: format(isInt32, 'Use a whole number that fits in 32 bits, with no quotes.'),
   int64: format((value) => Number.isInteger(value) && Math.abs(value) <= 2 ** 63, 'Use a whole number, with no quotes.'),
   intOrString: format((value) => typeof value === 'string' || isInt32(value), 'Use a whole number or text.'),
+  microTime: format(
+    (value) => typeof value === 'string' && TIME.test(value) && /[.,]\d{6}\D/.test(value),
+    'Give a time with microseconds, such as "2030-01-31T12:00:00.000000Z".',
+  ),
   number: format((value) => typeof value === 'number', 'Use a number, with no quotes.'),
   quantity: format((value) => nanosOf(value) !== undefined, 'Use a quantity such as "500m" or "128Mi".'),
   string: format((value) => typeof value === 'string', 'Give text.'),

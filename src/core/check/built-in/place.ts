@@ -179,6 +179,14 @@ export class Place {
     }
   }
 
+  /** The faults that `judge` finds are ones that a dry run does not look for. */
+  public showsLater(judge: () => void): void {
+    const { faults } = this.inspection;
+    const known = faults.length;
+    judge();
+    for (const fault of faults.slice(known)) fault.isTaken = true;
+  }
+
   private fit(field: Field, value: Json, format: NameFormat): void {
     if (!format.accepts(value)) this.refuse(field, 'The server refuses this value.', format.fix);
   }

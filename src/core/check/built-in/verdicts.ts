@@ -63,7 +63,7 @@ function faultsIn(object: JsonObject, type: string, wanted: number, addedVolumes
 
 function verdictOn(at: Sourced, { isTaken, ...fault }: Fault, isBeyondTable: boolean): Verdict {
   const mayHaveIt = isBeyondTable && (fault.kind === 'unknown' || fault.kind === 'enum');
-  const message = isTaken ? `${fault.message} That shows only once something is made from this template.` : fault.message;
+  const message = isTaken ? `${fault.message} A dry run takes it, and the fault shows only later.` : fault.message;
   return { at, ...fault, message, severity: isTaken || mayHaveIt ? 'warning' : undefined };
 }
 

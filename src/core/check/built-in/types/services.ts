@@ -80,7 +80,7 @@ export const SERVICES: TypeRules = {
     if (type !== 'LoadBalancer' || value.externalTrafficPolicy !== 'Local') {
       spec.forbid('unless the type is LoadBalancer and externalTrafficPolicy is Local', 'healthCheckNodePort');
     }
-    spec.may('healthCheckNodePort', PORT);
+    spec.showsLater(() => spec.may('healthCheckNodePort', PORT));
     if (value.sessionAffinity === 'ClientIP') {
       spec.at('sessionAffinityConfig').at('clientIP').given('timeoutSeconds', between(1, 86_400));
     }
@@ -88,7 +88,10 @@ export const SERVICES: TypeRules = {
     const finer = spec.minor >= 34 ? ['PreferSameZone', 'PreferSameNode'] : [];
     spec.given('trafficDistribution', oneOf('PreferClose', ...finer));
   },
-  ServicePort: (port) => port.must('port', PORT).may('targetPort', PORT_OR_NAME).may('nodePort', PORT).given('appProtocol', LABEL_KEY),
+  ServicePort(port) {
+    port.must('port', PORT).may('targetPort', PORT_OR_NAME).given('appProtocol', LABEL_KEY);
+    port.showsLater(() => port.may('nodePort', PORT));
+  },
 
   EndpointSubset(subset, { addresses }) {
     if (!addresses?.length) subset.exactlyOne('addresses', 'notReadyAddresses');
