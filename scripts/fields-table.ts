@@ -77,7 +77,10 @@ async function readServer(program: string, flags: Record<string, string>): Promi
     const get = async (url: string): Promise<Json> => (await cluster.request('GET', url)).body;
     const server: Server = { minor: Number((await get('/version')).minor), schemas: {}, kinds: new Map() };
     const groups: Json[] = (await get('/apis')).groups;
-    for (const apiVersion of ['v1', ...groups.flatMap(({ versions }) => versions.map((one: Json) => one.groupVersion))]) {
+    for (const apiVersion of [
+      'v1',
+      ...groups.flatMap(({ versions }) => versions.map((one: Json) => one.groupVersion)),
+    ]) {
       const url = `${apiVersion === 'v1' ? '/api' : '/apis'}/${apiVersion}`;
       const { schemas } = (await get(`/openapi/v3${url}`)).components;
       Object.assign(server.schemas, schemas);
@@ -149,7 +152,11 @@ function describeField(servers: Server[], id: string, name: string): string[] {
     // Older documents leave out enums that their servers hold.
     const values = servers.slice(servers.indexOf(server)).map(enumIn).find(Boolean);
     const type = typeOf(schema).replace(/^string/, '');
-    const details = [values ? `=${[...new Set(values)].join('|').replaceAll(' ', '+')}` : '', keysOf(schema, server.schemas), gate ? `~${gate[0]}` : ''];
+    const details = [
+      values ? `=${[...new Set(values)].join('|').replaceAll(' ', '+')}` : '',
+      keysOf(schema, server.schemas),
+      gate ? `~${gate[0]}` : '',
+    ];
     return `${name}${isRequired ? '!' : ''}${type && `:${type}`}${details.join('')}`;
   });
 }

@@ -34,7 +34,9 @@ describe.each([
     'the written and the published objects get the verdict of the server',
     async () => {
       const written = writtenSeeds();
-      const trials = await referee.judge([...written, ...publishedObjects()].map((object) => ({ object, change: 'none' })));
+      const trials = await referee.judge(
+        [...written, ...publishedObjects()].map((object) => ({ object, change: 'none' })),
+      );
       expect(compare(trials, minor)).toMatchObject({ misses: [], falseErrors: [] });
       if (minor === 34) expect(trials.filter(({ object, refusal }) => refusal && written.includes(object))).toEqual([]);
     },
@@ -52,7 +54,9 @@ describe.each([
   });
 
   test('the fields that are said to be gated are those that the server drops', async () => {
-    const [recent, leader] = ['recent', 'leader'].map((name) => writtenSeeds().find(({ metadata, spec }) => metadata.name === name && spec.template));
+    const [recent, leader] = ['recent', 'leader'].map((name) =>
+      writtenSeeds().find(({ metadata, spec }) => metadata.name === name && spec.template),
+    );
     const pod = recent.spec.template.spec;
     Object.assign(pod, { hostnameOverride: 'recent' });
     Object.assign(pod.containers[0].lifecycle, { stopSignal: 'SIGINT' });
@@ -65,11 +69,14 @@ describe.each([
         findingsIn([object], { targetOf: targetOf(minor) })
           .filter((finding) => finding.ruleId === ruleId)
           .map(({ path }) => path);
-      for (const steps of pathsOf('built-in-field').map(parsePointer)) delete valueAt(object, steps.slice(0, -1))[steps.at(-1)!];
+      for (const steps of pathsOf('built-in-field').map(parsePointer))
+        delete valueAt(object, steps.slice(0, -1))[steps.at(-1)!];
       const { status, body } = await referee.dryRun(object);
       expect([status, body.message]).toEqual([201, undefined]);
       // The server resets a procMount, and drops the others.
-      const dropped = pathsLackedBy(body.spec, object.spec, '/spec').concat(pathsOf('gated-field').filter((path) => path.endsWith('/procMount')));
+      const dropped = pathsLackedBy(body.spec, object.spec, '/spec').concat(
+        pathsOf('gated-field').filter((path) => path.endsWith('/procMount')),
+      );
       expect([...new Set(dropped)].sort()).toEqual(pathsOf('gated-field').sort());
     }
   });
@@ -77,5 +84,7 @@ describe.each([
 
 function pathsLackedBy(stored: any, sent: any, path: string): string[] {
   if (stored === undefined) return [path];
-  return typeof sent === 'object' ? Object.keys(sent).flatMap((key) => pathsLackedBy(stored[key], sent[key], `${path}/${key}`)) : [];
+  return typeof sent === 'object'
+    ? Object.keys(sent).flatMap((key) => pathsLackedBy(stored[key], sent[key], `${path}/${key}`))
+    : [];
 }

@@ -101,7 +101,11 @@ function checkBundle(folder: string, target: Target, output: Output): Finding[] 
   try {
     const contents = readBundle(folder);
     for (const warning of contents.warnings) output.err(`warning: ${warning}`);
-    return withServerFindings(runRules(BUNDLE_RULES, contents, () => target), contents, target);
+    return withServerFindings(
+      runRules(BUNDLE_RULES, contents, () => target),
+      contents,
+      target,
+    );
   } catch (error) {
     // The reader names a file that it cannot read, and the folder when the files do not make a bundle.
     const place = `${folder}: `;

@@ -18,7 +18,9 @@ const BEYOND_THE_SERVER = /^\[(image-reference)\]/;
 const REAL_PER_KIND = 12;
 
 export function writtenSeeds(): any[] {
-  return ['pods.yaml', 'others.yaml'].flatMap((file) => readObjects(path.join(__dirname, file)).map(({ object }) => object));
+  return ['pods.yaml', 'others.yaml'].flatMap((file) =>
+    readObjects(path.join(__dirname, file)).map(({ object }) => object),
+  );
 }
 
 /** The built-in objects of the published bundles, with the Deployments that OLM makes, and of operators' installers. */
@@ -66,9 +68,14 @@ export class Referee {
   async dryRun(object: any) {
     const base = object.apiVersion === 'v1' ? '/api/v1' : `/apis/${object.apiVersion}`;
     if (!this.resources.has(base)) {
-      this.resources.set(base, this.cluster.request('GET', base).then(({ body }) => body.resources ?? []));
+      this.resources.set(
+        base,
+        this.cluster.request('GET', base).then(({ body }) => body.resources ?? []),
+      );
     }
-    const resource = (await this.resources.get(base))!.find(({ kind, name }) => kind === object.kind && !name.includes('/'));
+    const resource = (await this.resources.get(base))!.find(
+      ({ kind, name }) => kind === object.kind && !name.includes('/'),
+    );
     if (!resource) return { status: 404, body: { message: 'The kind is not served.' } };
     const name = encodeURIComponent(object.metadata.name || '-');
     const url = `${base}${resource.namespaced ? '/namespaces/default' : ''}/${resource.name}/${name}`;
@@ -84,7 +91,8 @@ export class Referee {
       const answers = await Promise.all(batch.map(({ object }) => this.dryRun(object)));
       answers.forEach(({ status, body }, index) => {
         const refusal = status < 300 ? undefined : String(body.message ?? body);
-        if (!DEPENDS_ON_CLUSTER.test(refusal ?? '')) trials.push({ ...batch[index], refusal, breaksRule: status === 422 });
+        if (!DEPENDS_ON_CLUSTER.test(refusal ?? ''))
+          trials.push({ ...batch[index], refusal, breaksRule: status === 422 });
       });
     }
     return trials;
@@ -93,16 +101,22 @@ export class Referee {
   /** Mutants of the seeds that this server takes. A larger seed gets more, and the written ones three in four. */
   async mutants(seed: number, count: number) {
     const taken = async (objects: any[]) => {
-      const served = objects.filter(({ apiVersion, kind }) => formsOfKind(apiVersion, kind).some((form) => holdsIn(form, this.minor)));
+      const served = objects.filter(({ apiVersion, kind }) =>
+        formsOfKind(apiVersion, kind).some((form) => holdsIn(form, this.minor)),
+      );
       const trials = await this.judge(served.map((object) => ({ object, change: 'none' })));
       return trials.filter(({ refusal }) => !refusal).map(({ object }) => object);
     };
     const written = await taken(writtenSeeds());
     const byKind = groupBy(await taken(publishedObjects()), ({ kind }) => kind);
-    const real = [...byKind.values()].flatMap((all) => all.filter((_, index) => index % Math.ceil(all.length / REAL_PER_KIND) === 0));
+    const real = [...byKind.values()].flatMap((all) =>
+      all.filter((_, index) => index % Math.ceil(all.length / REAL_PER_KIND) === 0),
+    );
     const mutator = new Mutator(seed, [...written, ...real]);
     const weighted = written.flatMap((object) => Array(Math.ceil(JSON.stringify(object).length / 150)).fill(object));
-    return this.judge(Array.from({ length: count }, (_, index) => mutator.mutate(mutator.pick(index % 4 ? weighted : real))));
+    return this.judge(
+      Array.from({ length: count }, (_, index) => mutator.mutate(mutator.pick(index % 4 ? weighted : real))),
+    );
   }
 }
 
@@ -114,7 +128,9 @@ export function targetOf(minor: number) {
 /** Our verdicts beside the server's. */
 export function compare(trials: Trial[], minor: number) {
   const judged = trials.map((trial) => {
-    const errors = findingsIn([trial.object], { targetOf: targetOf(minor) }).filter(({ severity }) => severity === 'error');
+    const errors = findingsIn([trial.object], { targetOf: targetOf(minor) }).filter(
+      ({ severity }) => severity === 'error',
+    );
     return { ...trial, errors: errors.map(({ text }) => text) };
   });
   const refused = judged.filter(({ refusal }) => refusal);

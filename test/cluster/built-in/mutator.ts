@@ -2,7 +2,26 @@ import { fieldsOfType, formsOfKind, isStruct, KubeField } from '../../../src/cor
 import { deepCopy, isRecord } from '../../../src/core/util/json';
 
 const TEXTS = [
-  ...['', ' ', 'a', 'Upper', 'two words', 'a_b', 'a.b', '-a', 'a-', 'a--b', '9a', '80', '0', '-1', 'é', '*', 'a=b', 'a:b'],
+  ...[
+    '',
+    ' ',
+    'a',
+    'Upper',
+    'two words',
+    'a_b',
+    'a.b',
+    '-a',
+    'a-',
+    'a--b',
+    '9a',
+    '80',
+    '0',
+    '-1',
+    'é',
+    '*',
+    'a=b',
+    'a:b',
+  ],
   ...['a/b', 'example.com/a', 'a/b/c', '/', '/a', '/a//b', '.', '..', '../a', 'a/../b', '0%', '50%', '150%', 'None'],
   ...['x'.repeat(16), 'x'.repeat(53), 'x'.repeat(64), 'x'.repeat(254), '127.0.0.1', '192.0.2.1', '10.0.0.0/8', '::1'],
   ...['http://example.com', '*.example.com', 'Always', 'Never', 'Exists', 'In', 'cpu', 'v1', '60 * * * *', '1 + 1'],
@@ -30,8 +49,15 @@ function sitesIn(struct: any, type: string, path = ''): Site[] {
     if (!field || value == null || (field.collection && typeof value !== 'object')) return [];
     const own = { parent: struct, key, path: path + key, field, isCollection: field.collection !== undefined };
     const keys = !own.isCollection ? [] : Array.isArray(value) ? [...value.keys()] : Object.keys(value);
-    const items = keys.map((item) => ({ parent: value, key: item, path: `${own.path}.${item}`, field, isCollection: false }));
-    const inner = (site: Site) => (isStruct(field.type) ? sitesIn(site.parent[site.key], field.type, `${site.path}.`) : []);
+    const items = keys.map((item) => ({
+      parent: value,
+      key: item,
+      path: `${own.path}.${item}`,
+      field,
+      isCollection: false,
+    }));
+    const inner = (site: Site) =>
+      isStruct(field.type) ? sitesIn(site.parent[site.key], field.type, `${site.path}.`) : [];
     return [own, ...items, ...(own.isCollection ? items : [own]).flatMap(inner)];
   });
 }
@@ -93,7 +119,8 @@ export class Mutator {
       if (chance < 0.35) return set([]);
       return set([...value, chance < 0.65 && value.length > 0 ? this.pick(value) : this.valueFor(field)]);
     }
-    if (isCollection) return set({ ...value, [this.pick(TEXTS)]: this.pick([...Object.values(value), this.valueFor(field)]) });
+    if (isCollection)
+      return set({ ...value, [this.pick(TEXTS)]: this.pick([...Object.values(value), this.valueFor(field)]) });
     if (!isStruct(field.type)) return set(this.valueFor(field));
     const added = this.pick(fieldsOfType(field.type).filter(({ name }) => !FIXED.test(`${path}.${name}`)));
     if (!isRecord(value) || chance < 0.3) return set({});
@@ -103,14 +130,20 @@ export class Mutator {
 
   private fieldValue(field: KubeField, depth: number): any {
     const value = this.valueFor(field, depth);
-    return field.collection === 'list' ? [value] : field.collection ? { [this.pick(['cpu', 'storage', 'a'])]: value } : value;
+    return field.collection === 'list'
+      ? [value]
+      : field.collection
+        ? { [this.pick(['cpu', 'storage', 'a'])]: value }
+        : value;
   }
 
   private valueFor(field: KubeField, depth = 2): any {
     const donors = this.donors.get(this.donorName(field));
     if (donors && this.random() < (isStruct(field.type) ? 0.8 : 0.25)) return this.pick(donors);
     if (isStruct(field.type)) {
-      const some = fieldsOfType(field.type).filter(({ isRequired }) => depth > 0 && this.random() < (isRequired ? 0.9 : 0.2));
+      const some = fieldsOfType(field.type).filter(
+        ({ isRequired }) => depth > 0 && this.random() < (isRequired ? 0.9 : 0.2),
+      );
       return Object.fromEntries(some.map((inner) => [inner.name, this.fieldValue(inner, depth - 1)]));
     }
     if (field.values && this.random() < 0.6) return this.pick(field.values);

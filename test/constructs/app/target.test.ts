@@ -32,7 +32,9 @@ test('a waiver silences an error that a target makes', () => {
 
 test("custom resources are checked against a target's CRDs, which a second call keeps", () => {
   const chart = new Chart(new App(), 'test');
-  Checks.of(chart).target({ crds: [tempFile([widgetCrd()])] }).target({ kubernetes: '1.34' });
+  Checks.of(chart)
+    .target({ crds: [tempFile([widgetCrd()])] })
+    .target({ kubernetes: '1.34' });
   new ApiObject(chart, 'widget', { ...WIDGET, apiVersion: 'corp.example/v2' });
   expect(() => chart.toJson()).toThrow('[unserved-version]');
 });

@@ -13,15 +13,23 @@ import { mutations } from '../../support/mutations';
 
 function check(objects: any[], version?: string) {
   const target = { ...NO_TARGET, kubernetes: parseKubernetesVersion(version) };
-  return findingsIn(objects, { targetOf: () => target }).filter(({ ruleId }) => ruleId !== 'csv-requirements' && ruleId !== 'operator-group-missing');
+  return findingsIn(objects, { targetOf: () => target }).filter(
+    ({ ruleId }) => ruleId !== 'csv-requirements' && ruleId !== 'operator-group-missing',
+  );
 }
 
-const brief = (objects: any[], version?: string) => check(objects, version).map(({ severity, ruleId }) => `${severity} ${ruleId}`);
+const brief = (objects: any[], version?: string) =>
+  check(objects, version).map(({ severity, ruleId }) => `${severity} ${ruleId}`);
 
 function workload(container: object = {}, pod: object = {}, kind = 'Deployment'): any {
   const spec = { containers: [{ name: 'main', image: 'depot.example/web:1', ...container }], ...pod };
   const template = { metadata: { labels: { app: 'web' } }, spec };
-  return { apiVersion: 'apps/v1', kind, metadata: { name: 'web' }, spec: { selector: { matchLabels: { app: 'web' } }, template } };
+  return {
+    apiVersion: 'apps/v1',
+    kind,
+    metadata: { name: 'web' },
+    spec: { selector: { matchLabels: { app: 'web' } }, template },
+  };
 }
 
 const LONG_PORT = { ports: [{ name: 'metrics-endpoint', containerPort: 80 }] };
@@ -40,11 +48,16 @@ test.each([
   [{}, { hostnameOverride: 'web' }, 'It came in 1.34'],
   [{}, { resourceClaims: [{ name: 'a', source: {} }] }, 'It was last in 1.30'],
 ])('an unknown field is explained: %j %j', (container, pod, hint) => {
-  expect(check([workload(container, pod)], '1.33').find(({ ruleId }) => ruleId === 'built-in-field')?.text).toContain(hint);
+  expect(check([workload(container, pod)], '1.33').find(({ ruleId }) => ruleId === 'built-in-field')?.text).toContain(
+    hint,
+  );
 });
 
 test('a version beyond the table warns once, and a field that it may have gained is no error', () => {
-  const newer = workload({ restartPolicy: 'Never' }, { workloadRef: {}, volumes: [{ name: 'a', image: { reference: 'a' } }] });
+  const newer = workload(
+    { restartPolicy: 'Never' },
+    { workloadRef: {}, volumes: [{ name: 'a', image: { reference: 'a' } }] },
+  );
   const other = { ...workload({ imagePullPolicy: 'Sometimes' }), metadata: { name: 'other' } };
   const kind = { apiVersion: 'scheduling.k8s.io/v1alpha1', kind: 'Workload', metadata: { name: 'a' } };
   const found = brief([newer, other, kind], '1.36');
@@ -67,7 +80,9 @@ test.each([
 });
 
 test('an apiVersion that an old target still serves is let through', () => {
-  expect(brief([{ apiVersion: 'policy/v1beta1', kind: 'PodDisruptionBudget', metadata: { name: 'a' } }], '1.24')).toEqual(['warning target-unknown']);
+  expect(
+    brief([{ apiVersion: 'policy/v1beta1', kind: 'PodDisruptionBudget', metadata: { name: 'a' } }], '1.24'),
+  ).toEqual(['warning target-unknown']);
 });
 
 test('a gated field only warns, and its value is not judged', () => {
@@ -102,7 +117,10 @@ describe('a CSV', () => {
     container.volumeMounts = [{ name: 'webhook-cert', mountPath: '/certs' }];
     container.env = [{ name: 'A' }, { name: 'A' }];
     expect(check([csv], '1.34')).toMatchObject([
-      { severity: 'error', path: '/spec/install/spec/deployments/0/spec/template/spec/containers/0/volumeMounts/0/name' },
+      {
+        severity: 'error',
+        path: '/spec/install/spec/deployments/0/spec/template/spec/containers/0/volumeMounts/0/name',
+      },
     ]);
     csv.spec.webhookdefinitions = [{ deploymentName: 'widget' }];
     expect(check([csv], '1.34')).toEqual([]);
@@ -121,14 +139,22 @@ describe('a CSV', () => {
 });
 
 test('schedules and time zones are read as the server reads them', () => {
-  expect(['@daily', '@every 1h30m', '0 0 ? * SUN', '5/10 * 1,15 * *'].filter((one) => !SCHEDULE.accepts(one))).toEqual([]);
-  expect(['@reboot', '* * * *', '0 0 * * 7', '*/0 * * * *', '5-1 * * * *', 'TZ=UTC 0 0 * * *'].filter(SCHEDULE.accepts)).toEqual([]);
-  expect(['UTC', 'Etc/GMT+3', 'Asia/Kolkata', 'US/Pacific', 'CET'].filter((one) => !TIME_ZONE.accepts(one))).toEqual([]);
+  expect(['@daily', '@every 1h30m', '0 0 ? * SUN', '5/10 * 1,15 * *'].filter((one) => !SCHEDULE.accepts(one))).toEqual(
+    [],
+  );
+  expect(
+    ['@reboot', '* * * *', '0 0 * * 7', '*/0 * * * *', '5-1 * * * *', 'TZ=UTC 0 0 * * *'].filter(SCHEDULE.accepts),
+  ).toEqual([]);
+  expect(['UTC', 'Etc/GMT+3', 'Asia/Kolkata', 'US/Pacific', 'CET'].filter((one) => !TIME_ZONE.accepts(one))).toEqual(
+    [],
+  );
   expect(['Local', 'PST', 'europe/paris', '+01:00', 'Europe/Atlantis', ''].filter(TIME_ZONE.accepts)).toEqual([]);
 });
 
 test('every rule is for a type in the table', () => {
-  expect(TYPES_WITH_RULES.filter((type) => !['', '/v2', '/v1beta1'].some((version) => isStruct(type + version)))).toEqual([]);
+  expect(
+    TYPES_WITH_RULES.filter((type) => !['', '/v2', '/v1beta1'].some((version) => isStruct(type + version))),
+  ).toEqual([]);
 });
 
 test('no malformed object makes a rule throw, or is changed', () => {

@@ -42,7 +42,8 @@ export const nanosOf = remembering((value): bigint | undefined => {
 export const NANOS_PER_UNIT = 1_000_000_000n;
 
 const isInt32 = (value: Json): boolean => Number.isInteger(value) && value >= -(2 ** 31) && value < 2 ** 31;
-const TIME = /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])T([01]?\d|2[0-3]):[0-5]\d:[0-5]\d([.,]\d+)?(Z|[+-]\d\d:\d\d)$/;
+const TIME =
+  /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])T([01]?\d|2[0-3]):[0-5]\d:[0-5]\d([.,]\d+)?(Z|[+-]\d\d:\d\d)$/;
 
 function isBase64(value: Json): boolean {
   const text = typeof value === 'string' && value.replace(/[\r\n]/g, '');
@@ -55,7 +56,10 @@ export const SCALARS: Readonly<Record<string, NameFormat>> = {
   boolean: format((value) => typeof value === 'boolean', 'Use true or false, with no quotes.'),
   bytes: format(isBase64, 'Give text in base64, with its padding.'),
   int32: format(isInt32, 'Use a whole number that fits in 32 bits, with no quotes.'),
-  int64: format((value) => Number.isInteger(value) && Math.abs(value) <= 2 ** 63, 'Use a whole number, with no quotes.'),
+  int64: format(
+    (value) => Number.isInteger(value) && Math.abs(value) <= 2 ** 63,
+    'Use a whole number, with no quotes.',
+  ),
   intOrString: format((value) => typeof value === 'string' || isInt32(value), 'Use a whole number or text.'),
   microTime: format(
     (value) => typeof value === 'string' && TIME.test(value) && /[.,]\d{6}\D/.test(value),

@@ -60,7 +60,8 @@ export function withoutEchoes(findings: Finding[]): Finding[] {
   const echoes = ({ path = [], severity }: Finding, other: Finding): boolean =>
     (other.severity === 'error' || severity === 'warning') && other.path!.every((step, depth) => path[depth] === step);
   return findings.filter(
-    (finding) => !BUILT_IN_IDS.has(finding.ruleId) || !byObject.get(finding.at.object)?.some((one) => echoes(finding, one)),
+    (finding) =>
+      !BUILT_IN_IDS.has(finding.ruleId) || !byObject.get(finding.at.object)?.some((one) => echoes(finding, one)),
   );
 }
 
@@ -71,7 +72,11 @@ const CONVERTED_BY_OLM = /^((Cluster)?Role(Binding)?|Service(Account)?|Secret|Co
  * Adds to a bundle's findings what the target's server would say to the objects that OLM makes of it. OLM creates them
  * leniently, and the bundle's own rules look at the CSV's fields and at removed versions.
  */
-export function withServerFindings(own: readonly Finding[], { csv, objects }: BundleContents, target: Target): Finding[] {
+export function withServerFindings(
+  own: readonly Finding[],
+  { csv, objects }: BundleContents,
+  target: Target,
+): Finding[] {
   const targetOf = (): Target => target;
   const cluster = { objects: new ObjectSet([csv, ...objects]), operands: [], nodePools: [], targetOf };
   const added = runRules(BUILT_IN_RULES, cluster, targetOf).flatMap((finding): Finding[] => {

@@ -20,7 +20,9 @@ function isRange(text: string, [least, most, names = '']: (typeof FIELDS)[number
   if (moreSteps.length > 0 || !/^\+?0*[1-9]\d*$/.test(step)) return false;
   const [first, last = first, ...moreEnds] = range.split('-');
   if (first === '*' || first === '?') return true;
-  return moreEnds.length === 0 && least <= numberOf(first) && numberOf(first) <= numberOf(last) && numberOf(last) <= most;
+  return (
+    moreEnds.length === 0 && least <= numberOf(first) && numberOf(first) <= numberOf(last) && numberOf(last) <= most
+  );
 }
 
 export const SCHEDULE = format((schedule: string) => {

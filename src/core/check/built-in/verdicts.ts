@@ -1,4 +1,13 @@
-import { allKinds, formsOfKind, holdsIn, KubeKind, nearestMinor, NEWEST_MINOR, OLDEST_MINOR, removedIn } from '../../kube/fields';
+import {
+  allKinds,
+  formsOfKind,
+  holdsIn,
+  KubeKind,
+  nearestMinor,
+  NEWEST_MINOR,
+  OLDEST_MINOR,
+  removedIn,
+} from '../../kube/fields';
 import { groupKindOf, groupOf, KubeObject, Sourced } from '../../kube/object';
 import { isCsv } from '../../kube/olm';
 import { isBuiltIn } from '../../kube/scope';
@@ -41,7 +50,8 @@ export function judgeObjects(cluster: Cluster): Verdict[] {
       continue;
     }
     const key = `${object.apiVersion} ${object.kind} ${wanted}`;
-    if (!servings.has(key)) servings.set(key, crdsOf(cluster).has(groupKindOf(object)) ? {} : servingOf(object, wanted));
+    if (!servings.has(key))
+      servings.set(key, crdsOf(cluster).has(groupKindOf(object)) ? {} : servingOf(object, wanted));
     const { type, verdict } = servings.get(key)!;
     if (verdict) verdicts.push({ at, ...verdict });
     if (type) for (const fault of faultsIn(object, type, wanted)) verdicts.push(verdictOn(at, fault, minor !== wanted));
@@ -83,8 +93,20 @@ function servingOf(object: KubeObject, wanted: number): Serving {
   // A CRD's group has a dot in it.
   if (!isBuiltIn(object) && groupOf(object).includes('.')) return {};
   const minor = nearestMinor(wanted);
-  const refusal = (message: string, fix: string, isSure: boolean, field: 'apiVersion' | 'kind' = 'apiVersion'): Serving => ({
-    verdict: { kind: 'api', path: [field], value: object[field], message, fix, severity: isSure ? undefined : 'warning' },
+  const refusal = (
+    message: string,
+    fix: string,
+    isSure: boolean,
+    field: 'apiVersion' | 'kind' = 'apiVersion',
+  ): Serving => ({
+    verdict: {
+      kind: 'api',
+      path: [field],
+      value: object[field],
+      message,
+      fix,
+      severity: isSure ? undefined : 'warning',
+    },
   });
   const forms = formsOfKind(apiVersion, kind);
   const form = forms.find((one) => holdsIn(one, minor));
@@ -103,13 +125,27 @@ function servingOf(object: KubeObject, wanted: number): Serving {
     return refusal(`Kubernetes 1.${removal} removed ${kind} at this version.`, fix ?? 'Remove the object.', true);
   }
   if (forms.length > 0) {
-    return refusal(`${kind} has this version from Kubernetes 1.${forms[0].since}.`, fix ?? 'Target a newer version.', true);
+    return refusal(
+      `${kind} has this version from Kubernetes 1.${forms[0].since}.`,
+      fix ?? 'Target a newer version.',
+      true,
+    );
   }
-  if (fix) return refusal(`Kubernetes 1.${minor} has no ${kind} at this version.`, fix, minor === wanted || !/^[\w.]+\/v\d/.test(apiVersion));
+  if (fix)
+    return refusal(
+      `Kubernetes 1.${minor} has no ${kind} at this version.`,
+      fix,
+      minor === wanted || !/^[\w.]+\/v\d/.test(apiVersion),
+    );
   if (!isBuiltIn(object)) return {};
   const siblings = served.filter((one) => groupOf(one) === groupOf(object)).map((one) => one.kind);
   const hint = siblings.length > 0 ? ` The nearest in its group is "${nearest(kind, siblings)}".` : '';
-  return refusal(`Kubernetes 1.${minor} has no such kind.${hint}`, 'Correct the kind or the apiVersion.', minor === wanted, 'kind');
+  return refusal(
+    `Kubernetes 1.${minor} has no such kind.${hint}`,
+    'Correct the kind or the apiVersion.',
+    minor === wanted,
+    'kind',
+  );
 }
 
 /** The table is sorted, so of the versions that are on by default the last is the newest. */
@@ -137,7 +173,10 @@ function judgeCsv(at: Sourced, wanted: number): Verdict[] {
       .map((fault): Verdict => {
         const path = [...CSV_DEPLOYMENTS, index, ...fault.path.slice(fault.path[0] === 'metadata' ? 1 : 0)];
         const verdict = verdictOn(at, { ...fault, path }, minor !== wanted);
-        const message = verdict.message.replace('belongs under /', `belongs under /${CSV_DEPLOYMENTS.join('/')}/${index}/`);
+        const message = verdict.message.replace(
+          'belongs under /',
+          `belongs under /${CSV_DEPLOYMENTS.join('/')}/${index}/`,
+        );
         return fault.kind === 'unknown' ? { ...verdict, message, severity: 'warning' } : verdict;
       });
   });

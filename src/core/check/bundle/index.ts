@@ -52,7 +52,11 @@ export const BUNDLE_RULES: BundleRule[] = [
 ];
 
 /** The findings as `write` weighs them: it refuses more than `check` does, but nothing that the import already had. */
-export function findingsForWrite(bundle: BundleContents, imported: BundleContents | undefined, target: Target = NO_TARGET): Finding[] {
+export function findingsForWrite(
+  bundle: BundleContents,
+  imported: BundleContents | undefined,
+  target: Target = NO_TARGET,
+): Finding[] {
   const raised = new Set(BUNDLE_RULES.filter(({ refusedByWrite }) => refusedByWrite).map(({ id }) => id));
   const own = runRules(BUNDLE_RULES, bundle, () => target);
   const findings = withServerFindings(own, bundle, target).map((finding): Finding =>

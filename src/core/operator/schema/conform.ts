@@ -41,7 +41,8 @@ const OMITTED_WHEN_ZERO: Record<string, string> = { '': 'text', flag: 'bool', co
 
 const parsedTypes = new Map<string, Map<string, Field>>();
 
-export const isCsvStruct = (type: string): boolean => Object.hasOwn(CSV_TYPES, type) || isStruct(SHORT_NAMES[type] ?? type);
+export const isCsvStruct = (type: string): boolean =>
+  Object.hasOwn(CSV_TYPES, type) || isStruct(SHORT_NAMES[type] ?? type);
 
 /** The fields of a struct in `CSV_TYPES`, or of one of Kubernetes's own. */
 export function fieldsOf(struct: string): ReadonlyMap<string, Field> {

@@ -3,7 +3,18 @@ import { atLeast, between, matching, NOT_NEGATIVE, oneOf, PATH_SEGMENT, POSITIVE
 import { Place, TypeRule, TypeRules } from '../place';
 
 const RBAC_GROUP = oneOf('rbac.authorization.k8s.io');
-const FLOW_VERBS = oneOf('*', 'get', 'list', 'create', 'update', 'delete', 'deletecollection', 'patch', 'watch', 'proxy');
+const FLOW_VERBS = oneOf(
+  '*',
+  'get',
+  'list',
+  'create',
+  'update',
+  'delete',
+  'deletecollection',
+  'patch',
+  'watch',
+  'proxy',
+);
 
 const isClusterWide = ({ inspection }: Place): boolean => inspection.kind.startsWith('Cluster');
 const needsRole: TypeRule = (binding) => binding.need('roleRef');
@@ -12,7 +23,8 @@ const needsRole: TypeRule = (binding) => binding.need('roleRef');
 export function judgeWildcards(place: Place, ...fields: string[]): void {
   for (const field of fields) {
     const items: string[] = place.value[field] ?? [];
-    if (items.length > 1 && items.includes('*')) place.refuse(field, 'It has other items beside "*".', 'Keep "*", or the others.');
+    if (items.length > 1 && items.includes('*'))
+      place.refuse(field, 'It has other items beside "*".', 'Keep "*", or the others.');
   }
 }
 
@@ -21,7 +33,8 @@ export const ACCESS: TypeRules = {
   'rbac.PolicyRule'(rule, { nonResourceURLs }) {
     rule.need('verbs');
     if (!nonResourceURLs?.length) rule.need('apiGroups', 'resources');
-    else if (isClusterWide(rule)) rule.forbid('together with nonResourceURLs', 'apiGroups', 'resources', 'resourceNames');
+    else if (isClusterWide(rule))
+      rule.forbid('together with nonResourceURLs', 'apiGroups', 'resources', 'resourceNames');
     else rule.forbid('in a Role', 'nonResourceURLs');
   },
   'rbac.AggregationRule': (rule) => rule.need('clusterRoleSelectors'),
@@ -43,7 +56,10 @@ export const ACCESS: TypeRules = {
 
   'certificates.CertificateSigningRequestSpec'(spec) {
     spec.need('request', 'usages').unique('usages').given('expirationSeconds', atLeast(600));
-    spec.must('signerName', matching(/^[^/]+\.[^/]+\/[^/]+$/, 'Use a domain and a path, such as "example.com/signer".'));
+    spec.must(
+      'signerName',
+      matching(/^[^/]+\.[^/]+\/[^/]+$/, 'Use a domain and a path, such as "example.com/signer".'),
+    );
   },
 
   'flowcontrol.FlowSchema': (schema) => schema.need('spec'),
@@ -65,12 +81,21 @@ export const ACCESS: TypeRules = {
     if (account.value.name !== '*') account.must('name', DNS_SUBDOMAIN);
   },
   'flowcontrol.ResourcePolicyRule'(rule, { clusterScope, namespaces }) {
-    judgeWildcards(rule.must('verbs', FLOW_VERBS).need('apiGroups', 'resources'), 'verbs', 'apiGroups', 'resources', 'namespaces');
+    judgeWildcards(
+      rule.must('verbs', FLOW_VERBS).need('apiGroups', 'resources'),
+      'verbs',
+      'apiGroups',
+      'resources',
+      'namespaces',
+    );
     if (!clusterScope) rule.need('namespaces');
     if (!namespaces?.includes('*')) rule.given('namespaces', DNS_LABEL);
   },
   'flowcontrol.NonResourcePolicyRule'(rule) {
-    const url = matching(/^(\*|\/|(\/[^/* ]+)*\/([^/* ]*|\*))$/, 'Use "*", or a path that starts with "/" and may end in "/*".');
+    const url = matching(
+      /^(\*|\/|(\/[^/* ]+)*\/([^/* ]*|\*))$/,
+      'Use "*", or a path that starts with "/" and may end in "/*".',
+    );
     judgeWildcards(rule.must('verbs', FLOW_VERBS).must('nonResourceURLs', url), 'verbs', 'nonResourceURLs');
   },
   'flowcontrol.PriorityLevelConfiguration': (level) => level.need('spec'),

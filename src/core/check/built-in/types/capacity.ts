@@ -1,13 +1,26 @@
 import { LABEL_KEY } from '../../../kube/names';
 import { JsonObject } from '../../../util/json';
-import { AMOUNT, atLeast, between, COUNT_OR_SHARE, format, NANOS_PER_UNIT, nanosOf, oneOf, PATH_SEGMENT, POSITIVE, POSITIVE_AMOUNT } from '../formats';
+import {
+  AMOUNT,
+  atLeast,
+  between,
+  COUNT_OR_SHARE,
+  format,
+  NANOS_PER_UNIT,
+  nanosOf,
+  oneOf,
+  PATH_SEGMENT,
+  POSITIVE,
+  POSITIVE_AMOUNT,
+} from '../formats';
 import { Place, TypeRule, TypeRules } from '../place';
 import { canOvercommit, CONTAINER_RESOURCE, isExtendedResource, isWhole } from './containers';
 import { judgeOperands } from './metadata';
 
 const METRIC_SOURCES = ['Object', 'Pods', 'Resource', 'ContainerResource', 'External'];
 
-const COUNTED = /^(pods|resourcequotas|services(\.nodeports|\.loadbalancers)?|replicationcontrollers|secrets|configmaps|persistentvolumeclaims)$/;
+const COUNTED =
+  /^(pods|resourcequotas|services(\.nodeports|\.loadbalancers)?|replicationcontrollers|secrets|configmaps|persistentvolumeclaims)$/;
 const COMPUTE = /^((requests|limits)\.)?(cpu|memory)$/;
 const STORED = /^(((requests|limits)\.)?ephemeral-storage|requests\.storage|(requests\.)?hugepages-.*)$/;
 const isStandard = (name: string): boolean => COUNTED.test(name) || COMPUTE.test(name) || STORED.test(name);
@@ -15,7 +28,10 @@ const QUOTA_RESOURCE = format(
   (name) => LABEL_KEY.accepts(name) && (name.includes('/') || isStandard(name)),
   'Use a name that quotas know, such as requests.cpu, pods or count/deployments.apps.',
 );
-const ANY_RESOURCE = format((name) => name === 'storage' || QUOTA_RESOURCE.accepts(name), 'Use a resource such as storage.');
+const ANY_RESOURCE = format(
+  (name) => name === 'storage' || QUOTA_RESOURCE.accepts(name),
+  'Use a resource such as storage.',
+);
 const OPPOSITE_SCOPES = [
   ['BestEffort', 'NotBestEffort'],
   ['Terminating', 'NotTerminating'],
@@ -44,7 +60,9 @@ function judgeLimitOrder(limit: Place, value: JsonObject): void {
     value[bound] && Object.hasOwn(value[bound], name) ? nanosOf(value[bound][name]) : undefined;
   LIMIT_BOUNDS.forEach((bound, index) => {
     for (const name in value[bound]) {
-      const lower = LIMIT_BOUNDS.slice(index + 1).find((next) => (amountOf(next, name) ?? Infinity) < amountOf(bound, name)!);
+      const lower = LIMIT_BOUNDS.slice(index + 1).find(
+        (next) => (amountOf(next, name) ?? Infinity) < amountOf(bound, name)!,
+      );
       if (lower) limit.refuse([bound, name], `It is more than ${lower}.`, `Lower it, or raise ${lower}.`);
     }
   });
@@ -56,7 +74,11 @@ function judgeLimitOrder(limit: Place, value: JsonObject): void {
   for (const name in value.maxLimitRequestRatio) {
     const [ratio, least, most] = ['maxLimitRequestRatio', 'min', 'max'].map((bound) => amountOf(bound, name));
     if (ratio! >= NANOS_PER_UNIT && !(least && most !== undefined && ratio! * least > most * NANOS_PER_UNIT)) continue;
-    limit.refuse(['maxLimitRequestRatio', name], 'No pod could have this ratio.', 'Use a ratio from 1 to max divided by min.');
+    limit.refuse(
+      ['maxLimitRequestRatio', name],
+      'No pod could have this ratio.',
+      'Use a ratio from 1 to max divided by min.',
+    );
   }
 }
 
@@ -74,14 +96,20 @@ export const CAPACITY: TypeRules = {
 
   'autoscaling.HorizontalPodAutoscaler': needsSpec,
   'autoscaling.HorizontalPodAutoscalerSpec'(spec, { minReplicas = 1 }) {
-    spec.need('scaleTargetRef').given('minReplicas', POSITIVE).must('maxReplicas', atLeast(Math.max(minReplicas, 1)));
+    spec
+      .need('scaleTargetRef')
+      .given('minReplicas', POSITIVE)
+      .must('maxReplicas', atLeast(Math.max(minReplicas, 1)));
     spec.given('targetCPUUtilizationPercentage', POSITIVE);
   },
   'autoscaling.CrossVersionObjectReference'(reference, { kind }) {
     reference.must('kind', PATH_SEGMENT).must('name', PATH_SEGMENT);
     if (reference.minor < 34) return;
     const needsGroup = reference.field === 'scaleTargetRef' && kind !== 'ReplicationController';
-    const apiVersion = format((value) => (needsGroup ? /^[^/]+\/[^/]*$/ : /^[^/]*\/?[^/]*$/).test(value), 'Use a group and a version, such as "apps/v1".');
+    const apiVersion = format(
+      (value) => (needsGroup ? /^[^/]+\/[^/]*$/ : /^[^/]*\/?[^/]*$/).test(value),
+      'Use a group and a version, such as "apps/v1".',
+    );
     if (needsGroup) reference.must('apiVersion', apiVersion);
     else reference.may('apiVersion', apiVersion);
   },
@@ -107,7 +135,8 @@ export const CAPACITY: TypeRules = {
     source.need('metric', 'describedObject');
     if (!target?.value) source.at('target').exactlyOne('value', 'averageValue');
   },
-  'autoscaling.ExternalMetricSource': (source) => source.need('metric').at('target').exactlyOne('value', 'averageValue'),
+  'autoscaling.ExternalMetricSource': (source) =>
+    source.need('metric').at('target').exactlyOne('value', 'averageValue'),
   'autoscaling.HPAScalingRules'(rules, { policies }) {
     rules.given('stabilizationWindowSeconds', between(0, 3600)).given('selectPolicy', oneOf('Max', 'Min', 'Disabled'));
     if (policies) rules.need('policies');
@@ -124,11 +153,16 @@ export const CAPACITY: TypeRules = {
       }
     }
     judgeScopes(spec, 'scopes', scopes);
-    judgeScopes(spec, 'scopeSelector', scopeSelector?.matchExpressions?.map(({ scopeName }: JsonObject) => scopeName) ?? []);
+    judgeScopes(
+      spec,
+      'scopeSelector',
+      scopeSelector?.matchExpressions?.map(({ scopeName }: JsonObject) => scopeName) ?? [],
+    );
   },
   ScopedResourceSelectorRequirement(requirement, { scopeName }) {
     judgeOperands(requirement.need('scopeName', 'operator'));
-    if (scopeName !== 'PriorityClass' && scopeName !== 'VolumeAttributesClass') requirement.may('operator', oneOf('Exists'));
+    if (scopeName !== 'PriorityClass' && scopeName !== 'VolumeAttributesClass')
+      requirement.may('operator', oneOf('Exists'));
   },
   LimitRangeSpec: (spec) => spec.unique('limits', 'type'),
   LimitRangeItem(limit, value) {
@@ -137,7 +171,11 @@ export const CAPACITY: TypeRules = {
     limit.must('type', type?.includes('/') ? LABEL_KEY : standard);
     const resource = type === 'Pod' || type === 'Container' ? CONTAINER_RESOURCE : ANY_RESOURCE;
     for (const bound of [...LIMIT_BOUNDS, 'maxLimitRequestRatio']) limit.entries(bound, resource);
-    if (type === 'Pod') limit.absent('for the type Pod', ...['default', 'defaultRequest'].filter((bound) => Object.keys(value[bound] ?? {}).length > 0));
+    if (type === 'Pod')
+      limit.absent(
+        'for the type Pod',
+        ...['default', 'defaultRequest'].filter((bound) => Object.keys(value[bound] ?? {}).length > 0),
+      );
     if (type === 'PersistentVolumeClaim' && (value.min?.storage ?? value.max?.storage) === undefined) {
       limit.refuse([], 'A limit on claims needs storage in min or max.', 'Set one.');
     }

@@ -22,10 +22,14 @@ const SECRET_KEYS: Readonly<Record<string, string[][]>> = {
 /** The files of a ConfigMap or a Secret. Text replaces encoded data under the same key. */
 function contentsOf(place: Place, textField: string, encodedField: string): Map<string, Buffer> {
   const read = (field: string, encoding: BufferEncoding): [string, Buffer][] =>
-    Object.entries<string>(place.entries(field, CONFIG_KEY).value[field] ?? {}).map(([key, text]) => [key, Buffer.from(text, encoding)]);
+    Object.entries<string>(place.entries(field, CONFIG_KEY).value[field] ?? {}).map(([key, text]) => [
+      key,
+      Buffer.from(text, encoding),
+    ]);
   const contents = new Map([...read(encodedField, 'base64'), ...read(textField, 'utf8')]);
   const bytes = [...contents.values()].reduce((sum, { length }) => sum + length, 0);
-  if (bytes > MOST_BYTES) place.refuse('data', `It holds ${bytes} bytes.`, `Keep it within ${MOST_BYTES}, or split it.`);
+  if (bytes > MOST_BYTES)
+    place.refuse('data', `It holds ${bytes} bytes.`, `Keep it within ${MOST_BYTES}, or split it.`);
   return contents;
 }
 
@@ -44,7 +48,11 @@ function judgePodSecurityLabels(labels: Place): void {
     const [, mode, version] = /^(enforce|audit|warn)(-version)?$/.exec(key.slice(POD_SECURITY_PREFIX.length)) ?? [];
     if (!mode) continue;
     if (!version) labels.given(key, oneOf('privileged', 'baseline', 'restricted'));
-    else labels.given(key, format((value) => /^(latest|v1\.(0|[1-9]\d*))$/.test(value), 'Use latest, or a version such as v1.34.'));
+    else
+      labels.given(
+        key,
+        format((value) => /^(latest|v1\.(0|[1-9]\d*))$/.test(value), 'Use latest, or a version such as v1.34.'),
+      );
   }
 }
 
@@ -60,9 +68,17 @@ export const CONFIGURATION: TypeRules = {
     for (const keys of getOwn(SECRET_KEYS, type) ?? []) {
       const key = keys.find((one) => contents.has(one));
       if (key === undefined || (key === 'ssh-privatekey' && contents.get(key)!.length === 0)) {
-        secret.refuse('type', `A Secret of this type needs the key ${keys.join(' or ')}.`, 'Add it, or use the type Opaque.');
+        secret.refuse(
+          'type',
+          `A Secret of this type needs the key ${keys.join(' or ')}.`,
+          'Add it, or use the type Opaque.',
+        );
       } else if (key.startsWith('.docker') && !isJsonMap(contents.get(key)!)) {
-        secret.refuse([key in stringData ? 'stringData' : 'data', key], 'It is not a JSON object.', "Give Docker's configuration.");
+        secret.refuse(
+          [key in stringData ? 'stringData' : 'data', key],
+          'It is not a JSON object.',
+          "Give Docker's configuration.",
+        );
       }
     }
     const account = 'kubernetes.io/service-account.name';
@@ -79,8 +95,10 @@ export const CONFIGURATION: TypeRules = {
   'scheduling.PriorityClass'(priority, { metadata, value }) {
     const name: string = metadata?.name ?? '';
     if (SYSTEM_PRIORITIES.includes(name)) return;
-    if (name.startsWith('system-')) priority.at('metadata').refuse('name', 'The prefix "system-" is reserved.', 'Use another name.');
-    if (value > HIGHEST_USER_PRIORITY) priority.refuse('value', 'Such priorities are reserved.', `Use ${HIGHEST_USER_PRIORITY} or less.`);
+    if (name.startsWith('system-'))
+      priority.at('metadata').refuse('name', 'The prefix "system-" is reserved.', 'Use another name.');
+    if (value > HIGHEST_USER_PRIORITY)
+      priority.refuse('value', 'Such priorities are reserved.', `Use ${HIGHEST_USER_PRIORITY} or less.`);
   },
   'node.RuntimeClass': (runtime) => runtime.must('handler', DNS_LABEL),
   'node.Overhead': (overhead) => judgeAmounts(overhead, 'podFixed'),
@@ -95,13 +113,15 @@ export const CONFIGURATION: TypeRules = {
       }
     }
   },
-  'coordination.LeaseSpec': (lease) => lease.given('leaseDurationSeconds', POSITIVE).given('leaseTransitions', NOT_NEGATIVE),
+  'coordination.LeaseSpec': (lease) =>
+    lease.given('leaseDurationSeconds', POSITIVE).given('leaseTransitions', NOT_NEGATIVE),
 };
 
 /** Those of a pod have a rule of their own. */
 function judgeToleration(toleration: Place, { key, operator, effect }: JsonObject): void {
   toleration.may('key', LABEL_KEY).may('value', LABEL_VALUE);
   if (operator === 'Exists') toleration.forbid('with Exists', 'value');
-  else if (!key) toleration.refuse('operator', 'A toleration without a key must use Exists.', 'Set the key, or use Exists.');
+  else if (!key)
+    toleration.refuse('operator', 'A toleration without a key must use Exists.', 'Set the key, or use Exists.');
   if (effect !== 'NoExecute') toleration.absent('unless the effect is NoExecute', 'tolerationSeconds');
 }

@@ -2,15 +2,40 @@ import { DNS_LABEL, DNS_SUBDOMAIN, LABEL_KEY } from '../../../kube/names';
 import { formatQuantity, parseQuantity } from '../../../kube/quantity';
 import { show } from '../../../util/errors';
 import { JsonObject } from '../../../util/json';
-import { AMOUNT, CONFIG_KEY, format, matching, NANOS_PER_UNIT, nanosOf, NOT_NEGATIVE, oneOf, PORT, PORT_NAME, PORT_OR_NAME, POSITIVE, RELATIVE_PATH } from '../formats';
+import {
+  AMOUNT,
+  CONFIG_KEY,
+  format,
+  matching,
+  NANOS_PER_UNIT,
+  nanosOf,
+  NOT_NEGATIVE,
+  oneOf,
+  PORT,
+  PORT_NAME,
+  PORT_OR_NAME,
+  POSITIVE,
+  RELATIVE_PATH,
+} from '../formats';
 import { Place, TypeRules } from '../place';
 
-const STRICT_VARIABLE = matching(/^(?!\.$|\.\.)[-._a-zA-Z][-.\w]*$/, 'Use letters, digits, "_", "-" and ".", with no digit first.');
+const STRICT_VARIABLE = matching(
+  /^(?!\.$|\.\.)[-._a-zA-Z][-.\w]*$/,
+  'Use letters, digits, "_", "-" and ".", with no digit first.',
+);
 const VARIABLE = matching(/^[ -<>-~]+$/, 'Use printable ASCII characters other than "=".');
 const variableName = ({ minor }: Place): typeof VARIABLE => (minor >= 32 ? VARIABLE : STRICT_VARIABLE);
 
 const POD_FIELDS = ['metadata.name', 'metadata.namespace', 'metadata.uid'];
-const VARIABLE_FIELDS = [...POD_FIELDS, 'spec.nodeName', 'spec.serviceAccountName', 'status.hostIP', 'status.hostIPs', 'status.podIP', 'status.podIPs'];
+const VARIABLE_FIELDS = [
+  ...POD_FIELDS,
+  'spec.nodeName',
+  'spec.serviceAccountName',
+  'status.hostIP',
+  'status.hostIPs',
+  'status.podIP',
+  'status.podIPs',
+];
 const FILE_FIELDS = [...POD_FIELDS, 'metadata.labels', 'metadata.annotations'];
 const RESOURCE_FIELD = matching(
   /^(limits|requests)\.(cpu$|memory$|ephemeral-storage$|hugepages-)/,
@@ -59,7 +84,10 @@ export function judgeAmounts(place: Place, field: string): void {
 
 function judgeRequests(resources: Place, { limits = {}, requests = {} }: JsonObject): void {
   for (const name in requests) {
-    const [request, limit] = [nanosOf(requests[name])!, Object.hasOwn(limits, name) ? nanosOf(limits[name]) : undefined];
+    const [request, limit] = [
+      nanosOf(requests[name])!,
+      Object.hasOwn(limits, name) ? nanosOf(limits[name]) : undefined,
+    ];
     if (!canOvercommit(name) && request !== limit) {
       resources.refuse(['requests', name], 'Such a resource cannot be overcommitted.', 'Give it an equal limit.');
     } else if (limit !== undefined && request > limit) {
@@ -79,7 +107,12 @@ function judgeRole(container: Place, { restartPolicy }: JsonObject): void {
   if (isInit && restartPolicy === 'Always') return;
   if (restartPolicy !== undefined && container.minor >= 34) {
     const message = `Kubernetes 1.${container.minor} drops it, unless its feature gate is turned on.`;
-    container.refuse('restartPolicy', message, 'Remove it, or waive this rule if the cluster has the gate on.', 'gated');
+    container.refuse(
+      'restartPolicy',
+      message,
+      'Remove it, or waive this rule if the cluster has the gate on.',
+      'gated',
+    );
   } else if (isInit) {
     container.given('restartPolicy', oneOf('Always'));
   } else {
@@ -159,7 +192,8 @@ export const CONTAINERS: TypeRules = {
     probe.exactlyOne('exec', 'httpGet', 'tcpSocket', 'grpc').given('terminationGracePeriodSeconds', POSITIVE);
     for (const field of PROBE_TIMES) probe.may(field, NOT_NEGATIVE);
     if (probe.field === 'readinessProbe') probe.absent('on a readiness probe', 'terminationGracePeriodSeconds');
-    else if (probe.value.successThreshold > 1) probe.refuse('successThreshold', 'Only a readiness probe may ask for more than 1.', 'Use 1.');
+    else if (probe.value.successThreshold > 1)
+      probe.refuse('successThreshold', 'Only a readiness probe may ask for more than 1.', 'Use 1.');
   },
   LifecycleHandler: (handler) => handler.exactlyOne('exec', 'httpGet', 'tcpSocket', 'sleep'),
   ExecAction: (action) => action.need('command'),

@@ -13,16 +13,28 @@ function isAttributeName(value: string): boolean {
   return more.length > 0 || (/^[A-Za-z_]\w{0,31}$/.test(id) && (domain === undefined || DRIVER_NAME.accepts(domain)));
 }
 
-const ATTRIBUTE = format(isAttributeName, 'Use at most 32 letters, digits and "_", with no digit first. A domain and "/" may come before.');
-const FULL_ATTRIBUTE = format((value) => value.includes('/') && isAttributeName(value), 'Use a domain and a name, such as "example.com/model".');
-const POOL_NAME = format((value) => value.length <= 253 && value.split('/').every(DNS_SUBDOMAIN.accepts), 'Use DNS names joined by "/".');
+const ATTRIBUTE = format(
+  isAttributeName,
+  'Use at most 32 letters, digits and "_", with no digit first. A domain and "/" may come before.',
+);
+const FULL_ATTRIBUTE = format(
+  (value) => value.includes('/') && isAttributeName(value),
+  'Use a domain and a name, such as "example.com/model".',
+);
+const POOL_NAME = format(
+  (value) => value.length <= 253 && value.split('/').every(DNS_SUBDOMAIN.accepts),
+  'Use DNS names joined by "/".',
+);
 const VERSION = matching(
   /^(?=.{0,64}$)(0|[1-9]\d*)(\.(0|[1-9]\d*)){2}(-[\dA-Za-z.-]+)?(\+[\dA-Za-z.-]+)?$/,
   'Use a semantic version, such as "1.2.3".',
 );
 
 function judgeDemand(request: Place, { allocationMode }: JsonObject): void {
-  request.must('deviceClassName', DNS_SUBDOMAIN).atMost('selectors', MOST_ITEMS).may('allocationMode', oneOf('ExactCount', 'All'));
+  request
+    .must('deviceClassName', DNS_SUBDOMAIN)
+    .atMost('selectors', MOST_ITEMS)
+    .may('allocationMode', oneOf('ExactCount', 'All'));
   if (allocationMode === 'All') request.forbid('when allocationMode is All', 'count');
   else request.may('count', POSITIVE);
 }
@@ -59,13 +71,15 @@ export const DEVICES: TypeRules = {
       return [name, ...request.each('firstAvailable').map(({ value }) => `${name}/${value.name}`)];
     });
     const request = format((name) => names.includes(name), `Name one of the claim's requests: ${names.join(', ')}.`);
-    for (const user of [...claim.each('constraints'), ...claim.each('config')]) user.given('requests', request).unique('requests');
+    for (const user of [...claim.each('constraints'), ...claim.each('config')])
+      user.given('requests', request).unique('requests');
   },
   'resource.DeviceRequest'(request, value) {
     request.must('name', DNS_LABEL).atMost('firstAvailable', 8).unique('firstAvailable', 'name');
     // Only v1beta1 has the fields of `exactly` on the request itself.
     if (!request.type.endsWith('/v1beta1')) request.exactlyOne('exactly', 'firstAvailable');
-    else if (value.firstAvailable?.length > 0) request.forbid('together with firstAvailable', 'deviceClassName', 'selectors');
+    else if (value.firstAvailable?.length > 0)
+      request.forbid('together with firstAvailable', 'deviceClassName', 'selectors');
     else judgeDemand(request, value);
   },
   'resource.ExactDeviceRequest': judgeDemand,
@@ -86,6 +100,7 @@ export const DEVICES: TypeRules = {
   'resource.BasicDevice': judgeDevice,
   'resource.DeviceAttribute'(attribute, value) {
     attribute.given('string', noLongerThan(64)).given('version', VERSION);
-    if (Object.keys(value).length !== 1) attribute.refuse([], 'It needs exactly one of bool, int, string, version.', 'Set one.');
+    if (Object.keys(value).length !== 1)
+      attribute.refuse([], 'It needs exactly one of bool, int, string, version.', 'Set one.');
   },
 };

@@ -101,7 +101,10 @@ export const METADATA: TypeRules = {
   NodeSelectorRequirement(requirement, { operator, values = [] }) {
     const isField = requirement.field === 'matchFields';
     if (isField) {
-      requirement.must('key', oneOf('metadata.name')).must('operator', oneOf('In', 'NotIn')).given('values', DNS_SUBDOMAIN);
+      requirement
+        .must('key', oneOf('metadata.name'))
+        .must('operator', oneOf('In', 'NotIn'))
+        .given('values', DNS_SUBDOMAIN);
     } else {
       judgeOperands(requirement.must('key', LABEL_KEY).need('operator'));
       const isPreference = requirement.parent!.field === 'preference';

@@ -1,12 +1,28 @@
 import { DNS_LABEL, DNS_SUBDOMAIN } from '../../../kube/names';
-import { between, CIDR, format, ipFamilyOf, LETTER_LABEL, noLongerThan, oneOf, PATH_SEGMENT, PORT, PORT_NAME, PORT_OR_NAME, PREFIXED_PATH } from '../formats';
+import {
+  between,
+  CIDR,
+  format,
+  ipFamilyOf,
+  LETTER_LABEL,
+  noLongerThan,
+  oneOf,
+  PATH_SEGMENT,
+  PORT,
+  PORT_NAME,
+  PORT_OR_NAME,
+  PREFIXED_PATH,
+} from '../formats';
 import { Place, TypeRules } from '../place';
 
 const WILDCARD_HOST = format(
   (value) => DNS_SUBDOMAIN.accepts(value.replace(/^\*\./, '')),
   'Use a host name in lower case with no port, which may start with "*.".',
 );
-const RULE_HOST = format((value) => WILDCARD_HOST.accepts(value) && !/^\d+(\.\d+){3}$/.test(value), `${WILDCARD_HOST.fix} An IP address will not do.`);
+const RULE_HOST = format(
+  (value) => WILDCARD_HOST.accepts(value) && !/^\d+(\.\d+){3}$/.test(value),
+  `${WILDCARD_HOST.fix} An IP address will not do.`,
+);
 const PLAIN_PATH = format(
   (value) => value.startsWith('/') && !/\/\/|\/\.\.?(\/|$)|%2f/i.test(value),
   'Use a path that starts with "/", and has no "//", "/./", "/../" or "%2f".',
@@ -33,7 +49,9 @@ export const NETWORKING: TypeRules = {
     ingress.need('spec');
     const annotated = metadata?.annotations?.[CLASS_ANNOTATION];
     if (annotated === undefined || (spec?.ingressClassName ?? annotated) === annotated) return;
-    ingress.at('spec').refuse('ingressClassName', `The annotation ${CLASS_ANNOTATION} names another class.`, 'Remove the annotation.');
+    ingress
+      .at('spec')
+      .refuse('ingressClassName', `The annotation ${CLASS_ANNOTATION} names another class.`, 'Remove the annotation.');
   },
   'networking.IngressSpec'(spec, { rules }) {
     if (!rules?.length) spec.exactlyOne('rules', 'defaultBackend');
@@ -45,15 +63,21 @@ export const NETWORKING: TypeRules = {
   'networking.HTTPIngressPath'(path, { pathType }) {
     path.need('pathType', 'backend');
     if (pathType === 'Exact' || pathType === 'Prefix') path.must('path', PLAIN_PATH);
-    else path.may('path', format((value) => value.startsWith('/'), 'Use a path that starts with "/".'));
+    else
+      path.may(
+        'path',
+        format((value) => value.startsWith('/'), 'Use a path that starts with "/".'),
+      );
   },
   'networking.IngressBackend'(backend, { resource }) {
     backend.exactlyOne('service', 'resource');
     if (resource) judgeReference(backend.at('resource'));
   },
   'networking.IngressServiceBackend': (service) => service.must('name', LETTER_LABEL).need('port'),
-  'networking.ServiceBackendPort': (port) => port.exactlyOne('name', 'number').may('name', PORT_NAME).may('number', PORT),
-  'networking.IngressClass': (ingressClass) => ingressClass.at('spec').must('controller', noLongerThan(250, PREFIXED_PATH)),
+  'networking.ServiceBackendPort': (port) =>
+    port.exactlyOne('name', 'number').may('name', PORT_NAME).may('number', PORT),
+  'networking.IngressClass': (ingressClass) =>
+    ingressClass.at('spec').must('controller', noLongerThan(250, PREFIXED_PATH)),
   'networking.IngressClassParametersReference'(parameters, { scope }) {
     judgeReference(parameters.given('scope', oneOf('Cluster', 'Namespace')));
     if (scope === 'Namespace') parameters.must('namespace', DNS_LABEL);
@@ -73,7 +97,10 @@ export const NETWORKING: TypeRules = {
   'networking.IPBlock'(block, { cidr = '' }) {
     block.must('cidr', CIDR);
     if (!CIDR.accepts(cidr)) return;
-    block.given('except', format((value) => CIDR.accepts(value) && isStrictlyWithin(value, cidr), `Use a smaller range within ${cidr}.`));
+    block.given(
+      'except',
+      format((value) => CIDR.accepts(value) && isStrictlyWithin(value, cidr), `Use a smaller range within ${cidr}.`),
+    );
   },
   'networking.ServiceCIDR': (range) => range.at('spec').must('cidrs', CIDR).atMost('cidrs', 2),
 };

@@ -31,7 +31,11 @@ function judgeHostPorts(pod: Place): void {
     const hostPort = port.value.hostPort || (hostNetwork && pod.inspection.kind === 'Pod' && containerPort);
     if (!hostPort) continue;
     if (hostNetwork && hostPort !== containerPort) {
-      port.refuse('hostPort', "On the host's network it must equal containerPort.", `Use ${containerPort}, or remove it.`);
+      port.refuse(
+        'hostPort',
+        "On the host's network it must equal containerPort.",
+        `Use ${containerPort}, or remove it.`,
+      );
     }
     if (taken.size === taken.add(`${protocol || 'TCP'}/${hostIP}/${hostPort}`).size) {
       port.refuse('hostPort', 'The pod takes this port of the host twice.', 'Change or remove one.');
@@ -69,7 +73,10 @@ function judgeAnnotations(template: Place, { metadata, spec }: JsonObject): void
   const annotations = template.at('metadata').at('annotations');
   const containers: JsonObject[] = [...(spec?.initContainers ?? []), ...(spec?.containers ?? [])];
   annotations.given('controller.kubernetes.io/pod-deletion-cost', DELETION_COST);
-  judgeProfileAnnotations(annotations, containers.map(({ name }) => name));
+  judgeProfileAnnotations(
+    annotations,
+    containers.map(({ name }) => name),
+  );
 }
 
 function judgeLabelKeys(term: Place, field: string): void {
@@ -156,7 +163,10 @@ export const PODS: TypeRules = {
     if (whenUnsatisfiable === 'ScheduleAnyway') spread.absent('with ScheduleAnyway', 'minDomains');
     judgeLabelKeys(spread, 'matchLabelKeys');
     if (spread.minor >= 34) return;
-    const selected = [...Object.keys(labelSelector?.matchLabels ?? {}), ...recordsIn(labelSelector?.matchExpressions).map(({ key }) => key)];
+    const selected = [
+      ...Object.keys(labelSelector?.matchLabels ?? {}),
+      ...recordsIn(labelSelector?.matchExpressions).map(({ key }) => key),
+    ];
     if (matchLabelKeys.some((key: string) => selected.includes(key))) {
       spread.refuse('matchLabelKeys', 'The labelSelector has one of its keys too.', 'Keep that key in one of the two.');
     }

@@ -11,8 +11,21 @@ const NETWORK_SYSCTL = /^net[./]/;
 const IPC_SYSCTL = /^(kernel[./](sem$|shm|msg)|fs[./]mqueue[./])/;
 
 const LINUX_ONLY = ['appArmorProfile', 'seLinuxOptions', 'seccompProfile', 'runAsUser', 'runAsGroup'];
-const LINUX_ONLY_IN_PODS = [...LINUX_ONLY, 'fsGroup', 'fsGroupChangePolicy', 'supplementalGroupsPolicy', 'seLinuxChangePolicy'];
-const LINUX_ONLY_IN_CONTAINERS = [...LINUX_ONLY, 'capabilities', 'readOnlyRootFilesystem', 'privileged', 'allowPrivilegeEscalation', 'procMount'];
+const LINUX_ONLY_IN_PODS = [
+  ...LINUX_ONLY,
+  'fsGroup',
+  'fsGroupChangePolicy',
+  'supplementalGroupsPolicy',
+  'seLinuxChangePolicy',
+];
+const LINUX_ONLY_IN_CONTAINERS = [
+  ...LINUX_ONLY,
+  'capabilities',
+  'readOnlyRootFilesystem',
+  'privileged',
+  'allowPrivilegeEscalation',
+  'procMount',
+];
 
 const SECCOMP_ANNOTATION = format(
   (value) =>
@@ -26,12 +39,20 @@ const APP_ARMOR_PREFIX = 'container.apparmor.security.beta.kubernetes.io/';
 /** The annotations that stood for the profiles' fields before those existed. */
 export function judgeProfileAnnotations(annotations: Place, containerNames: readonly string[]): void {
   for (const key in annotations.value) {
-    if (/^(container\.seccomp\.security\.alpha\.kubernetes\.io\/|seccomp\.security\.alpha\.kubernetes\.io\/pod$)/.test(key)) {
+    if (
+      /^(container\.seccomp\.security\.alpha\.kubernetes\.io\/|seccomp\.security\.alpha\.kubernetes\.io\/pod$)/.test(
+        key,
+      )
+    ) {
       annotations.given(key, SECCOMP_ANNOTATION);
     } else if (key.startsWith(APP_ARMOR_PREFIX)) {
       annotations.given(key, APP_ARMOR_ANNOTATION);
       if (containerNames.includes(key.slice(APP_ARMOR_PREFIX.length))) continue;
-      annotations.refuse(key, 'The pod has no such container.', `End the key with one of ${containerNames.join(', ')}.`);
+      annotations.refuse(
+        key,
+        'The pod has no such container.',
+        `End the key with one of ${containerNames.join(', ')}.`,
+      );
     }
   }
 }
@@ -62,7 +83,8 @@ export function judgePodSecurity(pod: Place, containers: Place[]): void {
   if (hostPID) pod.atMostOne('hostPID', 'shareProcessNamespace');
   if (hostUsers === false) {
     pod.forbid('when hostUsers is false', 'hostNetwork', 'hostPID', 'hostIPC');
-    if (pod.minor >= 34) for (const container of containers) container.forbid('when hostUsers is false', 'volumeDevices');
+    if (pod.minor >= 34)
+      for (const container of containers) container.forbid('when hostUsers is false', 'volumeDevices');
   }
   if (!os && !securityContext && !containers.some(({ value }) => value.securityContext)) return;
   const contexts = containers.map((container) => container.at('securityContext'));
@@ -97,7 +119,10 @@ export const SECURITY: TypeRules = {
     for (const field of ['runAsUser', 'runAsGroup', 'fsGroup', 'supplementalGroups']) context.given(field, USER_ID);
     context.unique('sysctls', 'name');
     if (seLinuxChangePolicy === undefined) return;
-    context.given('seLinuxChangePolicy', context.inspection.mayDiffer ? oneOf('Recursive', 'MountOption') : oneOf('Recursive'));
+    context.given(
+      'seLinuxChangePolicy',
+      context.inspection.mayDiffer ? oneOf('Recursive', 'MountOption') : oneOf('Recursive'),
+    );
   },
   Sysctl: (sysctl) => sysctl.must('name', SYSCTL_NAME),
   SeccompProfile(profile, value) {
@@ -106,12 +131,18 @@ export const SECURITY: TypeRules = {
   },
   AppArmorProfile(profile, value) {
     judgeProfile(profile, value);
-    if (value.type === 'Localhost') profile.must('localhostProfile', matching(/^\S(.*\S)?$/, 'Give a name with no spaces around it.'));
+    if (value.type === 'Localhost')
+      profile.must('localhostProfile', matching(/^\S(.*\S)?$/, 'Give a name with no spaces around it.'));
   },
   WindowsSecurityContextOptions(options) {
-    options.given('gmsaCredentialSpecName', DNS_SUBDOMAIN).given('gmsaCredentialSpec', matching(/./, 'Give text that is not empty.'));
+    options
+      .given('gmsaCredentialSpecName', DNS_SUBDOMAIN)
+      .given('gmsaCredentialSpec', matching(/./, 'Give text that is not empty.'));
     options.may('gmsaCredentialSpec', noLongerThan(64 * 1024));
-    options.given('runAsUserName', matching(/^([^\\]*\\)?(?![. ]+$)[^"/\\:;|=,+*?<>@[\]]{1,104}$/, 'Use USER or DOMAIN\\USER.'));
+    options.given(
+      'runAsUserName',
+      matching(/^([^\\]*\\)?(?![. ]+$)[^"/\\:;|=,+*?<>@[\]]{1,104}$/, 'Use USER or DOMAIN\\USER.'),
+    );
   },
   PodOS: (os) => os.must('name', oneOf('linux', 'windows')),
 };

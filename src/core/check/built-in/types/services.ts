@@ -17,7 +17,8 @@ const SOURCE_RANGES = 'service.beta.kubernetes.io/load-balancer-source-ranges';
 function judgePortNames(owner: Place): void {
   const ports = owner.each('ports');
   for (const port of ports) {
-    if (ports.length > 1 && !port.value.name) port.refuse('name', 'Where there are several ports, each needs a name.', 'Set it.');
+    if (ports.length > 1 && !port.value.name)
+      port.refuse('name', 'Where there are several ports, each needs a name.', 'Set it.');
     port.may('name', DNS_LABEL);
   }
 }
@@ -41,7 +42,8 @@ function judgeAddresses(spec: Place, type: string, { clusterIP, clusterIPs = [],
     spec.forbid('in a Service of the type ExternalName', 'clusterIP', 'clusterIPs', 'ipFamilies', 'ipFamilyPolicy');
     return;
   }
-  const address = type === 'ClusterIP' ? format((value) => value === 'None' || IP.accepts(value), 'Use an IP address, or None.') : IP;
+  const address =
+    type === 'ClusterIP' ? format((value) => value === 'None' || IP.accepts(value), 'Use an IP address, or None.') : IP;
   spec.may('clusterIP', address).given('clusterIPs', address).atMost('clusterIPs', 2);
   spec.given('ipFamilies', oneOf('IPv4', 'IPv6')).unique('ipFamilies');
   if (clusterIPs.length > 0 && clusterIPs[0] !== clusterIP) {
@@ -60,7 +62,10 @@ export const SERVICES: TypeRules = {
     if (metadata?.annotations?.[SOURCE_RANGES] === undefined || spec?.loadBalancerSourceRanges?.length > 0) return;
     const annotations = service.at('metadata').at('annotations');
     if (spec?.type !== 'LoadBalancer') annotations.absent('unless the type is LoadBalancer', SOURCE_RANGES);
-    annotations.may(SOURCE_RANGES, format((list) => !list.trim() || list.split(',').every(PADDED_CIDR.accepts), CIDR.fix));
+    annotations.may(
+      SOURCE_RANGES,
+      format((list) => !list.trim() || list.split(',').every(PADDED_CIDR.accepts), CIDR.fix),
+    );
   },
   ServiceSpec(spec, value) {
     const type = value.type || 'ClusterIP';
@@ -69,7 +74,10 @@ export const SERVICES: TypeRules = {
     judgeServicePorts(spec, type);
     judgeAddresses(spec, type, value);
     judgeLabels(spec, 'selector');
-    spec.given('externalIPs', ROUTABLE_IP).given('loadBalancerSourceRanges', PADDED_CIDR).given('loadBalancerClass', LABEL_KEY);
+    spec
+      .given('externalIPs', ROUTABLE_IP)
+      .given('loadBalancerSourceRanges', PADDED_CIDR)
+      .given('loadBalancerClass', LABEL_KEY);
     if (type !== 'LoadBalancer') {
       const when = 'unless the type is LoadBalancer';
       spec.forbid(when, 'loadBalancerSourceRanges').absent(when, 'loadBalancerClass', 'allocateLoadBalancerNodePorts');
@@ -97,11 +105,15 @@ export const SERVICES: TypeRules = {
     if (!addresses?.length) subset.exactlyOne('addresses', 'notReadyAddresses');
     judgePortNames(subset);
   },
-  EndpointAddress: (address) => address.must('ip', ROUTABLE_IP).may('hostname', DNS_LABEL).given('nodeName', DNS_SUBDOMAIN),
+  EndpointAddress: (address) =>
+    address.must('ip', ROUTABLE_IP).may('hostname', DNS_LABEL).given('nodeName', DNS_SUBDOMAIN),
   EndpointPort: (port) => port.must('port', PORT).given('appProtocol', LABEL_KEY),
   'discovery.EndpointSlice'(slice, { addressType }) {
     slice.need('addressType').atMost('endpoints', 1000).unique('ports', 'name');
-    const ofFamily = format((value) => ROUTABLE_IP.accepts(value) && `IPv${ipFamilyOf(value)}` === addressType, `${ROUTABLE_IP.fix} It must be of the slice's addressType.`);
+    const ofFamily = format(
+      (value) => ROUTABLE_IP.accepts(value) && `IPv${ipFamilyOf(value)}` === addressType,
+      `${ROUTABLE_IP.fix} It must be of the slice's addressType.`,
+    );
     for (const endpoint of slice.each('endpoints')) {
       endpoint.must('addresses', addressType === 'FQDN' ? HOST : ofFamily).atMost('addresses', 100);
       endpoint.given('hostname', DNS_LABEL).given('nodeName', DNS_SUBDOMAIN);

@@ -29,7 +29,9 @@ function judgeDataSources(spec: Place, { dataSource, dataSourceRef }: JsonObject
   if (dataSourceRef?.namespace) return;
   if (dataSourceRef) judgeDataSource(spec.at('dataSourceRef'));
   if (!dataSource) return;
-  const isUsable = /^(\/PersistentVolumeClaim|snapshot\.storage\.k8s\.io\/VolumeSnapshot)$/.test(`${dataSource.apiGroup ?? ''}/${dataSource.kind}`);
+  const isUsable = /^(\/PersistentVolumeClaim|snapshot\.storage\.k8s\.io\/VolumeSnapshot)$/.test(
+    `${dataSource.apiGroup ?? ''}/${dataSource.kind}`,
+  );
   if (!isClaim || dataSourceRef || isUsable) judgeDataSource(spec.at('dataSource'));
   if (dataSourceRef && ['apiGroup', 'kind', 'name'].some((field) => dataSource[field] !== dataSourceRef[field])) {
     spec.refuse('dataSource', 'It differs from dataSourceRef.', 'Keep one of the two.');
@@ -61,21 +63,27 @@ export const STORAGE: TypeRules = {
 
   'storage.StorageClass'(storageClass) {
     storageClass.must('provisioner', DRIVER).entries('parameters', FILLED).atMost('parameters', 512);
-    storageClass.may('reclaimPolicy', oneOf('Delete', 'Retain')).given('volumeBindingMode', oneOf('Immediate', 'WaitForFirstConsumer'));
+    storageClass
+      .may('reclaimPolicy', oneOf('Delete', 'Retain'))
+      .given('volumeBindingMode', oneOf('Immediate', 'WaitForFirstConsumer'));
     const terms = new Set<string>();
     for (const term of storageClass.each('allowedTopologies')) {
-      if (terms.size === terms.add(JSON.stringify(term.value)).size) term.refuse([], 'An earlier term is the same.', 'Keep one.');
+      if (terms.size === terms.add(JSON.stringify(term.value)).size)
+        term.refuse([], 'An earlier term is the same.', 'Keep one.');
     }
   },
   TopologySelectorTerm: (term) => term.need('matchLabelExpressions').unique('matchLabelExpressions', 'key'),
   TopologySelectorLabelRequirement: (requirement) => requirement.must('key', LABEL_KEY).need('values').unique('values'),
   'storage.VolumeAttributesClass'(attributes, { parameters = {} }) {
     attributes.must('driverName', DRIVER).entries('parameters', FILLED, FILLED).atMost('parameters', 512);
-    if (Object.keys(parameters).length === 0) attributes.refuse('parameters', 'The class has none.', 'Give at least one.');
+    if (Object.keys(parameters).length === 0)
+      attributes.refuse('parameters', 'The class has none.', 'Give at least one.');
   },
   'storage.CSIDriverSpec'(spec) {
     spec.given('fsGroupPolicy', oneOf('ReadWriteOnceWithFSType', 'File', 'None'));
-    spec.given('volumeLifecycleModes', oneOf('Persistent', 'Ephemeral')).given('nodeAllocatableUpdatePeriodSeconds', atLeast(10));
+    spec
+      .given('volumeLifecycleModes', oneOf('Persistent', 'Ephemeral'))
+      .given('nodeAllocatableUpdatePeriodSeconds', atLeast(10));
     const audiences = new Set<string>();
     for (const request of spec.each('tokenRequests')) {
       request.given('expirationSeconds', between(600, 2 ** 32));
@@ -85,8 +93,13 @@ export const STORAGE: TypeRules = {
     }
   },
   'storage.CSINodeDriver': (driver) => driver.must('name', DRIVER_NAME).need('nodeID').given('topologyKeys', LABEL_KEY),
-  'storage.CSIStorageCapacity': (capacity) => capacity.must('storageClassName', DNS_SUBDOMAIN).given('capacity', AMOUNT),
+  'storage.CSIStorageCapacity': (capacity) =>
+    capacity.must('storageClassName', DNS_SUBDOMAIN).given('capacity', AMOUNT),
   'storage.VolumeAttachmentSpec'(spec) {
-    spec.need('attacher').must('nodeName', DNS_SUBDOMAIN).at('source').exactlyOne('persistentVolumeName', 'inlineVolumeSpec');
+    spec
+      .need('attacher')
+      .must('nodeName', DNS_SUBDOMAIN)
+      .at('source')
+      .exactlyOne('persistentVolumeName', 'inlineVolumeSpec');
   },
 };

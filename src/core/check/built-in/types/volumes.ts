@@ -17,13 +17,19 @@ const needing =
     source.need(...fields);
 
 const judgeIscsi: TypeRule = (source, { chapAuthDiscovery, chapAuthSession }) => {
-  const name = matching(/^iqn\.\d{4}-\d{2}\.[A-Za-z0-9.-]+:[^,;*&$|\s]+$|^eui.[A-Za-z0-9]{16}$|^naa.[A-Za-z0-9]{32}$/, 'Use an iqn, eui or naa name.');
+  const name = matching(
+    /^iqn\.\d{4}-\d{2}\.[A-Za-z0-9.-]+:[^,;*&$|\s]+$|^eui.[A-Za-z0-9]{16}$|^naa.[A-Za-z0-9]{32}$/,
+    'Use an iqn, eui or naa name.',
+  );
   source.need('targetPortal').must('iqn', name).given('initiatorName', name).may('lun', BYTE);
   if (chapAuthDiscovery || chapAuthSession) source.need('secretRef');
 };
 
 const judgeFlex: TypeRule = (source) => {
-  const option = format((key) => !/(^|\.)(kubernetes|k8s)\.io(\/|$)/i.test(key), 'Use a key outside kubernetes.io and k8s.io.');
+  const option = format(
+    (key) => !/(^|\.)(kubernetes|k8s)\.io(\/|$)/i.test(key),
+    'Use a key outside kubernetes.io and k8s.io.',
+  );
   source.need('driver').entries('options', option);
 };
 
@@ -66,7 +72,10 @@ export const VOLUMES: TypeRules = {
     volume.atMostOne(...sources);
     // With no source it becomes an emptyDir, but the default is filled in before gated fields are dropped.
     const { field, parent } = volume;
-    if (sources.length === 0 && parent!.value[field!].some((one: JsonObject) => one?.name === value.name && one?.image)) {
+    if (
+      sources.length === 0 &&
+      parent!.value[field!].some((one: JsonObject) => one?.name === value.name && one?.image)
+    ) {
       volume.refuse([], 'Without its gated field, it has no source.', 'Use another kind of volume.');
     }
   },
@@ -93,7 +102,8 @@ export const VOLUMES: TypeRules = {
   VolumeProjection: (projection) => projection.atMostOne('secret', 'configMap', 'downwardAPI', 'serviceAccountToken'),
   SecretProjection: needing('name'),
   ConfigMapProjection: needing('name'),
-  ServiceAccountTokenProjection: (token) => token.must('path', FILE_PATH).given('expirationSeconds', between(600, 2 ** 32)),
+  ServiceAccountTokenProjection: (token) =>
+    token.must('path', FILE_PATH).given('expirationSeconds', between(600, 2 ** 32)),
   PersistentVolumeClaimVolumeSource: needing('claimName'),
   EphemeralVolumeSource: needing('volumeClaimTemplate'),
   PersistentVolumeClaimTemplate: (template) => judgeTemplateMetadata(template.need('spec').at('metadata')),
@@ -103,7 +113,12 @@ export const VOLUMES: TypeRules = {
   },
   CSIPersistentVolumeSource(source, value) {
     source.must('driver', DRIVER_NAME).need('volumeHandle');
-    for (const field of ['controllerPublishSecretRef', 'controllerExpandSecretRef', 'nodePublishSecretRef', 'nodeExpandSecretRef']) {
+    for (const field of [
+      'controllerPublishSecretRef',
+      'controllerExpandSecretRef',
+      'nodePublishSecretRef',
+      'nodeExpandSecretRef',
+    ]) {
       if (value[field]) source.at(field).must('name', DNS_SUBDOMAIN).must('namespace', DNS_LABEL);
     }
   },

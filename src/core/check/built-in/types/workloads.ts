@@ -1,7 +1,16 @@
 import { hasLabels, selects } from '../../../kube/labels';
 import { DNS_LABEL, DNS_SUBDOMAIN, LABEL_KEY, LONGEST_LABEL_VALUE } from '../../../kube/names';
 import { Json, JsonObject } from '../../../util/json';
-import { between, COUNT_OR_PERCENT, COUNT_OR_SHARE, format, noLongerThan, NOT_NEGATIVE, oneOf, PREFIXED_PATH } from '../formats';
+import {
+  between,
+  COUNT_OR_PERCENT,
+  COUNT_OR_SHARE,
+  format,
+  noLongerThan,
+  NOT_NEGATIVE,
+  oneOf,
+  PREFIXED_PATH,
+} from '../formats';
 import { Place, TypeRule, TypeRules } from '../place';
 import { SCHEDULE, TIME_ZONE } from '../schedule';
 import { judgeLabels } from './metadata';
@@ -19,7 +28,11 @@ function judgeLongRunning(spec: Place): void {
   spec.need('template').given('replicas', NOT_NEGATIVE).given('minReadySeconds', NOT_NEGATIVE);
   const pod = spec.value.template?.spec;
   if (pod?.restartPolicy === undefined && pod?.activeDeadlineSeconds === undefined) return;
-  spec.at('template').at('spec').may('restartPolicy', ALWAYS).absent('in this kind of workload', 'activeDeadlineSeconds');
+  spec
+    .at('template')
+    .at('spec')
+    .may('restartPolicy', ALWAYS)
+    .absent('in this kind of workload', 'activeDeadlineSeconds');
 }
 
 /** The indexes in a list such as "1,3-5", or undefined unless they rise and stay below `completions`. */
@@ -34,7 +47,10 @@ function countIndexes(text: string, completions: number): number | undefined {
   return count;
 }
 
-function judgeIndexes(job: Place, { completionMode, completions, parallelism, backoffLimitPerIndex }: JsonObject): void {
+function judgeIndexes(
+  job: Place,
+  { completionMode, completions, parallelism, backoffLimitPerIndex }: JsonObject,
+): void {
   if (backoffLimitPerIndex === undefined) job.absent('without backoffLimitPerIndex', 'maxFailedIndexes');
   if (completionMode !== 'Indexed') {
     job.absent('unless completionMode is Indexed', 'backoffLimitPerIndex', 'maxFailedIndexes', 'successPolicy');
@@ -49,16 +65,28 @@ function judgeIndexes(job: Place, { completionMode, completions, parallelism, ba
   if (!job.value.successPolicy) return;
   for (const rule of job.at('successPolicy').need('rules').atMost('rules', 20).each('rules')) {
     const { succeededIndexes, succeededCount } = rule.value;
-    if (succeededIndexes === undefined && succeededCount === undefined) rule.exactlyOne('succeededIndexes', 'succeededCount');
+    if (succeededIndexes === undefined && succeededCount === undefined)
+      rule.exactlyOne('succeededIndexes', 'succeededCount');
     const count = succeededIndexes ? countIndexes(succeededIndexes, total) : succeededIndexes === '' ? 0 : total;
     if (count !== undefined) rule.given('succeededCount', between(0, count));
-    else rule.refuse('succeededIndexes', 'The server refuses this value.', `List rising indexes below ${total}, as in "0,2-3".`);
+    else
+      rule.refuse(
+        'succeededIndexes',
+        'The server refuses this value.',
+        `List rising indexes below ${total}, as in "0,2-3".`,
+      );
   }
 }
 
 function judgeFailurePolicy(job: Place, pod: Place): void {
-  pod.may('restartPolicy', format((policy) => policy === 'Never', 'Use Never, since the job has a podFailurePolicy.'));
-  job.given('podReplacementPolicy', format((policy) => policy === 'Failed', 'Use Failed, since the job has a podFailurePolicy.'));
+  pod.may(
+    'restartPolicy',
+    format((policy) => policy === 'Never', 'Use Never, since the job has a podFailurePolicy.'),
+  );
+  job.given(
+    'podReplacementPolicy',
+    format((policy) => policy === 'Failed', 'Use Failed, since the job has a podFailurePolicy.'),
+  );
   const names = [...pod.each('containers'), ...pod.each('initContainers')].map(({ value }) => value.name);
   for (const rule of job.at('podFailurePolicy').atMost('rules', 20).each('rules')) {
     rule.at('onExitCodes').given('containerName', oneOf(...names));
@@ -150,7 +178,8 @@ export const WORKLOADS: TypeRules = {
 
   'batch.Job': (job) => judgeJobSelector(job, job.need('spec').at('spec')),
   'batch.JobSpec'(job, value) {
-    const counts = 'parallelism completions activeDeadlineSeconds backoffLimit ttlSecondsAfterFinished backoffLimitPerIndex';
+    const counts =
+      'parallelism completions activeDeadlineSeconds backoffLimit ttlSecondsAfterFinished backoffLimitPerIndex';
     for (const field of counts.split(' ')) job.given(field, NOT_NEGATIVE);
     job.need('template').given('managedBy', noLongerThan(63, PREFIXED_PATH));
     const pod = job.at('template').at('spec');
@@ -163,7 +192,11 @@ export const WORKLOADS: TypeRules = {
   },
   'batch.PodFailurePolicyOnExitCodesRequirement'(codes, { operator, values = [] }) {
     codes.need('operator', 'values').atMost('values', 255);
-    if (operator === 'In') codes.given('values', format((code) => code !== 0, 'Leave out 0, which is no failure.'));
+    if (operator === 'In')
+      codes.given(
+        'values',
+        format((code) => code !== 0, 'Leave out 0, which is no failure.'),
+      );
     if (values.some((code: number, index: number) => index > 0 && code <= values[index - 1])) {
       codes.refuse('values', 'The codes must rise.', 'Sort them, and give each once.');
     }
