@@ -41,7 +41,7 @@ export const command: Command = {
       const source = args.value('from') ?? before?.source ?? DEFAULT_SOURCE;
       const kept = source === before?.source ? before : undefined;
       const channel = args.value('channel') ?? kept?.channel;
-      const noDependencies = args.has('no-dependencies') || undefined;
+      const noDependencies = args.has('no-dependencies') || (args.has('from') ? undefined : kept?.noDependencies);
       // A version is found in any channel, unless one is asked for now.
       const wanted = { name, version, channel: version ? args.value('channel') : channel };
       const added = await fetcher.add(source, wanted, noDependencies);

@@ -2,8 +2,8 @@ import { show } from '../../core/util/errors';
 import { getOwn } from '../../core/util/json';
 import { toYaml } from '../../core/yaml/write';
 import { Command, ExitCode, UsageError } from '../command';
-import { APP_FLAG, collect } from '../mirroring/collect';
 import { Copy, planCopies } from '../mirroring/copies';
+import { APP_FLAG, collect } from '../run-app';
 
 const FORMATS: Readonly<Record<string, (copies: readonly Copy[]) => string>> = {
   skopeo: (copies) => pairs(copies, ({ source, destination }) => `docker://${source} docker://${destination}`),

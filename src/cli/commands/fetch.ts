@@ -2,7 +2,7 @@ import { PACKAGES_FOLDER, releaseFolder } from '../../core/packages/folder';
 import { readPackagesLock } from '../../core/packages/lock-file';
 import { FETCH_COMMAND } from '../../core/packages/release';
 import { Arguments, Command, ExitCode, Output } from '../command';
-import { faultsOf, fetchForApp, neededBy, unneededBy } from '../packages/app-releases';
+import { releaseFaultsOf, fetchForApp, neededBy, unneededBy } from '../packages/app-releases';
 import { Fetcher } from '../packages/fetcher';
 import { withSources } from '../packages/sources';
 import { NETWORK_FLAGS } from '../registry/flags';
@@ -29,6 +29,7 @@ export const command: Command = {
       await withSources(args, output, async (sources) => {
         const fetcher = new Fetcher(sources);
         for (const release of unneeded) fetcher.project.remove(release);
+        fetcher.project.relink();
         await fetcher.save();
       });
       for (const { name, version } of unneeded) output.out(`removed ${name} ${version}`);
@@ -39,7 +40,7 @@ export const command: Command = {
 
 async function check(args: Arguments, output: Output): Promise<ExitCode> {
   const run = await runApp(args, output, { recordsReleases: true });
-  const faults = faultsOf(run);
+  const faults = releaseFaultsOf(run);
   if (faults.length === 0) {
     const unneeded = unneededBy(accept(run, output));
     const fix = `Run "${FETCH_COMMAND} --prune"`;

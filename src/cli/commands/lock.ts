@@ -5,11 +5,12 @@ import { parseReference } from '../../core/image/reference';
 import { writeFileAtomically } from '../../core/util/files';
 import { compareText } from '../../core/util/json';
 import { Command, ExitCode, Output } from '../command';
-import { APP_FLAG, collect } from '../mirroring/collect';
 import { changesOf, isTolerated, LockChange, LockPlan, planLocks, withChanges } from '../mirroring/lock-plan';
+import { fetchForApp, releaseFaultsOf } from '../packages/app-releases';
 import { RegistryClient } from '../registry/client';
 import { httpOptionsOf, NETWORK_FLAGS, positiveNumber } from '../registry/flags';
 import { HttpOptions, RegistryError } from '../registry/http';
+import { accept, APP_FLAG, imagesOf, runApp } from '../run-app';
 
 const DEFAULT_CONCURRENCY = 8;
 const FAULTS = { added: 'missing', updated: 'moved', removed: 'unused' };
@@ -18,7 +19,7 @@ export const command: Command = {
   positionals: [],
   description:
     "Runs the app, asks the registries for the digest of each tag, and writes them to the ImagePolicy's lockFile.\n" +
-    "Existing pins stay and unused ones go. Credentials come from Docker's config file and its helpers.",
+    "Existing pins stay and unused ones go. It first fetches the releases that the app lacks, as \"fetch\" does.",
   flags: {
     app: APP_FLAG,
     update: { help: 'Look up the tags that are already pinned too' },
@@ -34,7 +35,16 @@ export const command: Command = {
     const concurrency = Math.ceil(positiveNumber(args, 'concurrency', DEFAULT_CONCURRENCY));
     const options = { ...httpOptionsOf(args), concurrency };
     const isCheck = args.has('check');
-    const plans = planLocks(await collect(args, output), args.has('from-mirror'));
+    const run = isCheck
+      ? await runApp(args, output, { recordsReleases: true })
+      : await fetchForApp(args, output, (line) => output.err(line));
+    const faults = isCheck ? releaseFaultsOf(run) : [];
+    for (const fault of faults) output.err(`error: ${fault}`);
+    if (faults.length > 0) return ExitCode.FOUND;
+    accept(run, output);
+    const onlyFetches = run.releases.length > 0 && run.collected.every(({ lockFile }) => !lockFile);
+    if (onlyFetches) output.err('The releases are fetched. No ImagePolicy has a lockFile, so no image is pinned.');
+    const plans = onlyFetches ? [] : planLocks(imagesOf(run), args.has('from-mirror'));
     const asked = (plan: LockPlan): string[] =>
       [...plan.needed].flatMap(([key, tag]) => (args.has('update') || !(isCheck || plan.pins?.has(key)) ? tag : []));
     const { digests, failures } = await resolveTags(plans.flatMap(asked), options, output);

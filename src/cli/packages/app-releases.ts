@@ -24,7 +24,7 @@ export async function fetchForApp(args: Arguments, output: Output, report: (line
     const lacks = lacksOf(run);
     if (lacks.releases.length + lacks.classes.length === 0) return run;
     const key = JSON.stringify(lacks);
-    if (tried.has(key)) throw new InputError(`${faultsOf(run)[0]} Fetching did not mend this; add it again.`);
+    if (tried.has(key)) throw new InputError(`${releaseFaultsOf(run)[0]} Fetching did not mend this; add it again.`);
     tried.add(key);
 
     await withSources(args, output, async (sources) => {
@@ -44,7 +44,7 @@ export async function fetchForApp(args: Arguments, output: Output, report: (line
 }
 
 /** What `fetch` would have to mend, a sentence each. */
-export function faultsOf(run: AppRun): string[] {
+export function releaseFaultsOf(run: AppRun): string[] {
   const lock = readPackagesLock();
   const { releases, classes } = lacksOf(run);
   const unfetched = (name: string): boolean => releases.some((release) => release.name === name);

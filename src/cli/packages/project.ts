@@ -1,8 +1,10 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { generateClasses, GeneratedClasses } from '../../core/packages/classes';
-import { classesFile, hashOfFolder, highestOf, releaseFolder, ReleaseName } from '../../core/packages/folder';
+import { meets } from '../../core/packages/dependencies';
+import { classesFile, compareReleases, hashOfFolder, highestOf, releaseFolder, ReleaseName } from '../../core/packages/folder';
 import {
+  Dependency,
   formatPackagesLock,
   LockedPackage,
   LockedRelease,
@@ -78,6 +80,21 @@ export class Project {
     else this.lock.delete(name);
     this.pending.set(releaseFolder({ name, version }), undefined);
     this.changedPackages.add(name);
+  }
+
+  /** Points each dependency whose release was removed at one that is left and will do. */
+  public relink(): void {
+    const left = this.releases.sort((first, second) => compareReleases(second.version, first.version));
+    const relinked = (dependency: Dependency): Dependency => {
+      const other = this.locked(dependency) ? undefined : left.find((release) => meets(release, dependency));
+      return { ...dependency, ...other };
+    };
+    for (const [name, entry] of this.lock) {
+      const releases = [...entry.releases].map(
+        ([version, release]) => [version, { ...release, dependencies: release.dependencies.map(relinked) }] as const,
+      );
+      this.lock.set(name, { ...entry, releases: new Map(releases) });
+    }
   }
 
   public regenerate(name: string): void {

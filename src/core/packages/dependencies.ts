@@ -7,6 +7,7 @@ import { apisOf, describeApi, propertiesOf, requirementsOf } from '../olm/resolv
 import { Choice } from '../olm/resolve/resolver';
 import { companionsOf } from '../operator/install/installation';
 import { BundleContents } from '../operator/model';
+import { parseRange } from '../operator/version-range';
 import { groupBy } from '../util/collections';
 import { InputError } from '../util/errors';
 import { recordsIn } from '../util/json';
@@ -63,11 +64,17 @@ export function dependenciesOf(choices: readonly Choice[], taken: (provider: Can
 export function withDependencies(lock: PackagesLock, releases: readonly ReleaseName[]): ReleaseName[] {
   const found = new Map(releases.map(({ name, version }) => [`${name}@${version}`, { name, version }]));
   for (const release of found.values()) {
-    for (const { name, version } of lock.get(release.name)?.releases.get(release.version)?.dependencies ?? []) {
-      found.set(`${name}@${version}`, { name, version });
+    for (const dependency of lock.get(release.name)?.releases.get(release.version)?.dependencies ?? []) {
+      const { name, version } = dependency;
+      if (!releases.some((given) => meets(given, dependency))) found.set(`${name}@${version}`, { name, version });
     }
   }
   return [...found.values()];
+}
+
+/** Whether a release will do in place of the one that was chosen, as after the user has bumped a dependency. */
+export function meets({ name, version }: ReleaseName, dependency: Dependency): boolean {
+  return name === dependency.name && (parseRange(dependency.versionRange)?.(version.replace(/^v/, '')) ?? true);
 }
 
 /** Why a release that can be read will not install. It is fetched all the same, since `omit` or a change may mend it. */

@@ -26,7 +26,7 @@ export function contentName(form: ReleaseForm, { name, version }: ReleaseName): 
 
 /** The SHA-256 of a line for each file that is not hidden: the SHA-256 of its content, two spaces and its path. */
 export function hashOfFolder(folder: string): string {
-  const names = filesBelow(folder).map((file) => path.relative(folder, file).replaceAll(path.sep, '/').normalize());
+  const names = filesBelow(folder).map((file) => path.relative(folder, file).replaceAll(path.sep, '/'));
   const lines = names.sort(compareText).map((name) => {
     return `${sha256(withUnixLineEnds(readBytes(path.join(folder, name))))}  ${name}\n`;
   });

@@ -91,6 +91,26 @@ test.each([
   expect(project.files()).toEqual(before);
 });
 
+test('lock fetches first, except with --check', async () => {
+  const project = await kilnProject();
+  expect(await project.run('lock', '--check', ...naming('kiln/1.1.0'))).toMatchObject({ code: 1 });
+  expect(project.releases()).not.toContain('kiln/1.1.0');
+  expect(await project.run('lock', ...naming('kiln/1.1.0'))).toMatchObject({ code: 0, stdout: '' });
+  expect(project.releases()).toContain('kiln/1.1.0');
+});
+
+test('a dependency is pruned once the app names another release that will do', async () => {
+  const project = await newProject();
+  const tree = treeOf({ 'kiln/1.0.0': { needs: { clay: '<3.0.0' } }, 'clay/1.0.0': {}, 'clay/2.0.0': {}, 'clay/3.0.0': {} });
+  await project.add('clay@1.0.0', `dir:${tree}`);
+  await project.add('kiln', `dir:${tree}`);
+  await project.run('fetch', '--prune', ...naming('kiln/1.0.0', 'clay/3.0.0'));
+  expect(project.releases()).toEqual(['clay/1.0.0', 'clay/3.0.0', 'kiln/1.0.0']);
+  await project.run('fetch', '--prune', ...naming('kiln/1.0.0', 'clay/2.0.0'));
+  expect(project.releases()).toEqual(['clay/2.0.0', 'kiln/1.0.0']);
+  expect(project.lock().kiln.releases['1.0.0'].dependencies).toMatchObject([{ name: 'clay', version: '2.0.0' }]);
+});
+
 test('outdated lists what it could check, and fails if a source is gone', async () => {
   const project = await kilnProject();
   expect(await project.run('outdated')).toMatchObject({ code: 0, stdout: 'clay  1.0.0 -> 2.0.0\nkiln  1.0.0 -> 1.1.0\n' });

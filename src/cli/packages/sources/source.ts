@@ -3,7 +3,7 @@ import * as path from 'node:path';
 import { Candidate, chooseBundle, Listing, nearestNames, PackageIndex } from '../../../core/olm/resolve/package-index';
 import { ReleaseName } from '../../../core/packages/folder';
 import { LockedRelease } from '../../../core/packages/lock-file';
-import { InputError, show } from '../../../core/util/errors';
+import { InputError, show, withFileErrors } from '../../../core/util/errors';
 import { ArchiveLimits } from '../../registry/archive';
 import { RegistryClient } from '../../registry/client';
 import { HttpOptions } from '../../registry/http';
@@ -80,6 +80,8 @@ export function writeBelow(folder: string, name: string, content: Buffer | strin
     throw new InputError(`the file ${show(name)} has a name that Windows cannot hold.`);
   }
   const file = path.join(folder, name);
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  fs.writeFileSync(file, content, { flag: 'wx' });
+  withFileErrors(name, () => {
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, content, { flag: 'wx' });
+  });
 }

@@ -1,1 +1,0 @@
-export { APP_FLAG, collect } from '../run-app';
