@@ -33,7 +33,17 @@ const { outputFiles } = buildSync({
   bundle: true,
   platform: 'node',
   // Peers, and the libraries that are large and load only when used.
-  external: ['cdk8s', 'constructs', 'js-yaml', 're2js', '@bufbuild/*', 'fastest-levenshtein', 'tar', 'ignore'],
+  external: [
+    'cdk8s',
+    'constructs',
+    'js-yaml',
+    're2js',
+    '@bufbuild/*',
+    'fastest-levenshtein',
+    'tar',
+    'ignore',
+    'semver',
+  ],
   write: false,
 });
 // One character beyond ASCII would make V8 hold and scan the whole source as UTF-16.

@@ -4,13 +4,16 @@ import { below, CONFIGS_LABEL, imageServer, newProject, refused, treeOf } from '
 
 const { cases } = JSON.parse(fs.readFileSync(reference('packages/dependencies.json'), 'utf8'));
 
-test.each<any>(cases)("$package resolves as OLM's own resolver did", async ({ package: name, version, ...expected }) => {
-  const project = await newProject();
-  const result = await project.add(`${name}@${version}`, `dir:${reference('packages')}`);
-  if (expected.missing) return expect(result).toMatchObject(refused(new RegExp(expected.missing)));
-  const releases = Object.entries({ [name]: version, ...expected.resolves }).map((release) => release.join('/'));
-  expect(project.releases()).toEqual(releases.sort());
-});
+test.each<any>(cases)(
+  "$package resolves as OLM's own resolver did",
+  async ({ package: name, version, ...expected }) => {
+    const project = await newProject();
+    const result = await project.add(`${name}@${version}`, `dir:${reference('packages')}`);
+    if (expected.missing) return expect(result).toMatchObject(refused(new RegExp(expected.missing)));
+    const releases = Object.entries({ [name]: version, ...expected.resolves }).map((release) => release.join('/'));
+    expect(project.releases()).toEqual(releases.sort());
+  },
+);
 
 test('dependencies are found in a file of any name', async () => {
   const kiln = below('operators/kiln/1.0.0', readTree(reference('faults/imports/dependencies-in-another-file')));

@@ -19,7 +19,7 @@ export const command: Command = {
   positionals: [],
   description:
     "Runs the app, asks the registries for the digest of each tag, and writes them to the ImagePolicy's lockFile.\n" +
-    "Existing pins stay and unused ones go. It first fetches the releases that the app lacks, as \"fetch\" does.",
+    'Existing pins stay and unused ones go. It first fetches the releases that the app lacks, as "fetch" does.',
   flags: {
     app: APP_FLAG,
     update: { help: 'Look up the tags that are already pinned too' },

@@ -2,7 +2,14 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { generateClasses, GeneratedClasses } from '../../core/packages/classes';
 import { meets } from '../../core/packages/dependencies';
-import { classesFile, compareReleases, hashOfFolder, highestOf, releaseFolder, ReleaseName } from '../../core/packages/folder';
+import {
+  classesFile,
+  compareReleases,
+  hashOfFolder,
+  highestOf,
+  releaseFolder,
+  ReleaseName,
+} from '../../core/packages/folder';
 import {
   Dependency,
   formatPackagesLock,

@@ -190,7 +190,10 @@ export class Http {
     if (refusal) {
       const answer = describeStatus({ status: Number(refusal) });
       const fix = "Check the proxy's login, or list the host in NO_PROXY";
-      return new RegistryError(`${proxy} answered ${answer} for ${host}. ${fix}.`, refusal === PROXY_WANTS_LOGIN ? refusal : code);
+      return new RegistryError(
+        `${proxy} answered ${answer} for ${host}. ${fix}.`,
+        refusal === PROXY_WANTS_LOGIN ? refusal : code,
+      );
     }
     if (code.endsWith('TIMEOUT') || code === 'ETIMEDOUT') {
       const seconds = this.options.timeoutMs / 1000;

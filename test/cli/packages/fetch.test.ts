@@ -101,7 +101,12 @@ test('lock fetches first, except with --check', async () => {
 
 test('a dependency is pruned once the app names another release that will do', async () => {
   const project = await newProject();
-  const tree = treeOf({ 'kiln/1.0.0': { needs: { clay: '<3.0.0' } }, 'clay/1.0.0': {}, 'clay/2.0.0': {}, 'clay/3.0.0': {} });
+  const tree = treeOf({
+    'kiln/1.0.0': { needs: { clay: '<3.0.0' } },
+    'clay/1.0.0': {},
+    'clay/2.0.0': {},
+    'clay/3.0.0': {},
+  });
   await project.add('clay@1.0.0', `dir:${tree}`);
   await project.add('kiln', `dir:${tree}`);
   await project.run('fetch', '--prune', ...naming('kiln/1.0.0', 'clay/3.0.0'));
@@ -113,7 +118,10 @@ test('a dependency is pruned once the app names another release that will do', a
 
 test('outdated lists what it could check, and fails if a source is gone', async () => {
   const project = await kilnProject();
-  expect(await project.run('outdated')).toMatchObject({ code: 0, stdout: 'clay  1.0.0 -> 2.0.0\nkiln  1.0.0 -> 1.1.0\n' });
+  expect(await project.run('outdated')).toMatchObject({
+    code: 0,
+    stdout: 'clay  1.0.0 -> 2.0.0\nkiln  1.0.0 -> 1.1.0\n',
+  });
   fs.rmSync(path.join(project.tree, 'operators/clay'), { recursive: true });
   const { code, stdout, stderr } = await project.run('outdated', '--json');
   expect([code, JSON.parse(stdout)]).toEqual([2, [{ name: 'kiln', current: '1.0.0', latest: '1.1.0' }]]);

@@ -1,7 +1,16 @@
 import * as fs from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { toYamlStream } from '../../../src/core/yaml/write';
-import { bundleOf, catalogOf, CONFIGS_LABEL, imageServer, naming, newProject, refused, tarOf } from '../../support/packages';
+import {
+  bundleOf,
+  catalogOf,
+  CONFIGS_LABEL,
+  imageServer,
+  naming,
+  newProject,
+  refused,
+  tarOf,
+} from '../../support/packages';
 
 const LABELS = { [CONFIGS_LABEL]: '/configs' };
 const yaml = (name: string, ...versions: string[]) => toYamlStream(catalogOf(name, versions));
@@ -15,7 +24,9 @@ async function catalog(layers: any[], labels: object = LABELS) {
 
 describe('a catalog', () => {
   test('a second add, even in another project, downloads no blob', async () => {
-    const { server, source, add, env } = await catalog([{ ...KILN, 'configs/all': json(catalogOf('clay', ['2.0.0'])) }]);
+    const { server, source, add, env } = await catalog([
+      { ...KILN, 'configs/all': json(catalogOf('clay', ['2.0.0'])) },
+    ]);
     expect(await add('kiln', source)).toMatchObject({ code: 0 });
     server.requests.length = 0;
     const other = await newProject();
@@ -44,10 +55,16 @@ describe('a catalog', () => {
   test('a dependency is found by its API, and a bundle that is not inline is pulled', async () => {
     const server = await imageServer();
     const kiln = catalogOf('kiln', ['1.0.0']);
-    kiln[2].properties.push({ type: 'olm.gvk.required', value: { group: 'clay.example', version: 'v1', kind: 'Widget' } });
+    kiln[2].properties.push({
+      type: 'olm.gvk.required',
+      value: { group: 'clay.example', version: 'v1', kind: 'Widget' },
+    });
     const clay = catalogOf('clay', ['1.0.0', '1.1.0'], (v) => server.put(`clay:${v}`, [bundleOf('clay', v)]));
     const project = await newProject();
-    await project.add('kiln', `catalog:${server.put('catalog:1', [{ 'configs/a': json([...kiln, ...clay]) }], LABELS)}`);
+    await project.add(
+      'kiln',
+      `catalog:${server.put('catalog:1', [{ 'configs/a': json([...kiln, ...clay]) }], LABELS)}`,
+    );
     expect(project.releases()).toEqual(['clay/1.1.0', 'kiln/1.0.0']);
     expect(project.lock().clay.releases['1.1.0']).toMatchObject({ image: `${server.host}/clay` });
     expect(project.files()['operators/kiln/1.0.0/metadata/properties.yaml']).toContain('clay.example');
@@ -55,7 +72,8 @@ describe('a catalog', () => {
     // The tag moves to a catalog that has neither, so only the locked digests lead to them.
     const before = project.files();
     server.put('catalog:1', [{ 'configs/a': yaml('other', '1.0.0') }], LABELS);
-    for (const folder of [project.file('operators'), project.env.XDG_CACHE_HOME]) fs.rmSync(folder, { recursive: true });
+    for (const folder of [project.file('operators'), project.env.XDG_CACHE_HOME])
+      fs.rmSync(folder, { recursive: true });
     await project.run('fetch', ...naming('kiln/1.0.0'));
     expect(project.files()).toEqual(before);
   });
@@ -109,7 +127,11 @@ describe('a bundle image', () => {
 
   test.each<[object, string, RegExp]>([
     [{ 'manifests/../../escaped': 'x' }, 'kiln', /leads outside its folder/],
-    [{ 'manifests/out': { type: 'SymbolicLink', linkpath: '../../elsewhere' }, 'manifests/out/x': 'x' }, 'kiln', /a link/],
+    [
+      { 'manifests/out': { type: 'SymbolicLink', linkpath: '../../elsewhere' }, 'manifests/out/x': 'x' },
+      'kiln',
+      /a link/,
+    ],
     [{ 'manifests/out': { type: 'Link', linkpath: '/elsewhere' } }, 'kiln', /is a link/],
     [{ 'manifests/huge': { size: 2 ** 30 } }, 'kiln', /limit of 256 MiB/],
     [{}, 'kiln@2.0.0', /holds version 1.0.0, not 2.0.0/],

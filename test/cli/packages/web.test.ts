@@ -61,7 +61,9 @@ describe('a URL', () => {
     const { host } = await mockRegistry(({ headers }, response) =>
       headers.range === `bytes=100-${size - 1}`
         ? response.writeHead(206, { 'content-range': `bytes 100-${size - 1}/${size}` }).end(MANIFESTS.slice(100))
-        : response.writeHead(200, { 'content-length': size }).write(MANIFESTS.slice(0, 100), () => response.socket!.end()),
+        : response
+            .writeHead(200, { 'content-length': size })
+            .write(MANIFESTS.slice(0, 100), () => response.socket!.end()),
     );
     const project = await newProject();
     await project.add('clay@1.0.0', `http://${host}/{version}`);

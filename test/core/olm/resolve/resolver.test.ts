@@ -58,16 +58,25 @@ test('a skipped entry is no candidate, and a loop of replaces ends', () => {
 test('an earlier choice is given up for a later requirement, or for one that it cannot meet', () => {
   const all = [bundle('a 3.0.0', needs('absent')), bundle('a 2.0.0'), bundle('a 1.0.0')];
   expect(chosen([needs('a')], ...all)).toEqual(['a 2.0.0']);
-  expect(chosen([needs('a'), needs('b')], ...all, bundle('b 1.0.0', needs('a', '<2.0.0')))).toEqual(['a 1.0.0', 'b 1.0.0']);
+  expect(chosen([needs('a'), needs('b')], ...all, bundle('b 1.0.0', needs('a', '<2.0.0')))).toEqual([
+    'a 1.0.0',
+    'b 1.0.0',
+  ]);
 });
 
 test('a bundle meets its own requirement, and a cycle ends', () => {
-  expect(chosen([has('X'), needsApi('X'), needs('a')], bundle('a 1.0.0', needs('root')))).toEqual(['root 1.0.0', 'a 1.0.0']);
+  expect(chosen([has('X'), needsApi('X'), needs('a')], bundle('a 1.0.0', needs('root')))).toEqual([
+    'root 1.0.0',
+    'a 1.0.0',
+  ]);
 });
 
 test.each<[any, string]>([
   [constraint({ any: { constraints: [{ package: range('absent') }, { package: range('b') }] } }), 'b 1.0.0'],
-  [constraint({ all: { constraints: [{ gvk: gvk('X') }, { not: { constraints: [{ package: range('a') }] } }] } }), 'b 1.0.0'],
+  [
+    constraint({ all: { constraints: [{ gvk: gvk('X') }, { not: { constraints: [{ package: range('a') }] } }] } }),
+    'b 1.0.0',
+  ],
   [constraint({ cel: { rule: 'properties.exists(p, p.type == "olm.label")' } }), 'b 1.0.0'],
   [
     constraint({
@@ -85,7 +94,10 @@ test.each<[any[], RegExp]>([
   [[needsApi('Y'), needs('absent')], /root 1.0.0 needs the API corp.example\/v1\/Y and the package absent/],
   [[needs('deep')], /deep 1.0.0 needs the API corp.example\/v1\/Z/],
   [[needs('a'), needs('b')], /b 1.0.0 and a 1.0.0 would both provide corp.example\/v1\/X/],
-  [[constraint({ all: { constraints: [{ package: range('a') }, { package: range('b') }] } })], /one bundle with all of/],
+  [
+    [constraint({ all: { constraints: [{ package: range('a') }, { package: range('b') }] } })],
+    /one bundle with all of/,
+  ],
   [[needs('a', 'latest')], /a dependency that OLM cannot read/],
 ])('%j fails, and says why', (root, reason) => {
   const all = [bundle('a 1.0.0', has('X')), bundle('b 1.0.0', has('X')), bundle('deep 1.0.0', needsApi('Z'))];
@@ -95,7 +107,12 @@ test.each<[any[], RegExp]>([
 describe("finding a catalog's documents", () => {
   const documents = [
     { schema: 'olm.package', description: 'name: no\n---\n"}{\\', name: 'a', icon: { name: 'no' } },
-    { properties: [{ package: 'no', data: `${'x'.repeat(5 * 2 ** 20)}\\"\\` }], name: 'a.v1', package: 'a', schema: 'olm.bundle' },
+    {
+      properties: [{ package: 'no', data: `${'x'.repeat(5 * 2 ** 20)}\\"\\` }],
+      name: 'a.v1',
+      package: 'a',
+      schema: 'olm.bundle',
+    },
     { schema: 'olm.channel', package: '3scale', name: '4.10', entries: ['name', 'no'] },
   ];
   const json = documents.map((document) => JSON.stringify(document, null, 1));
