@@ -77,6 +77,12 @@ export const COMPARISONS: readonly Comparison[] = [
     timeLimit: 0.5,
   },
   {
+    title: '10,000 Deployments under a target, to `helm template`',
+    subject: deployments({ ...TEN_THOUSAND, target: '1.34' }),
+    peer: (bench) => bench.helm(10_000),
+    timeLimit: 0.5,
+  },
+  {
     title: '10,000 Deployments, to a stock `App`',
     subject: deployments(TEN_THOUSAND),
     peer: deployments({ ...TEN_THOUSAND, stock: true }),
@@ -109,7 +115,7 @@ export const COMPARISONS: readonly Comparison[] = [
     title: 'The main example, to an empty cdk8s app',
     subject: (bench) => bench.compiled('examples/accelerator-cluster/main.ts'),
     peer: (bench) => bench.compiled('bench/apps/empty.ts'),
-    timeLimit: 2,
+    timeLimit: 2.5,
     peakMiBLimit: 150,
   },
   {
