@@ -7,11 +7,13 @@ import { groupBy } from '../../core/util/collections';
 import { isFolder, manifestFiles, STDIN } from '../../core/util/files';
 import { isRecord, Json } from '../../core/util/json';
 import { describeOrigin } from '../../core/util/origin';
-import { asObject, hasKind, readDocuments } from '../../core/yaml/read';
+import { asObject, hasKind, objectFault, readDocuments } from '../../core/yaml/read';
 
 /** What lies under the paths given, parted into the units that are checked alone. */
 export interface Inputs {
   readonly clusters: readonly Sourced[][];
+  /** Documents that claim to be objects, and that no rule could work on. */
+  readonly malformed: readonly Sourced<Json>[];
   readonly bundleFolders: readonly string[];
   readonly catalogs: readonly Sourced<Json>[][];
   /** Where the first document of each file sits that is neither an object nor part of a catalog. */
@@ -22,6 +24,7 @@ interface InputFile {
   /** The path given, or under `--each`, the entry directly below it. */
   readonly unit: string;
   readonly objects: Sourced[];
+  readonly malformed: Sourced<Json>[];
   readonly catalog: Sourced<Json>[];
   readonly stray?: Sourced<Json>;
 }
@@ -46,6 +49,7 @@ export function readInputs(paths: readonly string[], eachEntry: boolean): Inputs
   const units = [...groupBy(all, ({ unit }) => unit).values()];
   return {
     clusters: (eachEntry ? units : [all]).map((unit) => unit.flatMap(({ objects }) => objects)).filter(isFilled),
+    malformed: all.flatMap(({ malformed }) => malformed),
     bundleFolders: bundleFolders.map(([, dir]) => dir),
     catalogs: units.flatMap((unit) => partCatalogs(unit.flatMap(({ catalog }) => catalog))).filter(isFilled),
     strays: all.flatMap(({ stray }) => (stray ? [describeOrigin(stray.origin)] : [])),
@@ -54,10 +58,12 @@ export function readInputs(paths: readonly string[], eachEntry: boolean): Inputs
 
 function readFile(file: string, unit: string): InputFile {
   const documents = readDocuments(file);
-  const objects = documents.filter(({ object }) => claimsToBeObject(object)).map(asObject);
+  const claims = documents.filter(({ object }) => claimsToBeObject(object));
+  const objects = claims.filter(({ object }) => !objectFault(object)).map(asObject);
+  const malformed = claims.filter(({ object }) => objectFault(object));
   const others = documents.filter(({ object }) => !claimsToBeObject(object));
   const isCatalog = others.some(({ object }) => String(object?.schema).startsWith('olm.'));
-  return { unit, objects, catalog: isCatalog ? others : [], stray: isCatalog ? undefined : others[0] };
+  return { unit, objects, malformed, catalog: isCatalog ? others : [], stray: isCatalog ? undefined : others[0] };
 }
 
 /** Two of the three fields make the claim. A Helm chart's file has only `apiVersion`, and many a config only `kind`. */

@@ -27,11 +27,11 @@ export function findingsAsJson(findings: readonly Finding[]): string {
 
 /** `Checked 14 objects and 1 bundle: 0 errors, 2 warnings, 1 waived.` */
 export function summary(
-  { clusters, bundleFolders, catalogs }: Inputs,
+  { clusters, malformed, bundleFolders, catalogs }: Inputs,
   findings: readonly Finding[],
   waived: number,
 ): string {
-  const objects = clusters.reduce((sum, { length }) => sum + length, 0);
+  const objects = clusters.reduce((sum, { length }) => sum + length, malformed.length);
   const checked = [
     objects > 0 && count(objects, 'object') + (clusters.length > 1 ? ` in ${count(clusters.length, 'cluster')}` : ''),
     bundleFolders.length > 0 && count(bundleFolders.length, 'bundle'),

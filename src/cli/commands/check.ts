@@ -45,14 +45,15 @@ export const command: Command = {
     }
     const target = targetIn(args);
     const inputs = readInputs(args.positionals, args.has('each'));
-    const { clusters, bundleFolders, catalogs, strays } = inputs;
+    const { clusters, malformed, bundleFolders, catalogs, strays } = inputs;
     for (const place of strays) output.err(`note: ${place}: this is not a Kubernetes object, and is passed over.`);
-    if (clusters.length + bundleFolders.length + catalogs.length === 0) {
+    if (clusters.length + malformed.length + bundleFolders.length + catalogs.length === 0) {
       const paths = args.positionals.map(displayName).join(', ');
       throw new InputError(`${paths}: there is no object, bundle or catalog to check. Give a path that has one.`);
     }
 
     const all = [
+      ...(malformed.length > 0 ? checkCluster([], VENDORS, { malformed }) : []),
       ...clusters.flatMap((objects) =>
         checkCluster(objects, VENDORS, { installedCrds: target.crds, targetOf: () => target }),
       ),

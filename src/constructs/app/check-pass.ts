@@ -1,6 +1,7 @@
 import { IConstruct } from 'constructs';
 import { checkCluster } from '../../core/check/cluster';
 import { Finding, formatFinding } from '../../core/check/finding';
+import { Install } from '../../core/check/rule';
 import { NO_TARGET, Target } from '../../core/check/target';
 import { annotateWaiver, EVERY_RULE, isWaivedByAnnotation, partiesTo } from '../../core/check/waivers';
 import { NodePool } from '../../core/kube/taints';
@@ -17,15 +18,27 @@ export function checkObjects({ root, clusters, isDraft }: SynthPass): string[] {
   if (isDraft && !namespaceWaivers.peek(root) && !root.node.findAll().some((one) => waivers.peek(one))) return [];
   const poolUses = groupBy(nodePools.peek(root) ?? [], ({ user }) => clusterOf(user));
   const implied = groupBy(namespaceWaivers.peek(root) ?? [], ({ user }) => clusterOf(user));
+  const installers = groupBy(operatorInstalls.peek(root) ?? [], ({ user }) => clusterOf(user));
   return clusters.flatMap(({ scope, objects }) => {
     const targetsByObject = new Map(objects.map(({ object, construct }) => [object, targetAbove(construct)]));
     const findings = checkCluster(objects, VENDORS, {
       nodePools: poolUses.get(scope)?.map(({ pool }) => pool) ?? [],
+      installs: installsAmong(objects, installers.get(scope) ?? []),
       installedCrds: [...new Set(targetsByObject.values())].flatMap(({ crds }) => crds),
       targetOf: ({ object }) => targetsByObject.get(object) ?? targetAbove(scope),
     });
     const standing = withoutWaived(findings, objects, implied.get(scope) ?? []);
     return isDraft ? [] : errorsAfterWarning(root, standing);
+  });
+}
+
+/** An operator stands in a finding as its main workload, or as its first object where it runs nothing. */
+function installsAmong(objects: readonly Rendered[], uses: readonly OperatorInstall[]): Install[] {
+  if (uses.length === 0) return [];
+  const byConstruct = new Map<IConstruct | undefined, Rendered>(objects.map((entry) => [entry.construct, entry]));
+  return uses.flatMap(({ user, model }) => {
+    const at = [user.node.defaultChild, ...user.node.findAll()].map((part) => byConstruct.get(part)).find(Boolean);
+    return at ? [{ at, model }] : [];
   });
 }
 
@@ -107,3 +120,10 @@ export interface NodePoolUse {
 
 /** Kept on the root: each use of a `NodeTarget`. */
 export const nodePools = new ConstructState('node-pools', (): NodePoolUse[] => []);
+
+interface OperatorInstall extends Pick<Install, 'model'> {
+  readonly user: IConstruct;
+}
+
+/** Kept on the root: each `Operator`. */
+export const operatorInstalls = new ConstructState('operator-installs', (): OperatorInstall[] => []);

@@ -17,7 +17,7 @@ import * as targets from '../../core/operator/install/target';
 import { accountOfDeployment, deploymentsOf, generated, OperatorModel } from '../../core/operator/model';
 import { idleOmissions, isOmitted } from '../../core/operator/omission';
 import { deepCopy, recordsIn } from '../../core/util/json';
-import { targetAbove } from '../app/check-pass';
+import { operatorInstalls, targetAbove } from '../app/check-pass';
 import { addObject } from '../app/manifest-object';
 import { apiObjectsOf, addSharedObject, SharedObject } from '../app/shared-objects';
 import { pathOf, warn } from '../props/diagnostics';
@@ -85,6 +85,7 @@ export class Operator extends Construct {
     this.install = options.install ?? InstallMethod.MANIFESTS;
     this.installation = installation;
     this._watchedNamespaces = watched;
+    operatorInstalls.of(this.node.root).push({ user: this, model });
 
     const createsNamespace = options.createNamespace ?? (named === undefined && !targets.belongsToCluster(namespace));
     const namespaces = createsNamespace ? [targets.namespaceObject(model, namespace)] : [];

@@ -16,7 +16,7 @@ export function clusterRules(vendors: readonly RuleVendor[]): Rule[] {
 export function checkCluster(
   entries: readonly Sourced[],
   vendors: readonly (RuleVendor & OperandVendor)[],
-  known: Partial<Pick<Cluster, 'nodePools' | 'installedCrds' | 'targetOf'>> = {},
+  known: Partial<Omit<Cluster, 'objects' | 'operands'>> = {},
 ): Finding[] {
   const objects = new ObjectSet(entries);
   const operands = operandsOf(objects, vendors);

@@ -4,8 +4,9 @@ import { Crd } from '../kube/types';
 import { oncePer } from '../util/collections';
 import { JsonPath, recordsIn } from '../util/json';
 import { Cluster, Problem } from './rule';
-import { SchemaFault, SchemaFaultKind, validateCustomResource } from './schema';
+import { refusedOnlyByApply, SchemaFault, SchemaFaultKind, validateCustomResource } from './schema';
 import { fieldSchema, itemSchema, Schema } from './schema/structure';
+import { Target } from './target';
 
 /** Each known CRD by the `Kind.group` that it defines. One among the objects replaces an installed one. */
 export const crdsOf = oncePer(({ objects, installedCrds = [] }: Cluster): ReadonlyMap<string, Sourced<Crd>> => {
@@ -13,11 +14,26 @@ export const crdsOf = oncePer(({ objects, installedCrds = [] }: Cluster): Readon
   return new Map(crds.map((crd) => [kindDefinedBy(crd.object), crd]));
 });
 
+const crdsOfTarget = oncePer(({ crds }: Target) => new Map(crds.map((crd) => [kindDefinedBy(crd.object), crd])));
+
+/** The CRD of a kind as `at` will meet it: one among the objects, else one of its own target. */
+export function crdFor(cluster: Cluster, at: Sourced, groupKind: string): Sourced<Crd> | undefined {
+  const crd = crdsOf(cluster).get(groupKind);
+  const target = cluster.targetOf(at);
+  if (!crd || !installedOf(cluster).has(crd)) return crd;
+  return crdsOfTarget(target).get(groupKind) ?? (target.complete ? undefined : crd);
+}
+
+const installedOf = oncePer(({ installedCrds }: Cluster) => new Set(installedCrds));
+
 const faultsOf = oncePer((cluster: Cluster): { at: Sourced; fault: SchemaFault }[] =>
-  Array.from(crdsOf(cluster)).flatMap(([groupKind, crd]) =>
-    cluster.objects
-      .ofKind(groupKind)
-      .flatMap((at) => validateCustomResource(crd.object, at.object).map((fault) => ({ at, fault }))),
+  Array.from(crdsOf(cluster).keys()).flatMap((groupKind) =>
+    cluster.objects.ofKind(groupKind).flatMap((at) => {
+      const crd = crdFor(cluster, at, groupKind)?.object;
+      if (!crd) return [];
+      const faults = validateCustomResource(crd, at.object);
+      return [...faults, ...refusedOnlyByApply(crd, at.object, faults)].map((fault) => ({ at, fault }));
+    }),
   ),
 );
 

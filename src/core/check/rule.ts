@@ -1,6 +1,7 @@
 import { Sourced } from '../kube/object';
 import { ObjectSet, Operand } from '../kube/object-set';
 import { NodePool } from '../kube/taints';
+import { OperatorModel } from '../operator/model';
 import { Json, JsonPath } from '../util/json';
 import { TargetFinder } from './target';
 
@@ -17,8 +18,19 @@ export interface Cluster {
   readonly nodePools: readonly NodePool[];
   /** CRDs that the cluster has already. They are not checked themselves. */
   readonly installedCrds?: readonly Sourced[];
+  /** The operators that constructs install. */
+  readonly installs?: readonly Install[];
+  /** Documents that claim to be objects, and lack what the other rules rely on. */
+  readonly malformed?: readonly Sourced<Json>[];
   /** The target of one of the objects. */
   readonly targetOf: TargetFinder;
+}
+
+/** An operator among the objects. A plain install leaves no CSV there, so its construct tells of it. */
+export interface Install {
+  /** The object that stands for it in a finding. */
+  readonly at: Sourced;
+  readonly model: Pick<OperatorModel, 'name' | 'csv' | 'imported' | 'dependencies'>;
 }
 
 /** One fault, as a rule reports it. */

@@ -2,7 +2,7 @@ import { describeObject, KubeObject, Sourced } from '../kube/object';
 import { CONTAINER_LISTS, podTemplatesOf } from '../kube/pods';
 import { Container, ContainerList, PodSpec } from '../kube/types';
 import { oncePer } from '../util/collections';
-import { isRecord, JsonPath } from '../util/json';
+import { isRecord, JsonObject, JsonPath } from '../util/json';
 import { Cluster, Problem } from './rule';
 
 /** A pod template, written in a manifest or made by an operator. */
@@ -55,4 +55,9 @@ export function forEachContainer(
       if (isRecord(containers[index])) visit(containers[index], list, index);
     }
   }
+}
+
+/** Calls `visit` with each map in a list, and its index. Anything else is passed over. */
+export function forEachRecord(list: unknown, visit: (item: JsonObject, index: number) => void): void {
+  if (Array.isArray(list)) list.forEach((item, index) => isRecord(item) && visit(item, index));
 }

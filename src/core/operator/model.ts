@@ -48,6 +48,8 @@ export interface OperatorModel {
   readonly operandEnv: Readonly<Record<string, string>>;
   /** The bundle that the model was read from, before any change. */
   readonly imported?: BundleContents;
+  /** The releases that `add` chose for what the bundle requires. */
+  readonly dependencies?: readonly Dependency[];
   readonly shipped?: Shipped;
   /** Neither the manifests nor the user gave a version, so the CSV's only stands in for one. */
   readonly isUnversioned?: boolean;
@@ -59,6 +61,16 @@ export interface OperatorModel {
   readonly missingCrdsWarning?: string;
   readonly omissions?: readonly Omission[];
   readonly warnings: readonly string[];
+}
+
+/** A release that was chosen to meet what another one requires. */
+export interface Dependency {
+  readonly name: string;
+  readonly version: string;
+  /** The versions that would do, where the package is required by name. */
+  readonly versionRange?: string;
+  /** The required APIs that it provides. */
+  readonly apis?: readonly Readonly<Record<'group' | 'version' | 'kind', string>>[];
 }
 
 export interface MainContainer {

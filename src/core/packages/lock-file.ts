@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Api } from '../olm/resolve/package-index';
+import { Dependency } from '../operator/model';
 import { InputError, show } from '../util/errors';
 import { readText } from '../util/files';
 import { compareText, isRecord, Json } from '../util/json';
@@ -17,15 +18,7 @@ const FORMS = ['bundle', 'manifests', 'chart'] as const;
 
 export type ReleaseForm = (typeof FORMS)[number];
 
-/** A release that was chosen to meet what another one requires. */
-export interface Dependency {
-  readonly name: string;
-  readonly version: string;
-  /** The versions that would do, where the package is required by name. */
-  readonly versionRange?: string;
-  /** The required APIs that it provides. */
-  readonly apis?: readonly Api[];
-}
+export type { Dependency };
 
 export interface LockedRelease {
   readonly form: ReleaseForm;

@@ -9,7 +9,7 @@ import {
   SequenceEvent,
 } from 'js-yaml';
 import { InputError, show } from '../util/errors';
-import { isRecord, Json, JsonObject, JsonPath, setOwn } from '../util/json';
+import { isRecord, Json, JsonObject, setOwn } from '../util/json';
 import { MAX_ALIAS_CHARACTERS, MAX_ALIAS_VALUES, MAX_NESTING } from '../util/limits';
 import { resolvePlainScalar } from './scalars';
 import { Chunk, lineAt } from './split';
@@ -178,33 +178,3 @@ export function offsetOf(event: Event): number {
   return event.type === EVENT_ID.MAPPING || event.type === EVENT_ID.SEQUENCE ? event.start : 0;
 }
 
-/** The offset of the value at `path`, or of the deepest ancestor that is spelt out in the text. */
-export function offsetOfPath(events: readonly Event[], text: string, rootEvent: number, path: JsonPath): number {
-  let node = rootEvent;
-  let offset = offsetOf(events[node]);
-  for (const step of path) {
-    const isMapping = events[node].type === EVENT_ID.MAPPING;
-    if (!isMapping && events[node].type !== EVENT_ID.SEQUENCE) return offset;
-    for (let child = node + 1, index = 0; ; child = afterNode(events, node), index++) {
-      const event = events[child];
-      if (event.type === EVENT_ID.POP) return offset;
-      node = isMapping ? afterNode(events, child) : child;
-      const name = isMapping ? event.type === EVENT_ID.SCALAR && getScalarValue(text, event) : String(index);
-      if (name !== String(step)) continue;
-      offset = Math.max(offset, offsetOf(event));
-      break;
-    }
-  }
-  return offset;
-}
-
-function afterNode(events: readonly Event[], start: number): number {
-  let at = start;
-  let depth = 0;
-  do {
-    const { type } = events[at++];
-    if (type === EVENT_ID.MAPPING || type === EVENT_ID.SEQUENCE) depth++;
-    else if (type === EVENT_ID.POP) depth--;
-  } while (depth > 0);
-  return at;
-}

@@ -1,8 +1,8 @@
-import { Event } from 'js-yaml';
 import { Sourced } from '../kube/object';
 import { Json, JsonPath } from '../util/json';
 import { locatedOrigin } from '../util/origin';
-import { Composer, FileContext, offsetOf, offsetOfPath } from './compose';
+import { Composer, FileContext, offsetOf } from './compose';
+import { LineIndex } from './lines';
 import { Chunk, lineAt, splitDocuments } from './split';
 import { parseChunk } from './syntax';
 
@@ -18,6 +18,7 @@ export function parseDocuments(text: string, file: string, options: ParseOptions
   const joined = text.replace(/(^|\n)(---[ \t\r]*\n)?\ufeff/g, '$1$2');
   return splitDocuments(joined).flatMap((written) => {
     const { chunk, events } = parseChunk(written, file);
+    lastParsed = new LineIndex(chunk, events);
     return new Composer(events, chunk, context)
       .documents()
       .filter(({ value }) => value !== null)
@@ -28,12 +29,12 @@ export function parseDocuments(text: string, file: string, options: ParseOptions
   });
 }
 
-// Events outweigh the text many times, so a document is parsed again when a line is asked for.
-let lastSearched: { chunk: Chunk; events: Event[] } | undefined;
+// Events outweigh the text many times, so only one document keeps them. Another is parsed again when a line is asked for.
+let lastParsed: LineIndex | undefined;
 
 function lineFinder(chunk: Chunk, file: string, rootEvent: number): (path: JsonPath) => number {
   return (path) => {
-    if (lastSearched?.chunk !== chunk) lastSearched = { chunk, events: parseChunk(chunk, file).events };
-    return lineAt(chunk, offsetOfPath(lastSearched.events, chunk.text, rootEvent, path));
+    if (lastParsed?.chunk !== chunk) lastParsed = new LineIndex(chunk, parseChunk(chunk, file).events);
+    return lastParsed.lineOf(rootEvent, path);
   };
 }

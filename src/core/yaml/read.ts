@@ -6,6 +6,7 @@ import { describeOrigin, originAt } from '../util/origin';
 import type { ParseOptions } from './parse';
 
 const SERVER_METADATA = ['uid', 'resourceVersion', 'generation', 'creationTimestamp', 'managedFields', 'selfLink'];
+const NAME_FIELDS = ['name', 'namespace'];
 const JOB_LABELS = ['controller-uid', 'job-name'].flatMap((label) => [label, `batch.kubernetes.io/${label}`]);
 const SERVER_ANNOTATIONS = [
   'kubectl.kubernetes.io/last-applied-configuration',
@@ -40,35 +41,42 @@ export function hasKind(document: Json): boolean {
   return isRecord(document) && typeof document.kind === 'string' && document.kind !== '';
 }
 
+/** Why a document is not what `KubeObject` guarantees. */
+export interface ObjectFault {
+  readonly path: string[];
+  /** A clause that names the field and its value. */
+  readonly fault: string;
+  readonly fix: string;
+}
+
 /** Holds a document to what `KubeObject` guarantees. */
 export function asObject(document: Sourced<Json>): Sourced {
   const { object, origin } = document;
-  const fail = (path: string[], fault: string): never => {
-    throw new InputError(`${describeOrigin(originAt(origin, path))}: ${fault}`);
-  };
-  if (!isRecord(object)) fail([], `${show(object)} is not a Kubernetes object. Remove it, or give another path.`);
-  for (const field of ['apiVersion', 'kind']) {
-    if (typeof object[field] !== 'string' || object[field] === '') {
-      const state = object[field] === undefined ? 'missing' : show(object[field]);
-      fail([field], `${field} is ${state}. Set it, or move this document away if it is not a Kubernetes object.`);
-    }
-  }
-  if (!/^[^/]+(\/[^/]+)?$/.test(object.apiVersion)) {
-    fail(['apiVersion'], `apiVersion is ${show(object.apiVersion)}. Write it as "group/version", or "v1".`);
-  }
+  const found = objectFault(object);
+  if (found) throw new InputError(`${describeOrigin(originAt(origin, found.path))}: ${found.fault}. ${found.fix}`);
   object.metadata ??= {};
-  if (!isRecord(object.metadata)) {
-    fail(['metadata'], `metadata is ${object.kind === 'Secret' ? 'not a map' : show(object.metadata)}. Make it a map.`);
-  }
-  for (const field of ['name', 'namespace']) {
-    const value = object.metadata[field];
-    if (value === null) {
-      delete object.metadata[field];
-    } else if (value !== undefined && typeof value !== 'string') {
-      fail(['metadata', field], `metadata.${field} reads as ${show(value)}, which is not text. Quote it.`);
-    }
-  }
+  for (const field of NAME_FIELDS) if (object.metadata[field] === null) delete object.metadata[field];
   return document;
+}
+
+export function objectFault(object: Json): ObjectFault | undefined {
+  if (!isRecord(object)) {
+    return { path: [], fault: `${show(object)} is not a Kubernetes object`, fix: 'Remove it, or give another path.' };
+  }
+  for (const field of ['apiVersion', 'kind']) {
+    if (typeof object[field] === 'string' && object[field] !== '') continue;
+    const state = object[field] === undefined ? 'missing' : show(object[field]);
+    const fix = 'Set it, or move this document away if it is not a Kubernetes object.';
+    return { path: [field], fault: `${field} is ${state}`, fix };
+  }
+  const { apiVersion, metadata } = object;
+  if (!/^[^/]+(\/[^/]+)?$/.test(apiVersion)) {
+    return { path: ['apiVersion'], fault: `apiVersion is ${show(apiVersion)}`, fix: 'Write it as "group/version", or "v1".' };
+  }
+  if (!isRecord(metadata ?? {})) return { path: ['metadata'], fault: `metadata is ${show(metadata)}`, fix: 'Make it a map.' };
+  const field = NAME_FIELDS.find((name) => typeof (metadata?.[name] ?? '') !== 'string');
+  if (!field) return undefined;
+  return { path: ['metadata', field], fault: `metadata.${field} reads as ${show(metadata[field])}, which is not text`, fix: 'Quote it.' };
 }
 
 function flatten(document: Sourced<Json>): Sourced<Json>[] {

@@ -7,6 +7,7 @@ import { Chunk } from './split';
 export const TEMPLATE_FAULT = 'this is an unrendered template ({{ … }}). Render it first, as `helm template` does.';
 
 const UNDER_INDENTED = 'deficient indentation';
+const TIGHT_COMMENT = /^\S#$/;
 /** Bounds the time spent on parsing one document again and again. */
 const MOST_CHARACTERS_RETRIED = 30_000_000;
 
@@ -31,6 +32,7 @@ const LINES_SEARCHED_ABOVE = 2;
 /**
  * The parser's events, with the chunk that their offsets refer to. kubectl lets a quoted string or a bracketed list
  * continue at any indentation, and the parser does not; so such lines are indented, which changes no value.
+ * Likewise, a comment that touches a closing quote or bracket gets a space before it.
  */
 export function parseChunk(written: Chunk, file: string): { chunk: Chunk; events: Event[] } {
   let { text } = written;
@@ -44,6 +46,12 @@ export function parseChunk(written: Chunk, file: string): { chunk: Chunk; events
       if (!(error instanceof YAMLException)) throw error;
       lines ??= text.split('\n');
       const stop = Math.min(error.mark?.line ?? 0, lines.length - 1);
+      const column = error.mark?.column ?? 0;
+      if (TIGHT_COMMENT.test(lines[stop].slice(column - 1, column + 1)) && retried < MOST_CHARACTERS_RETRIED) {
+        lines[stop] = `${lines[stop].slice(0, column)} ${lines[stop].slice(column)}`;
+        text = lines.join('\n');
+        continue;
+      }
       const canRetry = error.reason === UNDER_INDENTED && retried < MOST_CHARACTERS_RETRIED;
       // If a line that looks like an entry was taken for a continuation, what is wrong is above it.
       if (!canRetry || BLOCK_ENTRY.test(lines[stop])) cause ??= error;

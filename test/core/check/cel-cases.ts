@@ -58,7 +58,7 @@ export const CEL_CASES = {
     int('-5') == -5 && int(2.9) == 2 && double('1.5') == 1.5 && bool('True') && uint(3) == 3u && string(1.5) == '1.5'
     size(self.name) == 6 && self.name.charAt(3) == '😀' && self.name.indexOf('-') == 4 && self.name.substring(1, 3) == 'éb'
     self.name.lowerAscii() == 'wéb😀-1' && ' a\t'.trim() == 'a' && 'aXaXa'.lastIndexOf('X', 2) == 1
-    'a,b,c'.split(',', 2) == ['a', 'b,c'] && 'aaa'.replace('a', '$&', 2) == '$&$&a' && ['a', 'b'].join('-') == 'a-b'
+    'a,b,c'.split(',', 2) == ['a', 'b,c'] && 'aaa'.replace('a', '$&', 2) == '$&$&a' && self.tags.join('-') == 'b-a'
     'a1b22'.findAll('[0-9]+') == ['1', '22'] && 'a1b22'.findAll('[0-9]+', 1) == ['1'] && 'ab'.findAll('a*') == ['a', '']
     'ABC'.matches('(?i)^abc$') && matches('a', '[[:alpha:]]') && 'a' < 'b' && '\uffff' < '😀'
     '%s has %d at %.2f%%'.format(['a', 2, 1.5]) == 'a has 2 at 1.50%' && strings.quote('a"') == '"a\\""'
@@ -77,8 +77,8 @@ export const CEL_CASES = {
     self.numbers.indexOf(1) == 1 && [1, 1].lastIndexOf(1) == 1 && [duration('1s'), duration('2s')].sum() == duration('3s')
     sets.contains(self.numbers, [1, 1]) && sets.equivalent([1, 2], [2, 1, 1]) && !sets.intersects(self.tags, ['z'])
     self.?absent.orValue('a') == 'a' && self.?main.name.value() == 'm' && !self.?spare.?name.hasValue()
-    self.labels[?'app'] == optional.of('web') && self.numbers[?7].or(optional.of(1)).value() == 1
-    [?self.?absent, 'a'] == ['a'] && {?'a': self.?absent} == {} && optional.ofNonZeroValue('') == optional.none()
+    self.labels[?'app'].value() == 'web' && self.numbers[?7].or(optional.of(1)).value() == 1
+    [?self.?absent, 'a'] == ['a'] && {?'a': self.?absent} == {} && !optional.ofNonZeroValue('').hasValue()
     self.?count.optMap(n, n + 1).value() == 4 && !self.?main.optFlatMap(m, m.?port).hasValue()
     self.?name.orValue(self.absent) != '' && self.?labels['app'].hasValue() && has(self.?main.name)
     self.numbers.first().value() == 3 && self.numbers.last() == optional.of(2)
@@ -89,7 +89,7 @@ export const CEL_CASES = {
     url('HTTPS://a/b c').getEscapedPath() == '/b%20c' && url('HTTPS://a').getScheme() == 'https' && url('/a').getPort() == ''
     url('https://a/?k=1&k=2&l').getQuery() == {'k': ['1', '2'], 'l': ['']}
     isQuantity('1.5Gi') && isQuantity('Mi') && !isQuantity('1 Gi') && !isQuantity('1GB') && !isQuantity('')
-    quantity('1Ki') == quantity('1024') && quantity('1').isGreaterThan(quantity('900m')) && sign(quantity('-1')) == -1
+    quantity('1Ki').compareTo(quantity('1024')) == 0 && quantity('1').isGreaterThan(quantity('900m')) && sign(quantity('-1')) == -1
     quantity('50k').add(20).sub(quantity('20k')).asInteger() == 30020 && !quantity('1.5').isInteger()
     quantity('500m').asApproximateFloat() == 0.5 && quantity('1M').compareTo(quantity('1Mi')) == -1
     isIP('::1') && !isIP('01.2.3.4') && !isIP('::ffff:1.2.3.4') && !isIP('fe80::1%eth0') && ip('::').isUnspecified()
@@ -118,7 +118,7 @@ export const CEL_CASES = {
     ['a', 'b'] == self.tags
     self.name.substring(9) == ''
     self.?absent.value() == ''
-    self.numbers.filter(n, n > 5).min() == 0
+    self.numbers.max() == 0
     url(self.name).getHost() == ''
     quantity('1.5').asInteger() == 1
     ip(self.name).family() == 4

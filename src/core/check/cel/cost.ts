@@ -77,7 +77,7 @@ export function estimateCall({ name, args: written }: Call, args: readonly Estim
       return [1 + times(size, other), 0];
     case 'string':
       // The server has no bound for a number as text, which is why joining one to a message is refused.
-      return [1, type.name === 'int' || type.name === 'double' ? Infinity : 0];
+      return [1, ['int', 'double', 'bool'].includes(type.name) ? Infinity : 0];
     default:
       return [1, 0];
   }

@@ -41,6 +41,7 @@ const NOT_AT_ROOT_WITH_STATUS = [
   'maxProperties',
   'minProperties',
   EMBEDDED_RESOURCE,
+  INT_OR_STRING,
   MAP_TYPE,
 ];
 const IN_ROOT_METADATA = ['type', 'properties', 'default', 'example', 'externalDocs'];

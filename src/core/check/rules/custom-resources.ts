@@ -40,6 +40,14 @@ export const unknownField: Rule = {
   check: (cluster) => schemaProblems(cluster, 'pruned'),
 };
 
+export const serverSideApply: Rule = {
+  id: 'server-side-apply',
+  severity: 'warning',
+  errorUnder: 'kubernetes',
+  summary: 'A custom resource has what only a server-side apply refuses, such as a null or a repeated finalizer.',
+  check: (cluster) => schemaProblems(cluster, 'apply'),
+};
+
 export const celRule: Rule = {
   id: 'cel-rule',
   severity: 'error',

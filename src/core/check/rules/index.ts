@@ -6,11 +6,12 @@ import {
   invalidCrd,
   misspeltKind,
   schemaViolation,
+  serverSideApply,
   unknownField,
   unservedVersion,
 } from './custom-resources';
 import { devicePluginOverlap, devicePluginTaints } from './device-plugins';
-import { annotationSyntax, duplicateObject, labelSyntax, namespaceName, objectName } from './metadata';
+import { annotationSyntax, duplicateObject, labelSyntax, malformedObject, namespaceName, objectName } from './metadata';
 import {
   csvRequirements,
   installMode,
@@ -20,13 +21,15 @@ import {
 } from './operators';
 import { podSecurity } from './pod-security';
 import { imageReference, quantity, toleration } from './pod-values';
+import { brokenReference, missingDependency, missingObject } from './references';
 import { selectorMismatch, selectorVersion } from './selectors';
 
 /** The rules that need no vendor, under the headings of docs/rules.md. */
 export const RULE_GROUPS: Readonly<Record<string, readonly Rule[]>> = {
   'Built-in kinds and targets': BUILT_IN_RULES,
-  'Custom resources': [invalidCrd, unservedVersion, schemaViolation, unknownField, celRule, celSkipped, misspeltKind],
+  'Custom resources': [invalidCrd, unservedVersion, schemaViolation, unknownField, serverSideApply, celRule, celSkipped, misspeltKind],
   'Values that schemas leave open': [
+    malformedObject,
     objectName,
     namespaceName,
     labelSyntax,
@@ -37,6 +40,9 @@ export const RULE_GROUPS: Readonly<Record<string, readonly Rule[]>> = {
   ],
   'Across objects': [
     duplicateObject,
+    brokenReference,
+    missingObject,
+    missingDependency,
     selectorMismatch,
     selectorVersion,
     unwatchedResource,

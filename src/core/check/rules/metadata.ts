@@ -4,11 +4,23 @@ import { OLM_V1_GROUP } from '../../kube/olm';
 import { KindScopes } from '../../kube/scope';
 import { remembering } from '../../util/collections';
 import { deepEqual, isRecord, Json, JsonPath } from '../../util/json';
+import { objectFault } from '../../yaml/read';
 import { crdsOf, schemaAt } from '../custom-resources';
 import { describeSourced } from '../finding';
 import { isFlatMap, isLiteral, OpenField, openFields } from '../open-fields';
 import { Cluster, Problem, Rule } from '../rule';
 import { scalarOnly } from '../schema/fault';
+
+export const malformedObject: Rule = {
+  id: 'malformed-object',
+  severity: 'error',
+  summary: 'A document lacks its apiVersion or kind, or its metadata, name or namespace is of the wrong type.',
+  check: ({ malformed = [] }) =>
+    malformed.map((at) => {
+      const { path, fault, fix } = objectFault(at.object)!;
+      return { at, path, message: `Its ${fault}, so nothing else in it is checked.`, fix };
+    }),
+};
 
 /** Kinds that are not listed may take other names, as those of RBAC do. */
 const BUILT_IN_FORMATS: readonly [string, NameFormat][] = [

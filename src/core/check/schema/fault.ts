@@ -6,9 +6,10 @@ import { Json, JsonPath } from '../../util/json';
  * - `invalid`: the schema refuses a value for another reason.
  * - `pruned`: the schema lacks a field, which the server drops, or refuses under strict validation.
  * - `rule`: a CEL rule does not hold.
+ * - `apply`: a create takes it, and a server-side apply does not.
  * - `skipped`: a CEL rule could not be evaluated here. This is the only kind that the server may accept.
  */
-export type SchemaFaultKind = 'version' | 'type' | 'invalid' | 'pruned' | 'rule' | 'skipped';
+export type SchemaFaultKind = 'version' | 'type' | 'invalid' | 'pruned' | 'rule' | 'apply' | 'skipped';
 
 export interface SchemaFault {
   readonly kind: SchemaFaultKind;

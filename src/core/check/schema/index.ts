@@ -2,6 +2,7 @@ import { KubeObject, versionOf } from '../../kube/object';
 import { Crd, CrdVersion } from '../../kube/types';
 import { formatPointer, isRecord, JsonObject, recordsIn } from '../../util/json';
 import { admit } from './admit';
+import { applyFaults } from './apply';
 import { runCelRules } from './cel-rules';
 import { SchemaFault } from './fault';
 import { EMBEDDED_RESOURCE } from './structure';
@@ -40,6 +41,19 @@ export function validateCustomResource(crd: Crd, object: KubeObject, previous?: 
   const isBelowRefused = ({ path }: SchemaFault): boolean =>
     path.some((_, end) => refused.has(formatPointer(path.slice(0, end))));
   return [...pruned.filter((fault) => !isBelowRefused(fault)), ...faults];
+}
+
+/** What a server-side apply refuses in a custom resource, beyond the `faults` that `validateCustomResource` found. */
+export function refusedOnlyByApply(crd: Crd, object: KubeObject, faults: readonly SchemaFault[]): SchemaFault[] {
+  const version = recordsIn(crd.spec?.versions).find(({ name }) => name === versionOf(object));
+  const schema = version?.schema?.openAPIV3Schema;
+  if (versionOf(crd) !== 'v1' || !isRecord(schema) || version!.served === false) return [];
+  const refusals = faults.filter(({ kind }) => kind !== 'skipped' && kind !== 'rule');
+  // An item that lacks its key is reported at the key.
+  const known = new Set(refusals.flatMap(({ path }) => [path, path.slice(0, -1)].filter((start) => start === path || typeof start.at(-1) === 'number')).map(formatPointer));
+  return applyFaults(version!, schema, object)
+    .filter(({ path }) => !known.has(formatPointer(path)))
+    .map((fault) => ({ ...fault, kind: 'apply', needsTarget: true }));
 }
 
 function storedForm(version: CrdVersion, admitted: JsonObject): JsonObject {

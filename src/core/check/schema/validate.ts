@@ -102,7 +102,7 @@ function validateList(schema: Schema, list: Json[], path: JsonPath, faults: Sche
   if (schema[LIST_TYPE] === 'set' || listKeysOf(schema).length > 0) validateUnique(schema, list, path, faults);
 }
 
-function validateUnique(schema: Schema, list: Json[], path: JsonPath, faults: SchemaFault[]): void {
+export function validateUnique(schema: Schema, list: Json[], path: JsonPath, faults: SchemaFault[]): void {
   const firstIndexes = new Map<string, number>();
   list.forEach((item, index) => {
     const identity = itemIdentity(schema, item);

@@ -72,6 +72,12 @@ function apiProperty(type: string, { group, kind, version }: Partial<ApiDescript
   return { type, value: { group, kind, version } };
 }
 
+/** The properties by which a bundle says what else it needs. */
+export function requirementProperties(bundle: BundleContents): Property[] {
+  const properties = [...apiProperties(bundle), ...declaredProperties(bundle)];
+  return properties.filter(({ type }) => /^olm\.(\w+\.required|constraint|label)$/.test(type));
+}
+
 /** From `dependencies.yaml`, `properties.yaml` and the CSV's `olm.properties`. */
 function declaredProperties({ csv, metadataFiles }: BundleContents): Property[] {
   const { dependencies, properties } = readMetadataLists(metadataFiles);

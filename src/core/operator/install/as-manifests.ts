@@ -33,7 +33,7 @@ export function installAsManifests(
 ): Installation {
   refuseWhatNeedsOlm(target.where, model);
   const relocation = new Relocation(model, target.namespace);
-  const warnings = unmetDependencies(target.where, model);
+  const warnings: string[] = [];
   const csv = deepCopy(model.csv);
   if (model.imported) warnings.push(...conformImport(target.where, model, csv));
   const installed = { ...model, csv };
@@ -61,8 +61,8 @@ function refuseWhatNeedsOlm(where: string, { name, csv }: OperatorModel): void {
   throw new InputError(`${where}: ${fault}. Use install: InstallMethod.CSV.`);
 }
 
-/** What is merely absent is no error, since the cluster may have it. */
-function unmetDependencies(where: string, { name, csv, imported }: OperatorModel): string[] {
+/** For an install that is shipped to others. Within an app, the rule `missing-dependency` knows what else is there. */
+export function dependencyWarnings(where: string, { name, csv, imported }: OperatorModel): string[] {
   if (!imported) return [];
   const required = [csv.spec?.customresourcedefinitions?.required, csv.spec?.apiservicedefinitions?.required];
   const needs = [...new Set(required.flatMap((apis) => recordsIn(apis)).map((api) => api.name))];
