@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import type { Api } from '../olm/resolve/package-index';
 import { Dependency } from '../operator/model';
 import { InputError, show } from '../util/errors';
 import { readText } from '../util/files';
