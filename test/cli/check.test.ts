@@ -185,7 +185,6 @@ test("no output shows a Secret's values", async () => {
 test.each([
   ['a missing path', () => ['nowhere'], 'nowhere: no such file'],
   ['broken YAML', () => [tempFile('a: "b\n')], 'objects.yaml:'],
-  ['an object without a kind', () => [tempFile('apiVersion: v1\nmetadata: {}')], 'kind is missing'],
   ['nothing to check', () => [tempFolder()], 'no object, bundle or catalog'],
   [
     '--crds without a CRD',

@@ -1,5 +1,6 @@
 import { runRules } from '../../../src/core/check/finding';
 import { CLUSTER_RULES } from '../../../src/core/check/rules';
+import { NO_TARGET } from '../../../src/core/check/target';
 import { ObjectSet } from '../../../src/core/kube/object-set';
 import { deepCopy } from '../../../src/core/util/json';
 import { findingsIn } from '../../support/check';
@@ -345,7 +346,7 @@ test('the pods that an operator will make are checked too, and reported at their
     workload: plugin(madeFrom.object.metadata.name, onNodes({ zone: 'z' })),
   }));
   const reported = (nodePools: any[]) =>
-    runRules(CLUSTER_RULES, { objects, operands, nodePools }).map(
+    runRules(CLUSTER_RULES, { objects, operands, nodePools, targetOf: () => NO_TARGET }).map(
       ({ ruleId, at }) => `${ruleId} ${at.object.kind} ${at.object.metadata.name}`,
     );
   expect(reported([])).toEqual(['device-plugin-overlap Widget b', 'pod-security Widget a', 'pod-security Widget b']);

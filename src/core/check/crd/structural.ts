@@ -1,12 +1,12 @@
 // A cluster is mostly large CRDs, so this is one walk that looks only at the keywords that each node has.
-import { deepEqual, getOwn, isRecord, Json, JsonPath, recordsIn, stringsIn } from '../../util/json';
+import { deepEqual, getOwn, isRecord, Json, JsonPath, recordsIn } from '../../util/json';
 import { isGoPattern } from '../schema/pattern';
 import {
   EMBEDDED_RESOURCE,
   INT_OR_STRING,
-  itemSchema,
   LIST_KEYS,
   LIST_TYPE,
+  MAP_TYPE,
   PRESERVE_UNKNOWN,
   propertiesOf,
   RESOURCE_FIELDS,
@@ -14,9 +14,9 @@ import {
   VALIDATIONS,
 } from '../schema/structure';
 import { CrdFaults } from './faults';
+import { checkListType } from './lists';
 import { checkDefault, checkRules, Site } from './rules';
 
-const MAP_TYPE = 'x-kubernetes-map-type';
 const TYPES = ['object', 'array', 'string', 'integer', 'number', 'boolean'];
 const JUNCTORS = ['allOf', 'anyOf', 'oneOf', 'not'];
 const UNSUPPORTED = [
@@ -180,7 +180,8 @@ class SchemaWalk {
         this.requireType(schema, 'object', keyword);
         return this.faults.oneOf([...this.path, keyword], value, ['granular', 'atomic']);
       case LIST_TYPE:
-        return this.list(schema);
+        this.requireType(schema, 'array', keyword);
+        return checkListType(schema, this.path, this.faults);
       case LIST_KEYS:
         if (schema[LIST_TYPE] !== 'map') this.forbid(schema, [keyword], `It needs ${LIST_TYPE}: map.`);
         return;
@@ -299,42 +300,6 @@ class SchemaWalk {
         );
       }
     }
-  }
-
-  private list(schema: Schema): void {
-    const listType = schema[LIST_TYPE];
-    this.requireType(schema, 'array', LIST_TYPE);
-    this.faults.oneOf([...this.path, LIST_TYPE], listType, ['atomic', 'set', 'map']);
-    const items = itemSchema(schema);
-    if (!items || (listType !== 'set' && listType !== 'map')) return;
-    if (items.nullable) this.add(['items', 'nullable'], true, `An item of a ${listType} cannot be null.`, 'Remove it.');
-    if (listType === 'map') return this.listKeys(stringsIn(schema[LIST_KEYS]), items);
-    const keyword = items.type === 'object' ? MAP_TYPE : LIST_TYPE;
-    if ((items[keyword] ?? (items.type === 'object' ? 'granular' : 'atomic')) !== 'atomic') {
-      this.add(['items', keyword], items[keyword], 'The items of a set must be atomic.', 'Write "atomic".');
-    }
-  }
-
-  private listKeys(keys: readonly string[], items: Schema): void {
-    if (items.type !== 'object') {
-      return this.add(['items', 'type'], items.type, 'A list of type map holds objects.', 'Write "object".');
-    }
-    if (keys.length === 0) {
-      this.add([LIST_KEYS], undefined, 'A list of type map needs keys.', 'Name the fields that identify an item.');
-    }
-    keys.forEach((key, index) => {
-      const field = getOwn(propertiesOf(items), key);
-      const report = (message: string, fix: string): void => this.add([LIST_KEYS, index], key, message, fix);
-      if (keys.indexOf(key) < index) {
-        report('It is repeated.', 'Keep one of them.');
-      } else if (!isRecord(field)) {
-        report('The items have no such property.', 'Name one that they have.');
-      } else if (field.type === 'object' || field.type === 'array' || field.nullable) {
-        report('A key cannot be an object, a list or nullable.', 'Name a plain field.');
-      } else if (field.default == null && !stringsIn(items.required).includes(key)) {
-        report('An item may lack this key.', 'Make it required, or give it a default.');
-      }
-    });
   }
 
   private requireType(schema: Schema, type: string, keyword: string): void {

@@ -7,6 +7,7 @@ export const EMBEDDED_RESOURCE = 'x-kubernetes-embedded-resource';
 export const INT_OR_STRING = 'x-kubernetes-int-or-string';
 export const LIST_KEYS = 'x-kubernetes-list-map-keys';
 export const LIST_TYPE = 'x-kubernetes-list-type';
+export const MAP_TYPE = 'x-kubernetes-map-type';
 export const PRESERVE_UNKNOWN = 'x-kubernetes-preserve-unknown-fields';
 export const VALIDATIONS = 'x-kubernetes-validations';
 
