@@ -18,7 +18,12 @@ test.each([
   const { code, stdout } = await cli('check', folder, '--json');
   expect(code).toBe(1);
   expect(JSON.parse(stdout)).toMatchObject([
-    { ruleId: 'malformed-object', file: path.join(folder, 'a.json'), path: pointer, message: expect.stringContaining(text) },
+    {
+      ruleId: 'malformed-object',
+      file: path.join(folder, 'a.json'),
+      path: pointer,
+      message: expect.stringContaining(text),
+    },
     { ruleId: 'duplicate-object' },
   ]);
   expect((await cli('check', path.join(folder, 'a.json'))).stdout).toContain('Checked 1 object: 1 error');
@@ -37,8 +42,13 @@ test.each([
 test('the items of a List have their own lines, and finding them reads the document once', () => {
   const parseChunk = jest.spyOn(require('../../src/core/yaml/syntax'), 'parseChunk');
   const item = (index: number) => `- apiVersion: v1\n  kind: ConfigMap\n  metadata:\n    name: c${index}\n`;
-  const items = documentsIn(`apiVersion: v1\nkind: List\nitems:\n${Array.from({ length: 500 }, (_, index) => item(index)).join('')}`, 'a.yaml');
-  expect(items.map(({ origin }) => originAt(origin, ['metadata', 'name']).line)).toEqual(items.map((_, index) => 7 + 4 * index));
+  const items = documentsIn(
+    `apiVersion: v1\nkind: List\nitems:\n${Array.from({ length: 500 }, (_, index) => item(index)).join('')}`,
+    'a.yaml',
+  );
+  expect(items.map(({ origin }) => originAt(origin, ['metadata', 'name']).line)).toEqual(
+    items.map((_, index) => 7 + 4 * index),
+  );
   expect(parseChunk).toHaveBeenCalledTimes(1);
   parseChunk.mockRestore();
 });

@@ -45,7 +45,9 @@ describe.each([
       const wrong = [];
       for (const resource of [...APPLY_CASES.taken, ...APPLY_CASES.refused]) {
         const created = await cluster.request('POST', url + query, resource);
-        const applied = await cluster.request('PATCH', `${url}/w${query}`, resource, { 'content-type': 'application/apply-patch+yaml' });
+        const applied = await cluster.request('PATCH', `${url}/w${query}`, resource, {
+          'content-type': 'application/apply-patch+yaml',
+        });
         if (created.status === 201 && (applied.status === 201) === APPLY_CASES.taken.includes(resource)) continue;
         wrong.push({ resource, created: created.body.message, applied: applied.body.message });
       }

@@ -11,14 +11,37 @@ const PATTERNS = [
   ...['^(?!a)', '(?<=a)b', '(a)\\1', '[a', 'a{1001}', '(a{50}){50}', '\\u0041', '[z-a]', '*a', '[a-\\d]', 'a++', '\\Z'],
 ];
 const BRANCHES = [
-  ...[{ required: ['a'] }, { maxLength: 9 }, { type: 'string' }, { description: 'a' }, { default: 1 }, { nullable: true }],
+  ...[
+    { required: ['a'] },
+    { maxLength: 9 },
+    { type: 'string' },
+    { description: 'a' },
+    { default: 1 },
+    { nullable: true },
+  ],
   ...[{ properties: { spec: { required: ['a'] } } }, { properties: { other: {} } }, { properties: { metadata: {} } }],
-  ...[{ items: { pattern: '(' } }, { [RULES]: [{ rule: 'true' }] }, { anyOf: [{ type: 'integer' }, { type: 'string' }] }],
+  ...[
+    { items: { pattern: '(' } },
+    { [RULES]: [{ rule: 'true' }] },
+    { anyOf: [{ type: 'integer' }, { type: 'string' }] },
+  ],
 ];
 const SELF_RULES = [
   ...['self == oldSelf', 'size(self) < 9', "self != ''", 'self > 0', 'has(self.name)', 'self', "self.matches('^a+$')"],
-  ...["self.all(x, x != '')", 'self.all(x, self.exists_one(y, x == y))', "self.all(x, x.contains('abc'))", 'isIP(self)'],
-  ...["self.?name.orValue('') == ''", 'isURL(self)', 'self.all(k, v, k != v)', 'oldSelf.hasValue()', 'true\n&& true', ' '],
+  ...[
+    "self.all(x, x != '')",
+    'self.all(x, self.exists_one(y, x == y))',
+    "self.all(x, x.contains('abc'))",
+    'isIP(self)',
+  ],
+  ...[
+    "self.?name.orValue('') == ''",
+    'isURL(self)',
+    'self.all(k, v, k != v)',
+    'oldSelf.hasValue()',
+    'true\n&& true',
+    ' ',
+  ],
   ...["self.metadata.name != ''", "self.metadata.namespace != ''", "self.split('.').all(part, part.size() < 9)"],
 ];
 
@@ -44,7 +67,11 @@ const KEYWORDS: Record<string, any[]> = {
   patternProperties: [{ '^a': { type: 'string' } }],
   not: BRANCHES,
   allOf: BRANCHES.map((branch) => [branch]),
-  anyOf: [[{ type: 'integer' }, { type: 'string' }], [{ type: 'string' }, { type: 'integer' }], ...BRANCHES.map((one) => [one])],
+  anyOf: [
+    [{ type: 'integer' }, { type: 'string' }],
+    [{ type: 'string' }, { type: 'integer' }],
+    ...BRANCHES.map((one) => [one]),
+  ],
   oneOf: BRANCHES.map((branch) => [{}, branch]),
   'x-kubernetes-preserve-unknown-fields': [true, false],
   'x-kubernetes-int-or-string': [true],
@@ -63,7 +90,9 @@ const RULE_FIELDS: Record<string, any[]> = {
 const SERVICE = { name: 'convert', namespace: 'default' };
 const CLIENTS = [
   ...[undefined, {}, { service: SERVICE, url: 'https://a.example' }, { service: { name: 'convert' } }],
-  ...['https://a.example/b', 'http://a.example', 'https://u@a.example', 'https://a.example?b', 'https://'].map((url) => ({ url })),
+  ...['https://a.example/b', 'http://a.example', 'https://u@a.example', 'https://a.example?b', 'https://'].map(
+    (url) => ({ url }),
+  ),
   ...['/', '/convert/', 'convert', '/Convert', '/a//b'].map((path) => ({ service: { ...SERVICE, path } })),
   ...[443, 0, 70000].map((port) => ({ service: { ...SERVICE, port } })),
 ];
@@ -82,7 +111,8 @@ export class CrdMutator {
     const version = this.pick<any>(crd.spec.versions);
     const root = version.schema.openAPIV3Schema;
     const nodes = nodesIn(root);
-    const anyNode = () => this.pick(this.pick([nodes, nodes, nodes, nodes.filter((node) => node.items), [root]])) ?? root;
+    const anyNode = () =>
+      this.pick(this.pick([nodes, nodes, nodes, nodes.filter((node) => node.items), [root]])) ?? root;
     const ruled = nodes.filter((node) => node[RULES]);
     const keyword = () => this.setOneOf(anyNode(), KEYWORDS);
     const change = this.pick([
@@ -93,7 +123,8 @@ export class CrdMutator {
       keyword,
       () => this.removeOneOf(anyNode()),
       () => this.setOneOf(root.properties?.[this.pick(['metadata', 'kind'])] ?? root, KEYWORDS),
-      () => this.setOneOf(anyNode(), { [RULES]: [...SELF_RULES, this.pick(CEL_CASES.holds)].map((rule) => [{ rule }]) }),
+      () =>
+        this.setOneOf(anyNode(), { [RULES]: [...SELF_RULES, this.pick(CEL_CASES.holds)].map((rule) => [{ rule }]) }),
       () => this.setOneOf(this.pick((this.pick(ruled) ?? anyNode())[RULES] ?? [{}]), RULE_FIELDS),
       () => (ruled.length > 0 ? this.damageRule(this.pick(this.pick(ruled)[RULES])) : keyword()),
       () => (ruled.length > 0 ? this.removeOneOf(this.pick(nodesIn(this.pick(ruled)))) : keyword()),
@@ -114,22 +145,56 @@ export class CrdMutator {
       () => this.removeOneOf(this.pick([spec, spec.names, version])),
       () => this.setOneOf(crd.metadata, { name: ['widgets', `x${crd.metadata.name}`] }),
       () => {
-        const change = this.setOneOf(spec, { group: ['nodot', 'Upper.example', 'a.k8s.io', 'a.x-k8s.io', 'kubernetes.io'] });
+        const change = this.setOneOf(spec, {
+          group: ['nodot', 'Upper.example', 'a.k8s.io', 'a.x-k8s.io', 'kubernetes.io'],
+        });
         const approval = this.pick([undefined, 'yes', 'unapproved, a trial', 'https://example.com/1']);
-        crd.metadata = { name: `${spec.names.plural}.${spec.group}`, annotations: { 'api-approved.kubernetes.io': approval } };
+        crd.metadata = {
+          name: `${spec.names.plural}.${spec.group}`,
+          annotations: { 'api-approved.kubernetes.io': approval },
+        };
         return `${change} with ${approval}`;
       },
       () => this.setOneOf(spec, { scope: ['Cluster', 'namespaced', ''], preserveUnknownFields: [true, false] }),
-      () => this.setOneOf(spec, { versions: [[], [version, version], [version, { ...version, name: 'v9', storage: false }]] }),
-      () => this.setOneOf(spec.names, { kind: NAMES, singular: NAMES, plural: NAMES, listKind: [...NAMES, spec.names.kind] }),
+      () =>
+        this.setOneOf(spec, {
+          versions: [[], [version, version], [version, { ...version, name: 'v9', storage: false }]],
+        }),
+      () =>
+        this.setOneOf(spec.names, {
+          kind: NAMES,
+          singular: NAMES,
+          plural: NAMES,
+          listKind: [...NAMES, spec.names.kind],
+        }),
       () => this.setOneOf(spec.names, { shortNames: [[this.pick(NAMES)]], categories: [['all', this.pick(NAMES)]] }),
       () => this.setOneOf(version, { name: NAMES, storage: [true, false], served: [false] }),
-      () => this.setOneOf(Object.assign(version, { deprecated: this.pick([true, true, false]) }), { deprecationWarning: ['Old.', '', 'a\nb', 'x'.repeat(257)] }),
-      () => this.setOneOf((version.additionalPrinterColumns = [column])[0], { name: [''], type: TYPES, format: ['int32', 'url'], jsonPath: PATHS }),
-      () => this.setOneOf((version.subresources = { scale }).scale, { specReplicasPath: PATHS, statusReplicasPath: PATHS, labelSelectorPath: PATHS }),
-      () => this.setOneOf(version, { selectableFields: [[{ jsonPath: path() }], [{ jsonPath: '.kind' }, { jsonPath: path() }]] }),
+      () =>
+        this.setOneOf(Object.assign(version, { deprecated: this.pick([true, true, false]) }), {
+          deprecationWarning: ['Old.', '', 'a\nb', 'x'.repeat(257)],
+        }),
+      () =>
+        this.setOneOf((version.additionalPrinterColumns = [column])[0], {
+          name: [''],
+          type: TYPES,
+          format: ['int32', 'url'],
+          jsonPath: PATHS,
+        }),
+      () =>
+        this.setOneOf((version.subresources = { scale }).scale, {
+          specReplicasPath: PATHS,
+          statusReplicasPath: PATHS,
+          labelSelectorPath: PATHS,
+        }),
+      () =>
+        this.setOneOf(version, {
+          selectableFields: [[{ jsonPath: path() }], [{ jsonPath: '.kind' }, { jsonPath: path() }]],
+        }),
       () => this.setOneOf(spec, { conversion: ['None', 'webhook', 'Webhook', ''].map((strategy) => ({ strategy })) }),
-      () => this.setOneOf(spec, { conversion: ['None', 'Webhook', 'Webhook', 'Webhook'].map((strategy) => ({ strategy, webhook: webhook() })) }),
+      () =>
+        this.setOneOf(spec, {
+          conversion: ['None', 'Webhook', 'Webhook', 'Webhook'].map((strategy) => ({ strategy, webhook: webhook() })),
+        }),
     ])();
   }
 
@@ -137,7 +202,18 @@ export class CrdMutator {
   private damageRule(validation: any) {
     const tokens = validation.rule.split(/(\w+|[^\w\s]+)/).filter(Boolean);
     const index = this.pick([...tokens.keys()]);
-    tokens[index] = this.pick(['', tokens[index].repeat(2), this.pick(tokens), '1', "'a'", 'oldSelf', '.?', '+', '<', 'size']);
+    tokens[index] = this.pick([
+      '',
+      tokens[index].repeat(2),
+      this.pick(tokens),
+      '1',
+      "'a'",
+      'oldSelf',
+      '.?',
+      '+',
+      '<',
+      'size',
+    ]);
     return (validation.rule = tokens.join(''));
   }
 
@@ -160,5 +236,8 @@ export class CrdMutator {
 
 function nodesIn(schema: any): any[] {
   if (!isRecord(schema)) return [];
-  return [schema, ...[...Object.values(schema.properties ?? {}), schema.items, schema.additionalProperties].flatMap(nodesIn)];
+  return [
+    schema,
+    ...[...Object.values(schema.properties ?? {}), schema.items, schema.additionalProperties].flatMap(nodesIn),
+  ];
 }

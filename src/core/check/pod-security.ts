@@ -21,12 +21,17 @@ export interface Policy {
 }
 
 const CAPABILITIES =
-  'AUDIT_WRITE CHOWN DAC_OVERRIDE FOWNER FSETID KILL MKNOD NET_BIND_SERVICE SETFCAP SETGID SETPCAP SETUID SYS_CHROOT'.split(' ');
-const VOLUME_SOURCES = 'name configMap csi downwardAPI emptyDir ephemeral image persistentVolumeClaim projected secret'.split(' ');
+  'AUDIT_WRITE CHOWN DAC_OVERRIDE FOWNER FSETID KILL MKNOD NET_BIND_SERVICE SETFCAP SETGID SETPCAP SETUID SYS_CHROOT'.split(
+    ' ',
+  );
+const VOLUME_SOURCES =
+  'name configMap csi downwardAPI emptyDir ephemeral image persistentVolumeClaim projected secret'.split(' ');
 const PROFILES = ['RuntimeDefault', 'Localhost'];
 const APP_ARMOR_ANNOTATION = 'container.apparmor.security.beta.kubernetes.io/';
 /** Each allowed value, with the version that first allows it. */
-const SELINUX_TYPES = new Map(Object.entries({ container_t: 0, container_init_t: 0, container_kvm_t: 0, container_engine_t: 31 }));
+const SELINUX_TYPES = new Map(
+  Object.entries({ container_t: 0, container_init_t: 0, container_kvm_t: 0, container_engine_t: 31 }),
+);
 const SYSCTLS = new Map([
   ['kernel.shm_rmid_forced', 0],
   ...Object.entries({
@@ -35,7 +40,13 @@ const SYSCTLS = new Map([
     ...{ tcp_keepalive_probes: 29, tcp_rmem: 32, tcp_wmem: 32 },
   }).map(([name, since]) => [`net.ipv4.${name}`, since] as const),
 ]);
-const HANDLERS = [['livenessProbe'], ['readinessProbe'], ['startupProbe'], ['lifecycle', 'postStart'], ['lifecycle', 'preStop']];
+const HANDLERS = [
+  ['livenessProbe'],
+  ['readinessProbe'],
+  ['startupProbe'],
+  ['lifecycle', 'postStart'],
+  ['lifecycle', 'preStop'],
+];
 /** The versions of the standard that brought each check or exemption, and of the server that keeps each field. */
 const SINCE = {
   ...{ escalation: 8, seccomp: 19, capabilities: 22, runAsUser: 23, windowsExempt: 25, handlerHost: 34 },
@@ -72,20 +83,23 @@ class PodCheck {
     }
     this.context(['spec', 'securityContext'], spec.securityContext ?? {});
     forEachRecord(spec.securityContext?.sysctls, ({ name }, index) => {
-      if (!this.allows(SYSCTLS, name)) this.add(['spec', 'securityContext', 'sysctls', index, 'name'], name, `remove the sysctl ${name}`);
+      if (!this.allows(SYSCTLS, name))
+        this.add(['spec', 'securityContext', 'sysctls', index, 'name'], name, `remove the sysctl ${name}`);
     });
     forEachContainer(spec, (container, list, index) => this.container(['spec', list, index], container));
     if (!policy.isRestricted) return;
     forEachRecord(spec.volumes, (volume, index) => {
       const source = Object.keys(volume).find((key) => isRecord(volume[key]) && !VOLUME_SOURCES.includes(key));
-      if (source) this.add(['spec', 'volumes', index, source], undefined, `use a claim in place of the ${source} volume`);
+      if (source)
+        this.add(['spec', 'volumes', index, source], undefined, `use a claim in place of the ${source} volume`);
     });
   }
 
   /** What a pod's and a container's security contexts have alike. */
   private context(path: JsonPath, context: JsonObject): void {
     const { policy } = this;
-    if (context.windowsOptions?.hostProcess === true) this.add([...path, 'windowsOptions', 'hostProcess'], true, 'remove hostProcess');
+    if (context.windowsOptions?.hostProcess === true)
+      this.add([...path, 'windowsOptions', 'hostProcess'], true, 'remove hostProcess');
     for (const field of ['seccompProfile', 'appArmorProfile']) {
       const isSeen = field === 'seccompProfile' ? policy.version >= SINCE.seccomp : policy.minor >= SINCE.appArmorField;
       if (isSeen && context[field] && !PROFILES.includes(context[field].type)) {
@@ -100,7 +114,8 @@ class PodCheck {
     }
     if (!policy.isRestricted || this.isInUserNamespace) return;
     if (context.runAsNonRoot === false) this.add([...path, 'runAsNonRoot'], false, 'set runAsNonRoot: true');
-    if (context.runAsUser === 0 && policy.version >= SINCE.runAsUser) this.add([...path, 'runAsUser'], 0, 'use a runAsUser other than 0');
+    if (context.runAsUser === 0 && policy.version >= SINCE.runAsUser)
+      this.add([...path, 'runAsUser'], 0, 'use a runAsUser other than 0');
   }
 
   private container(path: JsonPath, container: JsonObject): void {
@@ -118,7 +133,8 @@ class PodCheck {
       }
     }
     const mayUnmask = minor < SINCE.procMountField || (this.isInUserNamespace && !isRestricted);
-    if ((context.procMount ?? 'Default') !== 'Default' && !mayUnmask) this.add([...contextPath, 'procMount'], context.procMount, 'remove procMount');
+    if ((context.procMount ?? 'Default') !== 'Default' && !mayUnmask)
+      this.add([...contextPath, 'procMount'], context.procMount, 'remove procMount');
 
     const isStrict = isRestricted && !(this.spec.os?.name === 'windows' && version >= SINCE.windowsExempt);
     const dropsAll = isStrict && version >= SINCE.capabilities;
@@ -128,14 +144,27 @@ class PodCheck {
     }
     const inherited = this.spec.securityContext ?? {};
     const demand = (field: string, isLacking: boolean, setting: string): void => {
-      if (isLacking) this.add([...contextPath, field], field === 'capabilities' ? undefined : context[field], `set ${setting}`);
+      if (isLacking)
+        this.add([...contextPath, field], field === 'capabilities' ? undefined : context[field], `set ${setting}`);
     };
     const lacks = (field: string): boolean => (context[field] ?? inherited[field]) == null;
     demand('runAsNonRoot', isRestricted && !this.isInUserNamespace && lacks('runAsNonRoot'), 'runAsNonRoot: true');
     const escalates = context.allowPrivilegeEscalation !== false;
-    demand('allowPrivilegeEscalation', isStrict && version >= SINCE.escalation && escalates, 'allowPrivilegeEscalation: false');
-    demand('capabilities', dropsAll && !stringsIn(context.capabilities?.drop).includes('ALL'), 'capabilities.drop: [ALL]');
-    demand('seccompProfile', isStrict && version >= SINCE.seccomp && lacks('seccompProfile'), 'seccompProfile.type to RuntimeDefault');
+    demand(
+      'allowPrivilegeEscalation',
+      isStrict && version >= SINCE.escalation && escalates,
+      'allowPrivilegeEscalation: false',
+    );
+    demand(
+      'capabilities',
+      dropsAll && !stringsIn(context.capabilities?.drop).includes('ALL'),
+      'capabilities.drop: [ALL]',
+    );
+    demand(
+      'seccompProfile',
+      isStrict && version >= SINCE.seccomp && lacks('seccompProfile'),
+      'seccompProfile.type to RuntimeDefault',
+    );
   }
 
   private allows(since: ReadonlyMap<string, number>, value: string): boolean {

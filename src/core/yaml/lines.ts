@@ -37,10 +37,12 @@ export class LineIndex {
     this.entriesByNode.set(node, entries);
     const isMapping = events[node].type === EVENT_ID.MAPPING;
     if (!isMapping && events[node].type !== EVENT_ID.SEQUENCE) return entries;
-    for (let start = node + 1; events[start].type !== EVENT_ID.POP; ) {
+    for (let start = node + 1; events[start].type !== EVENT_ID.POP;) {
       const event = events[start];
       const value = isMapping ? this.after(start) : start;
-      const name = isMapping ? event.type === EVENT_ID.SCALAR && getScalarValue(this.chunk.text, event) : String(entries.size);
+      const name = isMapping
+        ? event.type === EVENT_ID.SCALAR && getScalarValue(this.chunk.text, event)
+        : String(entries.size);
       if (name !== false && !entries.has(name)) entries.set(name, [start, value]);
       start = this.after(value);
     }

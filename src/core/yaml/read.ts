@@ -71,12 +71,21 @@ export function objectFault(object: Json): ObjectFault | undefined {
   }
   const { apiVersion, metadata } = object;
   if (!/^[^/]+(\/[^/]+)?$/.test(apiVersion)) {
-    return { path: ['apiVersion'], fault: `apiVersion is ${show(apiVersion)}`, fix: 'Write it as "group/version", or "v1".' };
+    return {
+      path: ['apiVersion'],
+      fault: `apiVersion is ${show(apiVersion)}`,
+      fix: 'Write it as "group/version", or "v1".',
+    };
   }
-  if (!isRecord(metadata ?? {})) return { path: ['metadata'], fault: `metadata is ${show(metadata)}`, fix: 'Make it a map.' };
+  if (!isRecord(metadata ?? {}))
+    return { path: ['metadata'], fault: `metadata is ${show(metadata)}`, fix: 'Make it a map.' };
   const field = NAME_FIELDS.find((name) => typeof (metadata?.[name] ?? '') !== 'string');
   if (!field) return undefined;
-  return { path: ['metadata', field], fault: `metadata.${field} reads as ${show(metadata[field])}, which is not text`, fix: 'Quote it.' };
+  return {
+    path: ['metadata', field],
+    fault: `metadata.${field} reads as ${show(metadata[field])}, which is not text`,
+    fix: 'Quote it.',
+  };
 }
 
 function flatten(document: Sourced<Json>): Sourced<Json>[] {

@@ -29,11 +29,15 @@ const folder = tempFolder(
     ...['1.0.0', '2.1.0'].flatMap((version) => bundleFiles('store', version, { customresourcedefinitions: { owned } })),
   ]),
 );
-const bundle = (name: string, version: string) => OperatorDefinition.fromBundle(path.join(folder, 'operators', name, version));
+const bundle = (name: string, version: string) =>
+  OperatorDefinition.fromBundle(path.join(folder, 'operators', name, version));
 
 function chartWith(install: InstallMethod, ...definitions: OperatorDefinition[]) {
   const chart = newChart();
-  definitions.forEach((definition, index) => new Operator(chart, `op${index}`, { definition, install, namespace: `ns${index}`, createNamespace: true }));
+  definitions.forEach(
+    (definition, index) =>
+      new Operator(chart, `op${index}`, { definition, install, namespace: `ns${index}`, createNamespace: true }),
+  );
   return chart;
 }
 
@@ -56,7 +60,9 @@ describe('for a package that was added', () => {
   beforeAll(() => {
     process.chdir(folder);
     const dependencies = [{ name: 'store', version: '2.1.0', versionRange: '>=2.0.0' }];
-    const releases = new Map([['1.0.0', { form: 'bundle' as const, hash: hashOfFolder('operators/press/1.0.0'), dependencies }]]);
+    const releases = new Map([
+      ['1.0.0', { form: 'bundle' as const, hash: hashOfFolder('operators/press/1.0.0'), dependencies }],
+    ]);
     fs.writeFileSync('operators.lock.json', formatPackagesLock(new Map([['press', { source: 'dir:x', releases }]])));
   });
   afterAll(() => process.chdir(start));
@@ -68,7 +74,9 @@ describe('for a package that was added', () => {
   };
 
   test('a complete target makes it an error, with the lines to paste', () => {
-    expect(() => synth([])).toThrow("`import { StoreOperator } from './operators/store';` and `new StoreOperator(chart, 'store', { version: '2.1.0' });`");
+    expect(() => synth([])).toThrow(
+      "`import { StoreOperator } from './operators/store';` and `new StoreOperator(chart, 'store', { version: '2.1.0' });`",
+    );
   });
 
   test("the API groups of the dependency's release stand for it in provides", () => {

@@ -38,8 +38,22 @@ export const APPLY_CASES = {
     ...[null, { list: null, count: 1.5 }, { keyed: [{ name: 'a', value: null }] }].map(withStatus),
   ],
   refused: [
-    ...[null, { list: null }, { text: null }, { map: { a: null } }, { keyed: [{ name: 'a', value: null }] }, { bytes: [1] }].map((spec) => widget(spec)),
+    ...[
+      null,
+      { list: null },
+      { text: null },
+      { map: { a: null } },
+      { keyed: [{ name: 'a', value: null }] },
+      { bytes: [1] },
+    ].map((spec) => widget(spec)),
     ...[{ finalizers: ['a.b/c', 'a.b/c'] }, { managedFields: [] }].map((metadata) => widget({}, metadata)),
-    ...[1, { text: 1 }, { set: ['a', 'a'] }, { set: [null] }, { keyed: [{ value: 'a' }] }, { keyed: [{ name: 'a' }, { name: 'a' }] }].map(withStatus),
+    ...[
+      1,
+      { text: 1 },
+      { set: ['a', 'a'] },
+      { set: [null] },
+      { keyed: [{ value: 'a' }] },
+      { keyed: [{ name: 'a' }, { name: 'a' }] },
+    ].map(withStatus),
   ],
 };

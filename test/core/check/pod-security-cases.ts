@@ -1,4 +1,9 @@
-const STRICT = { runAsNonRoot: true, allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] }, seccompProfile: { type: 'RuntimeDefault' } };
+const STRICT = {
+  runAsNonRoot: true,
+  allowPrivilegeEscalation: false,
+  capabilities: { drop: ['ALL'] },
+  seccompProfile: { type: 'RuntimeDefault' },
+};
 
 /** A pod that meets the restricted level, but for the changes. */
 function pod({ context = {}, container = {}, annotations = {}, ...spec }: any = {}) {
@@ -7,17 +12,25 @@ function pod({ context = {}, container = {}, annotations = {}, ...spec }: any = 
 }
 
 const sysctl = (name: string) => ({ securityContext: { sysctls: [{ name, value: '1' }] } });
-const appArmor = (profile: string) => ({ annotations: { 'container.apparmor.security.beta.kubernetes.io/main': profile } });
+const appArmor = (profile: string) => ({
+  annotations: { 'container.apparmor.security.beta.kubernetes.io/main': profile },
+});
 const UNSET = { runAsNonRoot: undefined, seccompProfile: undefined };
 
 /** By the strictest level that each pod meets on Kubernetes 1.34. */
 export const PODS: Record<string, any[]> = {
   restricted: [
     {},
-    { context: UNSET, securityContext: { runAsNonRoot: true, seccompProfile: { type: 'Localhost', localhostProfile: 'a' } } },
+    {
+      context: UNSET,
+      securityContext: { runAsNonRoot: true, seccompProfile: { type: 'Localhost', localhostProfile: 'a' } },
+    },
     { context: { capabilities: { drop: ['ALL'], add: ['NET_BIND_SERVICE'] }, runAsUser: 1 } },
     { context: { seLinuxOptions: { type: 'container_engine_t', level: 's0' } } },
-    { container: { securityContext: { runAsNonRoot: true }, ports: [{ containerPort: 1, hostPort: 0 }] }, os: { name: 'windows' } },
+    {
+      container: { securityContext: { runAsNonRoot: true }, ports: [{ containerPort: 1, hostPort: 0 }] },
+      os: { name: 'windows' },
+    },
     { volumes: [{ name: 'a' }, { name: 'b', csi: { driver: 'c' } }] },
     ...['net.ipv4.tcp_rmem', 'net.ipv4.tcp_fin_timeout', 'kernel.shm_rmid_forced'].map(sysctl),
     appArmor('localhost/a'),

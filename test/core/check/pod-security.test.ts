@@ -16,13 +16,18 @@ test.each(LEVELS)('under the level %s, exactly the pods that need a lower one ar
 test('one finding lists all that a workload must change, and only warns, since the server takes the workload', () => {
   const home = guardedNamespace('restricted');
   const text = expect.stringMatching(/restricted.*runAsNonRoot.*allowPrivilegeEscalation.*drop.*seccompProfile/);
-  expect(found('pod-security', [home, podIn(home, deployment())], targeted)).toMatchObject([{ severity: 'warning', text }]);
+  expect(found('pod-security', [home, podIn(home, deployment())], targeted)).toMatchObject([
+    { severity: 'warning', text },
+  ]);
 });
 
 test('a Pod that the server would refuse warns, and is an error under a target', () => {
   const home = guardedNamespace('restricted');
   const objects = [home, podIn(home, PODS.baseline[0])];
-  expect([{}, targeted].map((known) => found('pod-security', objects, known)[0].severity)).toEqual(['warning', 'error']);
+  expect([{}, targeted].map((known) => found('pod-security', objects, known)[0].severity)).toEqual([
+    'warning',
+    'error',
+  ]);
 });
 
 test.each([

@@ -5,14 +5,19 @@ import { widget, widgetCrd } from './schema-cases';
 
 const RULES = ['broken-reference', 'missing-object', 'missing-dependency'];
 const RBAC = 'rbac.authorization.k8s.io/v1';
-const complete = (provides = ['cert-manager.io', 'operators.coreos.com']) => ({ ...NO_TARGET, complete: true, provides });
+const complete = (provides = ['cert-manager.io', 'operators.coreos.com']) => ({
+  ...NO_TARGET,
+  complete: true,
+  provides,
+});
 
 function references(objects: any[], target = NO_TARGET) {
   const all = [namespace('ops'), namespace('other'), ...objects];
   return findingsIn(all, { targetOf: () => target }).filter(({ ruleId }) => RULES.includes(ruleId));
 }
 
-const core = (kind: string, rest = {}, inNamespace = 'ops') => object('v1', kind, { name: 'x', namespace: inNamespace }, rest);
+const core = (kind: string, rest = {}, inNamespace = 'ops') =>
+  object('v1', kind, { name: 'x', namespace: inNamespace }, rest);
 const container = (fields: any) => deployment({ containers: [{ name: 'main', image: 'a', ...fields }] });
 const volume = (source: any) => deployment({ volumes: [{ name: 'v', ...source }] });
 const service = (spec: any, name = 'x') => object('v1', 'Service', { name, namespace: 'ops' }, { spec });
@@ -20,11 +25,24 @@ const binding = (roleRef: any, subjects: any[] = []) =>
   object(RBAC, 'RoleBinding', { name: 'b', namespace: 'ops' }, { roleRef, subjects });
 const VIEW = { kind: 'ClusterRole', name: 'view' };
 const webhook = (clientConfig: any = {}, annotations = {}) =>
-  object('admissionregistration.k8s.io/v1', 'ValidatingWebhookConfiguration', { name: 'hook', annotations }, {
-    webhooks: ['a', 'b'].map((name) => ({ name, clientConfig: { service: { name: 'x', namespace: 'ops' }, caBundle: 'YQ==', ...clientConfig } })),
-  });
+  object(
+    'admissionregistration.k8s.io/v1',
+    'ValidatingWebhookConfiguration',
+    { name: 'hook', annotations },
+    {
+      webhooks: ['a', 'b'].map((name) => ({
+        name,
+        clientConfig: { service: { name: 'x', namespace: 'ops' }, caBundle: 'YQ==', ...clientConfig },
+      })),
+    },
+  );
 const certificate = (spec: any) =>
-  object('cert-manager.io/v1', 'Certificate', { name: 'x', namespace: 'ops' }, { spec: { dnsNames: ['x.ops.svc'], ...spec } });
+  object(
+    'cert-manager.io/v1',
+    'Certificate',
+    { name: 'x', namespace: 'ops' },
+    { spec: { dnsNames: ['x.ops.svc'], ...spec } },
+  );
 const INJECTED = { 'cert-manager.io/inject-ca-from': 'ops/x' };
 const HTTPS = service({ ports: [{ port: 443 }] });
 
@@ -34,14 +52,22 @@ describe.each<[string, any[], any]>([
   ['a mounted Secret', [volume({ secret: { secretName: 'x' } })], core('Secret')],
   ['a projected ConfigMap', [volume({ projected: { sources: [{ configMap: { name: 'x' } }] } })], core('ConfigMap')],
   ['a claim', [volume({ persistentVolumeClaim: { claimName: 'x' } })], core('PersistentVolumeClaim')],
-  ['a variable', [container({ env: [{ name: 'A', valueFrom: { secretKeyRef: { name: 'x', key: 'k' } } }] })], core('Secret')],
+  [
+    'a variable',
+    [container({ env: [{ name: 'A', valueFrom: { secretKeyRef: { name: 'x', key: 'k' } } }] })],
+    core('Secret'),
+  ],
   ['all variables', [container({ envFrom: [{ configMapRef: { name: 'x' } }] })], core('ConfigMap')],
   ["a binding's role", [binding({ kind: 'Role', name: 'x' })], object(RBAC, 'Role', { name: 'x', namespace: 'ops' })],
   ["a binding's subject", [binding(VIEW, [{ kind: 'ServiceAccount', name: 'x' }])], core('ServiceAccount')],
   ["a Service's pods", [service({ selector: { app: 'a' } })], deployment()],
   ["a webhook's Service", [webhook()], HTTPS],
   ["a webhook's Certificate", [webhook({}, INJECTED), HTTPS], certificate({})],
-  ["a Certificate's Issuer", [certificate({ issuerRef: { name: 'x' } })], object('cert-manager.io/v1', 'Issuer', { name: 'x', namespace: 'ops' })],
+  [
+    "a Certificate's Issuer",
+    [certificate({ issuerRef: { name: 'x' } })],
+    object('cert-manager.io/v1', 'Issuer', { name: 'x', namespace: 'ops' }),
+  ],
 ])('%s', (_title, users, referent) => {
   const moved = (to?: string) => ({ ...referent, metadata: { ...referent.metadata, namespace: to } });
 
@@ -56,18 +82,43 @@ describe.each<[string, any[], any]>([
 
   test('warns when it is in another namespace, and names it', () => {
     const text = expect.stringContaining(`${referent.kind} other/`);
-    expect(references([...users, moved('other')])).toMatchObject([{ ruleId: 'broken-reference', severity: 'warning', text }]);
+    expect(references([...users, moved('other')])).toMatchObject([
+      { ruleId: 'broken-reference', severity: 'warning', text },
+    ]);
     expect(references([...users, moved('other')], complete())).toMatchObject([{ severity: 'error' }]);
   });
 });
 
 test.each<[string, any[], string]>([
-  ['a key that a ConfigMap lacks', [volume({ configMap: { name: 'x', items: [{ key: 'conf' }] } }), core('ConfigMap', { data: { config: '' } })], 'nearest key is "config"'],
-  ['a Role that is a ClusterRole', [binding({ kind: 'Role', name: 'x' }), object(RBAC, 'ClusterRole', { name: 'x' })], 'Name the ClusterRole'],
-  ["a selector that misses its namesake's pods", [service({ selector: { app: 'b' } }, 'app'), deployment()], '{"app":"a"}'],
-  ['a port name that no pod has', [service({ selector: { app: 'a' }, ports: [{ port: 80, targetPort: 'web' }] }), container({ ports: [{ name: 'http' }] })], 'Use http or a number'],
+  [
+    'a key that a ConfigMap lacks',
+    [volume({ configMap: { name: 'x', items: [{ key: 'conf' }] } }), core('ConfigMap', { data: { config: '' } })],
+    'nearest key is "config"',
+  ],
+  [
+    'a Role that is a ClusterRole',
+    [binding({ kind: 'Role', name: 'x' }), object(RBAC, 'ClusterRole', { name: 'x' })],
+    'Name the ClusterRole',
+  ],
+  [
+    "a selector that misses its namesake's pods",
+    [service({ selector: { app: 'b' } }, 'app'), deployment()],
+    '{"app":"a"}',
+  ],
+  [
+    'a port name that no pod has',
+    [
+      service({ selector: { app: 'a' }, ports: [{ port: 80, targetPort: 'web' }] }),
+      container({ ports: [{ name: 'http' }] }),
+    ],
+    'Use http or a number',
+  ],
   ["a webhook's port", [webhook(), service({ ports: [{ port: 9443 }] })], 'has no port 443'],
-  ['a certificate for another host', [webhook({}, INJECTED), certificate({ dnsNames: ['x.system.svc'] })], 'Add x.ops.svc'],
+  [
+    'a certificate for another host',
+    [webhook({}, INJECTED), certificate({ dnsNames: ['x.system.svc'] })],
+    'Add x.ops.svc',
+  ],
   ['an injection with no namespace', [webhook({}, { 'cert-manager.io/inject-ca-from': 'x' })], 'namespace/name'],
 ])('%s is a contradiction', (_title, objects, text) => {
   expect(references(objects)).toMatchObject([{ ruleId: 'broken-reference', text: expect.stringContaining(text) }]);
@@ -78,14 +129,41 @@ const claims = { volumeClaimTemplates: [{ metadata: { name: 'data' } }] };
 
 test.each<[string, any[]]>([
   ['an optional Secret', [volume({ secret: { secretName: 'x', optional: true } })]],
-  ["Kubernetes's own objects", [binding(VIEW, [{ kind: 'ServiceAccount', name: 'default', namespace: 'kube-system' }]), volume({ configMap: { name: 'kube-root-ca.crt' } })]],
+  [
+    "Kubernetes's own objects",
+    [
+      binding(VIEW, [{ kind: 'ServiceAccount', name: 'default', namespace: 'kube-system' }]),
+      volume({ configMap: { name: 'kube-root-ca.crt' } }),
+    ],
+  ],
   ['the Secret of a Certificate', [mounter, certificate({ secretName: 'tls' })]],
-  ['a Secret that a custom resource names', [mounter, widgetCrd({}), widget({ target: { name: 'tls' } }, { namespace: 'ops' })]],
-  ['a Secret that a Job is told of', [mounter, { ...container({ args: ['--secret-name=tls'] }), apiVersion: 'batch/v1', kind: 'Job' }]],
-  ["a StatefulSet's claim", [volume({ persistentVolumeClaim: { claimName: 'data-db-0' } }), object('apps/v1', 'StatefulSet', { name: 'db' }, { spec: claims })]],
-  ['a key of a Secret that is still empty', [volume({ secret: { secretName: 'x', items: [{ key: 'k' }] } }), core('Secret')]],
-  ['a label that a controller adds', [service({ selector: { app: 'a', 'statefulset.kubernetes.io/pod-name': 'a-0' } }), deployment()]],
-  ['a port number that no pod declares', [service({ selector: { app: 'a' }, ports: [{ port: 80, targetPort: 81 }] }), deployment()]],
+  [
+    'a Secret that a custom resource names',
+    [mounter, widgetCrd({}), widget({ target: { name: 'tls' } }, { namespace: 'ops' })],
+  ],
+  [
+    'a Secret that a Job is told of',
+    [mounter, { ...container({ args: ['--secret-name=tls'] }), apiVersion: 'batch/v1', kind: 'Job' }],
+  ],
+  [
+    "a StatefulSet's claim",
+    [
+      volume({ persistentVolumeClaim: { claimName: 'data-db-0' } }),
+      object('apps/v1', 'StatefulSet', { name: 'db' }, { spec: claims }),
+    ],
+  ],
+  [
+    'a key of a Secret that is still empty',
+    [volume({ secret: { secretName: 'x', items: [{ key: 'k' }] } }), core('Secret')],
+  ],
+  [
+    'a label that a controller adds',
+    [service({ selector: { app: 'a', 'statefulset.kubernetes.io/pod-name': 'a-0' } }), deployment()],
+  ],
+  [
+    'a port number that no pod declares',
+    [service({ selector: { app: 'a' }, ports: [{ port: 80, targetPort: 81 }] }), deployment()],
+  ],
   ['a namespace on a cluster-scoped object', [object(RBAC, 'ClusterRole', { name: 'x', namespace: 'none' })]],
 ])('%s is no fault, even under a complete target', (_title, objects) => {
   expect(references(objects, complete())).toEqual([]);
@@ -119,7 +197,8 @@ test('under a complete target, a webhook needs something that gives it a certifi
 });
 
 test("a CSV's required API warns until a CRD serves it or the target provides its group", () => {
-  const needs = (version: string) => csv({ customresourcedefinitions: { required: [{ name: 'widgets.example.com', kind: 'Widget', version }] } });
+  const needs = (version: string) =>
+    csv({ customresourcedefinitions: { required: [{ name: 'widgets.example.com', kind: 'Widget', version }] } });
   const text = expect.stringContaining('op needs widgets.example.com v1');
   expect(references([needs('v1')])).toMatchObject([{ ruleId: 'missing-dependency', severity: 'warning', text }]);
   expect(references([needs('v1')], complete())).toMatchObject([{ severity: 'error' }]);

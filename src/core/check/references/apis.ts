@@ -17,7 +17,9 @@ export function hasKind(cluster: Cluster, at: Sourced, group: string, kind: stri
 
 const aggregatedGroupsOf = oncePer(({ objects }: Cluster): Set<unknown> => {
   const owned = objects.ofKind(CSV_KIND).flatMap(({ object }) => recordsIn(object.spec?.apiservicedefinitions?.owned));
-  return new Set([...objects.ofKind(API_SERVICE_KIND).map(({ object }) => object.spec), ...owned].map((api) => api?.group));
+  return new Set(
+    [...objects.ofKind(API_SERVICE_KIND).map(({ object }) => object.spec), ...owned].map((api) => api?.group),
+  );
 });
 
 /** Whether OLM will install a package, whose CRDs and dependencies are not among the objects. */

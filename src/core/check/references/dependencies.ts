@@ -23,7 +23,9 @@ export function unmetDependencies(cluster: Cluster): Problem[] {
   const csvs = cluster.objects.ofKind<Csv>(CSV_KIND).filter(({ object }) => !covered.has(object));
   const nameOf = ({ metadata }: Csv): string => String(metadata.name).replace(/\.v?\d.*$/, '');
   const installs = [...told, ...csvs.map((at) => ({ at, model: { name: nameOf(at.object), csv: at.object } }))];
-  return installs.flatMap((install) => needsOf(install.model).flatMap((need) => problemWith(need, install, installs, cluster) ?? []));
+  return installs.flatMap((install) =>
+    needsOf(install.model).flatMap((need) => problemWith(need, install, installs, cluster) ?? []),
+  );
 }
 
 function needsOf({ csv, imported, dependencies = [] }: Install['model']): Need[] {
@@ -31,33 +33,53 @@ function needsOf({ csv, imported, dependencies = [] }: Install['model']): Need[]
   const { customresourcedefinitions: crds, apiservicedefinitions: services } = csv.spec ?? {};
   const texts = [...Object.values(metadataFiles), csv.metadata.annotations?.['olm.properties']];
   const declares = texts.some((text) => /dependencies|\.required|olm\.constraint/.test(text ?? ''));
-  if (!declares && recordsIn(crds?.required).length + recordsIn(services?.required).length === 0) return [...dependencies];
+  if (!declares && recordsIn(crds?.required).length + recordsIn(services?.required).length === 0)
+    return [...dependencies];
 
   const { requirementProperties } = require('../../olm/catalog/bundle') as typeof import('../../olm/catalog/bundle');
-  const bundle: BundleContents = { csv: { object: csv, origin: {} }, objects: [], annotations: {}, metadataFiles, warnings: [] };
+  const bundle: BundleContents = {
+    csv: { object: csv, origin: {} },
+    objects: [],
+    annotations: {},
+    metadataFiles,
+    warnings: [],
+  };
   const declared = requirementProperties(bundle).flatMap(({ type, value }) => needsIn(type, value));
   const isResolved = (need: Need): boolean =>
-    dependencies.some(({ name, apis = [] }) => name === need.name || apis.some((api) => need.apis?.some((other) => isSameKind(api, other))));
+    dependencies.some(
+      ({ name, apis = [] }) =>
+        name === need.name || apis.some((api) => need.apis?.some((other) => isSameKind(api, other))),
+    );
   // `add` has resolved the constraints too, so they are among the dependencies.
   const rest = declared.filter((need) => (need.name || need.apis ? !isResolved(need) : dependencies.length === 0));
   const apis = new Map(rest.flatMap((need) => need.apis ?? []).map((api) => [describeApi(api, csv), api]));
   const byGroup = [...new Set([...apis.values()].map(({ group }) => group))].map((group) => ({
     apis: [...apis.values()].filter((api) => api.group === group),
   }));
-  return [...dependencies, ...new Map(rest.filter((need) => !need.apis).map((need) => [need.name, need])).values(), ...byGroup];
+  return [
+    ...dependencies,
+    ...new Map(rest.filter((need) => !need.apis).map((need) => [need.name, need])).values(),
+    ...byGroup,
+  ];
 }
 
 /** An empty need stands for a constraint that only a resolver can weigh. */
 function needsIn(type: string, value: Json): Need[] {
   if (type === 'olm.gvk.required') return value?.kind && value.group ? [{ apis: [value] }] : [];
-  if (type === 'olm.package.required') return [{ name: value?.packageName ?? value?.name, versionRange: value?.versionRange }];
+  if (type === 'olm.package.required')
+    return [{ name: value?.packageName ?? value?.name, versionRange: value?.versionRange }];
   if (type !== 'olm.constraint') return [{}];
   if (value?.gvk) return needsIn('olm.gvk.required', value.gvk);
   if (value?.package) return needsIn('olm.package.required', value.package);
   return value?.all ? recordsIn(value.all.constraints).flatMap((inner) => needsIn(type, inner)) : [{}];
 }
 
-function problemWith(need: Need, { at, model }: Install, installs: readonly Install[], cluster: Cluster): Problem | undefined {
+function problemWith(
+  need: Need,
+  { at, model }: Install,
+  installs: readonly Install[],
+  cluster: Cluster,
+): Problem | undefined {
   const { name, versionRange, apis = [] } = need;
   if (!name && apis.length === 0) {
     const message = `${model.name} declares a constraint on other operators that only OLM can weigh.`;
@@ -71,10 +93,14 @@ function problemWith(need: Need, { at, model }: Install, installs: readonly Inst
   }
   if (supplier || (name && isSubscribedTo(cluster, name))) return undefined;
 
-  const lacks = (api: Api): boolean => !hasApi(cluster, at, api) && !installs.some((other) => owns(other.model.csv, api));
+  const lacks = (api: Api): boolean =>
+    !hasApi(cluster, at, api) && !installs.some((other) => owns(other.model.csv, api));
   const lacking = apis.filter(lacks);
   if (apis.length > 0 ? lacking.length === 0 : isPresentByItsApis(need, at, cluster, lacks)) return undefined;
-  const wanted = [name && [name, versionRange].filter(Boolean).join(' '), lacking.map((api) => describeApi(api, model.csv)).join(', ')].filter(Boolean);
+  const wanted = [
+    name && [name, versionRange].filter(Boolean).join(' '),
+    lacking.map((api) => describeApi(api, model.csv)).join(', '),
+  ].filter(Boolean);
   const groups = [...new Set((lacking.length > 0 ? lacking : fetchedApisOf(need)).map(({ group }) => `"${group}"`))];
   return {
     at,
@@ -87,7 +113,8 @@ function problemWith(need: Need, { at, model }: Install, installs: readonly Inst
 function howToAdd({ name, version }: Need): string {
   if (!name) return `Add the operator that has it: "${ADD} NAME" prints the lines.`;
   if (!version) return `Run "${ADD} ${name}", and paste the lines that it prints.`;
-  const { linesToPaste, operatorClassOf } = require('../../packages/classes') as typeof import('../../packages/classes');
+  const { linesToPaste, operatorClassOf } =
+    require('../../packages/classes') as typeof import('../../packages/classes');
   const lines = linesToPaste({ name, version }, { operatorClass: operatorClassOf(name) });
   return `Add \`${lines.import}\` and \`${lines.construct}\`.`;
 }
@@ -111,7 +138,9 @@ function owns(csv: Csv, api: Api): boolean {
 
 function ownedApisOf(csv: Csv): Api[] {
   const owned = recordsIn(csv.spec?.customresourcedefinitions?.owned);
-  return owned.map(({ name, kind, version }) => ({ group: String(name).replace(/^[^.]*\./, ''), kind, version }) as Api);
+  return owned.map(
+    ({ name, kind, version }) => ({ group: String(name).replace(/^[^.]*\./, ''), kind, version }) as Api,
+  );
 }
 
 /** A package that came from a chart or plain manifests, or that the cluster has, shows only by its APIs. */

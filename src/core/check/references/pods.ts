@@ -26,12 +26,21 @@ export function followPods(referents: Referents): void {
       forEachRecord(env, ({ valueFrom }, index) => {
         if (valueFrom) followSources(referents, pod, [list, container, 'env', index, 'valueFrom'], valueFrom, 'KeyRef');
       });
-      forEachRecord(envFrom, (source, index) => followSources(referents, pod, [list, container, 'envFrom', index], source, 'Ref'));
+      forEachRecord(envFrom, (source, index) =>
+        followSources(referents, pod, [list, container, 'envFrom', index], source, 'Ref'),
+      );
     });
   }
 }
 
-function follow(referents: Referents, pod: SourcedPod, field: JsonPath, kind: string, name: unknown, otherEffect = effect): Sourced | undefined {
+function follow(
+  referents: Referents,
+  pod: SourcedPod,
+  field: JsonPath,
+  kind: string,
+  name: unknown,
+  otherEffect = effect,
+): Sourced | undefined {
   const { owner: at } = pod;
   const { namespace } = at.object.metadata;
   return referents.follow({ at, path: [...pod.path, 'spec', ...field], kind, namespace, name, effect: otherEffect });
@@ -39,7 +48,8 @@ function follow(referents: Referents, pod: SourcedPod, field: JsonPath, kind: st
 
 function followVolume(referents: Referents, pod: SourcedPod, field: JsonPath, volume: Json): void {
   // A StatefulSet's own claim takes the place of a volume with its name.
-  if (recordsIn(pod.owner.object.spec?.volumeClaimTemplates).some(({ metadata }) => metadata?.name === volume.name)) return;
+  if (recordsIn(pod.owner.object.spec?.volumeClaimTemplates).some(({ metadata }) => metadata?.name === volume.name))
+    return;
   const claim = volume.persistentVolumeClaim?.claimName;
   if (claim) follow(referents, pod, [...field, 'persistentVolumeClaim', 'claimName'], 'PersistentVolumeClaim', claim);
   followSources(referents, pod, field, volume, '');
@@ -50,7 +60,10 @@ function followVolume(referents: Referents, pod: SourcedPod, field: JsonPath, vo
 
 /** Follows `configMap` and `secret` in `holder`, each with `suffix` after it, to the object and to the keys. */
 function followSources(referents: Referents, pod: SourcedPod, field: JsonPath, holder: Json, suffix: string): void {
-  for (const [stem, kind] of [['configMap', 'ConfigMap'], ['secret', 'Secret']]) {
+  for (const [stem, kind] of [
+    ['configMap', 'ConfigMap'],
+    ['secret', 'Secret'],
+  ]) {
     const source = holder[stem + suffix];
     if (!isRecord(source) || source.optional) continue;
     const start = [...field, stem + suffix];
@@ -58,7 +71,9 @@ function followSources(referents: Referents, pod: SourcedPod, field: JsonPath, h
     const found = follow(referents, pod, [...start, nameField], kind, source[nameField]);
     if (!found) continue;
     requireKey(referents, pod, [...start, 'key'], source.key, found);
-    forEachRecord(source.items, ({ key }, index) => requireKey(referents, pod, [...start, 'items', index, 'key'], key, found));
+    forEachRecord(source.items, ({ key }, index) =>
+      requireKey(referents, pod, [...start, 'items', index, 'key'], key, found),
+    );
   }
 }
 
@@ -79,4 +94,3 @@ function requireKey(referents: Referents, pod: SourcedPod, field: JsonPath, key:
     fix: `The nearest key is "${nearest(key, keys)}". Correct it, add the key, or set optional: true.`,
   });
 }
-

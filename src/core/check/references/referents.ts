@@ -59,10 +59,26 @@ export class Referents {
     const [noun] = kind.split('.');
     const absence = `There is no ${noun} ${namespace ? `${namespace}/` : ''}${name}, so ${effect}.`;
     if (other) {
-      const fix = other.object.kind === noun ? 'Make the namespaces agree, or add one there too.' : `Name the ${other.object.kind}, or add the ${noun}.`;
-      this.broken.push({ at, related: [other], path, value: name, message: `${absence} There is ${describeSourced(other)}.`, fix });
+      const fix =
+        other.object.kind === noun
+          ? 'Make the namespaces agree, or add one there too.'
+          : `Name the ${other.object.kind}, or add the ${noun}.`;
+      this.broken.push({
+        at,
+        related: [other],
+        path,
+        value: name,
+        message: `${absence} There is ${describeSourced(other)}.`,
+        fix,
+      });
     } else {
-      this.missing.push({ at, path, value: name, message: absence, fix: 'Add it or correct the name, or waive this rule if it is made on the cluster.' });
+      this.missing.push({
+        at,
+        path,
+        value: name,
+        message: absence,
+        fix: 'Add it or correct the name, or waive this rule if it is made on the cluster.',
+      });
     }
     return undefined;
   }
@@ -78,7 +94,10 @@ export class Referents {
 
   private named(kind: string, name: unknown): readonly Sourced[] {
     if (!this.byKind.has(kind)) {
-      this.byKind.set(kind, groupBy(this.cluster.objects.ofKind(kind), ({ object }) => object.metadata.name));
+      this.byKind.set(
+        kind,
+        groupBy(this.cluster.objects.ofKind(kind), ({ object }) => object.metadata.name),
+      );
     }
     return this.byKind.get(kind)!.get(name) ?? [];
   }
@@ -87,7 +106,9 @@ export class Referents {
     if (STOCK.get(kind)?.test(`${namespace ?? ''}/${name}`)) return true;
     if (!MADE_AT_RUN_TIME.includes(kind)) return false;
     const makers = makersOf(this.cluster);
-    const candidates = [name, `${kind}/${name}`, `${kind}/${name.replace(/-\d+$/, '-N')}`].flatMap((key) => makers.get(key) ?? []);
+    const candidates = [name, `${kind}/${name}`, `${kind}/${name.replace(/-\d+$/, '-N')}`].flatMap(
+      (key) => makers.get(key) ?? [],
+    );
     return candidates.some((maker) => mayShareNamespace(maker, namespace));
   }
 }
@@ -120,13 +141,17 @@ function namesMadeBy(object: KubeObject): string[] {
   if (isOpenEnded(object)) return [metadata.name ?? '', ...stringsBelow(spec)];
   switch (kind) {
     case 'Service':
-      return [SERVICE_CA_SECRET, SERVICE_CA_SECRET.replace('beta', 'alpha')].map((key) => `Secret/${metadata.annotations?.[key]}`);
+      return [SERVICE_CA_SECRET, SERVICE_CA_SECRET.replace('beta', 'alpha')].map(
+        (key) => `Secret/${metadata.annotations?.[key]}`,
+      );
     case 'Ingress':
       return Object.keys(metadata.annotations ?? {}).some((key) => key.startsWith(`${CERT_MANAGER}/`))
         ? recordsIn(spec?.tls).map(({ secretName }) => `Secret/${secretName}`)
         : [];
     case 'StatefulSet':
-      return recordsIn(spec?.volumeClaimTemplates).map((claim) => `PersistentVolumeClaim/${claim.metadata?.name}-${metadata.name}-N`);
+      return recordsIn(spec?.volumeClaimTemplates).map(
+        (claim) => `PersistentVolumeClaim/${claim.metadata?.name}-${metadata.name}-N`,
+      );
     case 'Job':
       // Charts often have a Job make a Secret, and pass it the name.
       return recordsIn(spec?.template?.spec?.containers)

@@ -31,7 +31,8 @@ export function followServices(referents: Referents): void {
     if (wanted.length === 0) continue;
     const labels = Object.fromEntries(wanted);
     const { namespace } = at.object.metadata;
-    const select = (scopes: string[]): Backend[] => scopes.flatMap((scope) => selectedIn(referents.cluster, scope, labels));
+    const select = (scopes: string[]): Backend[] =>
+      scopes.flatMap((scope) => selectedIn(referents.cluster, scope, labels));
     const selected = select(namespace ? [namespace, ''] : [ANYWHERE]);
     if (selected.length > 0) requirePorts(referents, at, selected);
     else reportNoPods(referents, at, labels, select([ANYWHERE])[0]);
@@ -45,7 +46,8 @@ const backendsOf = oncePer(({ objects, operands }: Cluster): Map<string, Backend
   const backends = new Map<string, Backend[]>();
   const add = (backend: Backend): void => {
     for (const [key, value] of Object.entries(backend.template.metadata?.labels ?? {})) {
-      for (const scope of [backend.workload.metadata.namespace ?? '', ANYWHERE]) addToGroup(backends, `${scope} ${key}=${value}`, backend);
+      for (const scope of [backend.workload.metadata.namespace ?? '', ANYWHERE])
+        addToGroup(backends, `${scope} ${key}=${value}`, backend);
     }
   };
   for (const { owner, template } of objects.pods) add({ at: owner, workload: owner.object, template });
@@ -70,18 +72,31 @@ const openEndedOf = oncePer(({ objects }: Cluster): KubeObject[] => {
 function reportNoPods(referents: Referents, at: Sourced, labels: Labels, elsewhere: Backend | undefined): void {
   const { namespace, name } = at.object.metadata;
   const mayBeMade = openEndedOf(referents.cluster).some((resource) => mayShareNamespace(resource, namespace));
-  const problem = { at, path: ['spec', 'selector'], value: labels, severity: mayBeMade ? ('warning' as const) : undefined };
+  const problem = {
+    at,
+    path: ['spec', 'selector'],
+    value: labels,
+    severity: mayBeMade ? ('warning' as const) : undefined,
+  };
   const absence = 'It selects no pod in its namespace, so the Service has no endpoints.';
   const namesake = SERVING_KINDS.map((kind) => referents.find(kind, namespace, name)).find(Boolean);
   const itsLabels = namesake?.object.spec?.template?.metadata?.labels;
   if (elsewhere) {
     const message = `${absence} It fits the pods of ${describeSourced(elsewhere.at)}.`;
     referents.broken.push({ ...problem, related: [elsewhere.at], message, fix: 'Put the Service in their namespace.' });
-  } else if (namesake && isRecord(itsLabels) && Object.keys(labels).some((key) => key in itsLabels && itsLabels[key] !== labels[key])) {
+  } else if (
+    namesake &&
+    isRecord(itsLabels) &&
+    Object.keys(labels).some((key) => key in itsLabels && itsLabels[key] !== labels[key])
+  ) {
     const message = `${absence} The pods of ${describeSourced(namesake)} have ${show(itsLabels)}.`;
     referents.broken.push({ ...problem, related: [namesake], message, fix: 'Select labels that they have.' });
   } else if (referents.isComplete(at)) {
-    referents.missing.push({ ...problem, message: absence, fix: 'Correct it, or waive this rule if an operator makes or labels the pods.' });
+    referents.missing.push({
+      ...problem,
+      message: absence,
+      fix: 'Correct it, or waive this rule if an operator makes or labels the pods.',
+    });
   }
 }
 

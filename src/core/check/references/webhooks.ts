@@ -18,7 +18,10 @@ const CALLING_KINDS = [
   API_SERVICE_KIND,
 ];
 /** The annotations by which cert-manager finds the certificate authority to write into an object. */
-const INJECTED_FROM = { [`${CERT_MANAGER}/inject-ca-from`]: CERTIFICATE_KIND, [`${CERT_MANAGER}/inject-ca-from-secret`]: 'Secret' };
+const INJECTED_FROM = {
+  [`${CERT_MANAGER}/inject-ca-from`]: CERTIFICATE_KIND,
+  [`${CERT_MANAGER}/inject-ca-from-secret`]: 'Secret',
+};
 const HTTPS_PORT = 443;
 
 interface Call {
@@ -30,7 +33,9 @@ export function followWebhooks(referents: Referents): void {
   for (const at of CALLING_KINDS.flatMap((kind) => referents.cluster.objects.ofKind(kind))) {
     const calls = callsOf(at.object).filter(({ config }) => isRecord(config?.service));
     // Many webhooks share one Service, and one finding says it all.
-    const distinct = calls.filter(({ config }, index) => calls.findIndex((other) => addressOf(other.config) === addressOf(config)) === index);
+    const distinct = calls.filter(
+      ({ config }, index) => calls.findIndex((other) => addressOf(other.config) === addressOf(config)) === index,
+    );
     for (const call of distinct) followService(referents, at, call);
     if (calls.length > 0) followCertificate(referents, at, distinct);
   }
@@ -40,10 +45,15 @@ export function followWebhooks(referents: Referents): void {
 function callsOf({ kind, spec, webhooks }: KubeObject): Call[] {
   if (kind === 'APIService') return [{ path: ['spec'], config: spec }];
   if (kind === 'CustomResourceDefinition') {
-    return [{ path: ['spec', 'conversion', 'webhook', 'clientConfig'], config: spec?.conversion?.webhook?.clientConfig }];
+    return [
+      { path: ['spec', 'conversion', 'webhook', 'clientConfig'], config: spec?.conversion?.webhook?.clientConfig },
+    ];
   }
   const entries = Array.isArray(webhooks) ? webhooks : [];
-  return entries.map((webhook, index) => ({ path: ['webhooks', index, 'clientConfig'], config: webhook?.clientConfig }));
+  return entries.map((webhook, index) => ({
+    path: ['webhooks', index, 'clientConfig'],
+    config: webhook?.clientConfig,
+  }));
 }
 
 function hostOf({ service }: ClientConfig): string {
@@ -58,7 +68,14 @@ function followService(referents: Referents, at: Sourced, { path, config }: Call
   const { name, namespace } = config.service!;
   const port = config.service!.port ?? HTTPS_PORT;
   const effect = 'every call fails';
-  const service = referents.follow({ at, path: [...path, 'service', 'name'], kind: 'Service', namespace, name, effect });
+  const service = referents.follow({
+    at,
+    path: [...path, 'service', 'name'],
+    kind: 'Service',
+    namespace,
+    name,
+    effect,
+  });
   const ports = recordsIn(service?.object.spec?.ports).map((entry) => entry.port);
   if (!service || ports.length === 0 || ports.includes(port) || service.object.spec.type === 'ExternalName') return;
   referents.broken.push({
@@ -117,10 +134,13 @@ const certifiedHostsOf = oncePer(
 
 /** Many operators make their own certificates, and write the authority into their configurations. */
 function mayBeRewritten(cluster: Cluster, object: KubeObject): boolean {
-  const lists = (values: unknown, ...wanted: string[]): boolean => stringsIn(values).some((value) => value === '*' || wanted.includes(value));
+  const lists = (values: unknown, ...wanted: string[]): boolean =>
+    stringsIn(values).some((value) => value === '*' || wanted.includes(value));
   return grantedRulesOf(cluster).some(
     ({ apiGroups, resources, verbs }) =>
-      lists(apiGroups, groupOf(object)) && lists(resources, `${object.kind.toLowerCase()}s`) && lists(verbs, 'update', 'patch'),
+      lists(apiGroups, groupOf(object)) &&
+      lists(resources, `${object.kind.toLowerCase()}s`) &&
+      lists(verbs, 'update', 'patch'),
   );
 }
 
@@ -131,14 +151,26 @@ const grantedRulesOf = oncePer(({ objects }: Cluster): PolicyRule[] => [
   ...bindingsIn(objects)
     .filter(({ object }) => object.kind === 'ClusterRoleBinding' && !String(object.roleRef?.name).startsWith('system:'))
     .flatMap(({ bound }) => (bound && !bound.aggregationRule ? recordsIn(bound.rules) : [EVERYTHING])),
-  ...objects.ofKind(CSV_KIND).flatMap(({ object }) => permissionsOf(object, 'clusterPermissions').flatMap(({ rules }) => recordsIn(rules))),
+  ...objects
+    .ofKind(CSV_KIND)
+    .flatMap(({ object }) => permissionsOf(object, 'clusterPermissions').flatMap(({ rules }) => recordsIn(rules))),
 ]);
 
 function followIssuer(referents: Referents, at: Sourced): void {
   const { name, kind, group } = at.object.spec?.issuerRef ?? {};
   if ((group || CERT_MANAGER) !== CERT_MANAGER) return;
   const isClusterWide = kind === 'ClusterIssuer';
-  const [own, sibling] = (isClusterWide ? ['ClusterIssuer', 'Issuer'] : ['Issuer', 'ClusterIssuer']).map((noun) => `${noun}.${CERT_MANAGER}`);
+  const [own, sibling] = (isClusterWide ? ['ClusterIssuer', 'Issuer'] : ['Issuer', 'ClusterIssuer']).map(
+    (noun) => `${noun}.${CERT_MANAGER}`,
+  );
   const namespace = isClusterWide ? undefined : at.object.metadata.namespace;
-  referents.follow({ at, path: ['spec', 'issuerRef', 'name'], kind: own, sibling, namespace, name, effect: 'it is never issued' });
+  referents.follow({
+    at,
+    path: ['spec', 'issuerRef', 'name'],
+    kind: own,
+    sibling,
+    namespace,
+    name,
+    effect: 'it is never issued',
+  });
 }

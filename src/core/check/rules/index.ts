@@ -27,7 +27,16 @@ import { selectorMismatch, selectorVersion } from './selectors';
 /** The rules that need no vendor, under the headings of docs/rules.md. */
 export const RULE_GROUPS: Readonly<Record<string, readonly Rule[]>> = {
   'Built-in kinds and targets': BUILT_IN_RULES,
-  'Custom resources': [invalidCrd, unservedVersion, schemaViolation, unknownField, serverSideApply, celRule, celSkipped, misspeltKind],
+  'Custom resources': [
+    invalidCrd,
+    unservedVersion,
+    schemaViolation,
+    unknownField,
+    serverSideApply,
+    celRule,
+    celSkipped,
+    misspeltKind,
+  ],
   'Values that schemas leave open': [
     malformedObject,
     objectName,

@@ -31,7 +31,8 @@ export const podSecurity: Rule = {
       const { name, labels } = namespace.object.metadata;
       if (name && ['baseline', 'restricted'].includes(labels?.[ENFORCE] ?? '')) guarded.set(name, namespace);
     }
-    const workloads = guarded.size > 0 ? workloadsWhere(cluster, (_, { metadata }) => guarded.has(metadata.namespace)) : [];
+    const workloads =
+      guarded.size > 0 ? workloadsWhere(cluster, (_, { metadata }) => guarded.has(metadata.namespace)) : [];
     const podProblems = workloads.flatMap((workload) => {
       const namespace = guarded.get(workload.object.metadata.namespace)!;
       const minor = cluster.targetOf(workload.at).kubernetes?.minor ?? NEWEST_KNOWN;

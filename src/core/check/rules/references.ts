@@ -19,7 +19,8 @@ export const brokenReference: Rule = {
   id: 'broken-reference',
   severity: 'warning',
   errorUnder: 'complete',
-  summary: 'An object names another, and the objects contradict it: the namespace, kind, key, port, labels or host differ.',
+  summary:
+    'An object names another, and the objects contradict it: the namespace, kind, key, port, labels or host differ.',
   check: (cluster) => referentsOf(cluster).broken,
 };
 
@@ -27,7 +28,8 @@ export const missingObject: Rule = {
   id: 'missing-object',
   severity: 'warning',
   errorUnder: 'complete',
-  summary: 'Under a complete target, an object needs a namespace, CRD, role, account or other object that is not there.',
+  summary:
+    'Under a complete target, an object needs a namespace, CRD, role, account or other object that is not there.',
   check: (cluster) => referentsOf(cluster).missing,
 };
 
@@ -61,16 +63,22 @@ function followNamespaces(referents: Referents, entries: readonly Sourced[]): vo
   for (const [name, inside] of groupBy(entries, ({ object }) => object.metadata.namespace)) {
     const at = inside.find(({ object }) => !scopes.isClusterScoped(object));
     const effect = 'the server refuses every object in it';
-    if (at) referents.follow({ at, path: ['metadata', 'namespace'], kind: 'Namespace', namespace: undefined, name, effect });
+    if (at)
+      referents.follow({ at, path: ['metadata', 'namespace'], kind: 'Namespace', namespace: undefined, name, effect });
   }
 }
 
 /** Each absent CRD is one finding, on the first resource of its kind. */
 function followKinds({ cluster, missing }: Referents, entries: readonly Sourced[]): void {
-  const unknown = entries.filter((at) => !isBuiltIn(at.object) && !hasKind(cluster, at, groupOf(at.object), at.object.kind));
+  const unknown = entries.filter(
+    (at) => !isBuiltIn(at.object) && !hasKind(cluster, at, groupOf(at.object), at.object.kind),
+  );
   for (const [groupKind, [at]] of groupBy(unknown, ({ object }) => groupKindOf(object))) {
     const group = groupOf(at.object);
-    const source = group === CERT_MANAGER ? 'cert-manager ("npx cdk8s-operator-kit add cert-manager" prints the lines)' : 'its CRD or its operator';
+    const source =
+      group === CERT_MANAGER
+        ? 'cert-manager ("npx cdk8s-operator-kit add cert-manager" prints the lines)'
+        : 'its CRD or its operator';
     const mayComeFromOlm = installsThroughOlm(cluster) && group !== OLM_GROUP && group !== OLM_V1_GROUP;
     missing.push({
       at,
@@ -96,7 +104,11 @@ function followBinding(referents: Referents, at: Sourced<Binding>): void {
   const kind = 'ServiceAccount';
   const isThere = ({ namespace, name }: { namespace?: string; name: string }): boolean =>
     referents.find(kind, namespace || home, name) !== undefined;
-  const bound = new Set(recordsIn(subjects).filter((subject) => subject.kind === kind && isThere(subject)).map(({ name }) => name));
+  const bound = new Set(
+    recordsIn(subjects)
+      .filter((subject) => subject.kind === kind && isThere(subject))
+      .map(({ name }) => name),
+  );
   forEachRecord(subjects, ({ kind: subjectKind, name, namespace }, index) => {
     // A binding may serve one account in several namespaces, of which only some are here.
     if (subjectKind !== kind || (bound.has(name) && !referents.isComplete(at))) return;

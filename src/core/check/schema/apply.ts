@@ -44,7 +44,14 @@ export function applyFaults(version: CrdVersion, schema: Schema, object: KubeObj
       const isKept = !(version.subresources?.status && path[0] === 'status');
       if (isKept && (node.type || node[INT_OR_STRING]) && !node.nullable && node.default == null) {
         const empty = node.type === 'array' ? ', or write []' : node.type === 'object' ? ', or write {}' : '';
-        faults.push(invalid(path, null, 'A server-side apply refuses a null here, though a create drops it.', `Remove it${empty}.`));
+        faults.push(
+          invalid(
+            path,
+            null,
+            'A server-side apply refuses a null here, though a create drops it.',
+            `Remove it${empty}.`,
+          ),
+        );
       }
       return;
     }
@@ -71,8 +78,11 @@ function requireIdentities(schema: Schema, list: Json[], path: JsonPath, faults:
   const keys = listKeysOf(schema);
   if (schema[LIST_TYPE] !== 'set' && keys.length === 0) return;
   const properties = propertiesOf(itemSchema(schema) ?? {});
-  const hasKey = (item: JsonObject, key: string): boolean => item[key] !== undefined || getOwn(properties, key)?.default != null;
-  const nameless = list.findIndex((item) => item === null || (keys.length > 0 && !keys.some((key) => hasKey(item, key))));
+  const hasKey = (item: JsonObject, key: string): boolean =>
+    item[key] !== undefined || getOwn(properties, key)?.default != null;
+  const nameless = list.findIndex(
+    (item) => item === null || (keys.length > 0 && !keys.some((key) => hasKey(item, key))),
+  );
   if (nameless < 0) return validateUnique(schema, list, path, faults);
   const fix = keys.length > 0 ? `Give it ${keys.join(' and ')}, or remove it.` : 'Remove it.';
   faults.push(invalid([...path, nameless], undefined, 'A server-side apply cannot identify this item.', fix));

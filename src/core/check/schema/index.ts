@@ -50,7 +50,13 @@ export function refusedOnlyByApply(crd: Crd, object: KubeObject, faults: readonl
   if (versionOf(crd) !== 'v1' || !isRecord(schema) || version!.served === false) return [];
   const refusals = faults.filter(({ kind }) => kind !== 'skipped' && kind !== 'rule');
   // An item that lacks its key is reported at the key.
-  const known = new Set(refusals.flatMap(({ path }) => [path, path.slice(0, -1)].filter((start) => start === path || typeof start.at(-1) === 'number')).map(formatPointer));
+  const known = new Set(
+    refusals
+      .flatMap(({ path }) =>
+        [path, path.slice(0, -1)].filter((start) => start === path || typeof start.at(-1) === 'number'),
+      )
+      .map(formatPointer),
+  );
   return applyFaults(version!, schema, object)
     .filter(({ path }) => !known.has(formatPointer(path)))
     .map((fault) => ({ ...fault, kind: 'apply', needsTarget: true }));
