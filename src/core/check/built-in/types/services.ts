@@ -16,11 +16,9 @@ const SOURCE_RANGES = 'service.beta.kubernetes.io/load-balancer-source-ranges';
 /** With several ports, each needs a name. */
 function judgePortNames(owner: Place): void {
   const ports = owner.each('ports');
-  for (const port of ports) {
-    if (ports.length > 1 && !port.value.name)
-      port.refuse('name', 'Where there are several ports, each needs a name.', 'Set it.');
-    port.may('name', DNS_LABEL);
-  }
+  for (const port of ports) port.may('name', DNS_LABEL);
+  const unnamed = ports.length > 1 ? ports.find(({ value }) => !value.name) : undefined;
+  unnamed?.refuse('name', 'Where there are several ports, each needs a name.', 'Name them all.');
 }
 
 function judgeServicePorts(spec: Place, type: string): void {
