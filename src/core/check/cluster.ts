@@ -1,6 +1,7 @@
 import { Sourced } from '../kube/object';
 import { ObjectSet, operandsOf, OperandVendor } from '../kube/object-set';
 import { nearest } from '../util/errors';
+import { withoutEchoes } from './built-in';
 import { bundleLayout } from './bundle/layout';
 import { Finding, runRules } from './finding';
 import { Cluster, Rule, RuleVendor } from './rule';
@@ -21,7 +22,7 @@ export function checkCluster(
   const objects = new ObjectSet(entries);
   const operands = operandsOf(objects, vendors);
   const cluster: Cluster = { nodePools: [], targetOf: () => NO_TARGET, ...known, objects, operands };
-  return runRules(clusterRules(vendors), cluster, cluster.targetOf);
+  return withoutEchoes(runRules(clusterRules(vendors), cluster, cluster.targetOf));
 }
 
 /** What to tell someone who waives an id that no rule has. Undefined for a good one. */
