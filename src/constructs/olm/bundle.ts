@@ -11,12 +11,13 @@ import {
 } from '../../core/olm/bundle/metadata';
 import { BundleContents } from '../../core/operator/model';
 import { completeRelatedImages } from '../../core/operator/related-images';
+import { unlistedImages } from '../../core/operator/unlisted-images';
 import { propError } from '../../core/util/errors';
 import { deepCopy, JsonObject, recordsIn } from '../../core/util/json';
 import { originInConstruct } from '../../core/util/origin';
 import { VENDORS } from '../../core/vendors';
 import { reportFindings, targetAbove } from '../app/check-pass';
-import { isCollecting, rewriteSideOutput } from '../app/image-pass';
+import { imageFinderAt, isCollecting, rewriteSideOutput } from '../app/image-pass';
 import { sideOutputs } from '../app/pass';
 import { installRootHook } from '../app/stages';
 import { OperatorDefinition } from '../operator/operator-definition';
@@ -87,7 +88,9 @@ export interface BundleProps {
   readonly properties?: Record<string, any>;
 
   /**
-   * Whether to add to an imported CSV's `relatedImages` the images that it leaves out. Other CSVs are always complete.
+   * Whether to add to `relatedImages` every image that is found anywhere in the bundle, its samples included.
+   *
+   * A CSV that is not an unchanged import is always completed, though from its samples only if this is true.
    *
    * @default - only if a policy pins an image of the CSV, so that a plain import is written back as it was
    */
@@ -174,6 +177,10 @@ export class Bundle extends Construct {
 
     if (!this.definition._isUnchangedImport || (this.props.completeRelatedImages ?? countPins(csv) > pinsBefore)) {
       completeRelatedImages(csv, { ...vendorOperandEnv(csv), ...this.definition._model.operandEnv });
+      // An author's sample may hold a placeholder, at which a mirroring tool would fail.
+      const withSamples = this.props.completeRelatedImages ?? this.definition._isUnchangedImport;
+      const others = unlistedImages(contents, imageFinderAt(this), withSamples).map(({ image }) => image);
+      completeRelatedImages(csv, {}, others);
     }
     for (const warning of contents.warnings) warn(this, warning);
     if (this.definition._imported && !this.hasImportedAnnotations) {

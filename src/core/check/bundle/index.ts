@@ -8,6 +8,7 @@ import * as install from './install';
 import * as manifests from './objects';
 import * as packaging from './packaging';
 import { BundleRule } from './rule';
+import { unlistedOperand } from './unlisted-operand';
 
 /** Each has the severity that `check` gives it. */
 export const BUNDLE_RULES: BundleRule[] = [
@@ -41,6 +42,7 @@ export const BUNDLE_RULES: BundleRule[] = [
   csvFields.skipRange,
   packaging.relatedImage,
   packaging.relatedImageName,
+  unlistedOperand,
   install.webhookDeployment,
   install.webhookRules,
   install.conversionWebhook,

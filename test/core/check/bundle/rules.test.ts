@@ -84,6 +84,11 @@ const noise = (hashes: number) =>
 type Weight = 'refused' | 'tolerated' | 'advised';
 
 // prettier-ignore
+const namingAnOperand: Edit = ({ spec }) => {
+  const [container] = spec.install.spec.deployments[0].spec.template.spec.containers;
+  container.args = ['--operand=quay.example/a:1'];
+};
+
 const CASES: Record<string, { accepts: Edit[]; rejects: [Weight, string, Edit][] }> = {
   'bundle-required-fields': {
     accepts: [set({ description: undefined })],
@@ -283,6 +288,10 @@ const CASES: Record<string, { accepts: Edit[]; rejects: [Weight, string, Edit][]
   'bundle-related-image-name': {
     accepts: [set({ relatedImages: [{ name: '', image: 'nginx' }] })],
     rejects: [['tolerated', '/relatedImages/0/name', set({ relatedImages: [{ image: 'nginx' }] })]],
+  },
+  'bundle-operand-unlisted': {
+    accepts: [(bundle) => [namingAnOperand, set({ relatedImages: [{ name: 'a', image: 'quay.example/a:1' }] })].forEach((edit) => edit(bundle))],
+    rejects: [['advised', 'names quay.example/a:1', namingAnOperand]],
   },
   'bundle-webhook-deployment': {
     accepts: [webhooks({})],
