@@ -27,7 +27,7 @@ test('the list comes in the forms that skopeo, oc image mirror and oc-mirror rea
   expect(documentsIn(await list('--format', 'oc-mirror'), 'list')[0].object).toEqual({
     apiVersion: 'mirror.openshift.io/v2alpha1',
     kind: 'ImageSetConfiguration',
-    mirror: { additionalImages: [{ name: `docker.io/corp/a@${A}` }] },
+    mirror: { additionalImages: [{ name: `docker.io/corp/a:1@${A}` }] },
   });
   expect(await cli('copy-list', '--format', 'csv')).toMatchObject({
     code: 2,

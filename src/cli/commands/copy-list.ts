@@ -2,14 +2,14 @@ import { show } from '../../core/util/errors';
 import { getOwn } from '../../core/util/json';
 import { toYaml } from '../../core/yaml/write';
 import { Command, ExitCode, UsageError } from '../command';
-import { Copy, planCopies } from '../mirroring/copies';
+import { Copy, CopyPlan, planCopies } from '../mirroring/copies';
 import { APP_FLAG, collect } from '../run-app';
 
-const FORMATS: Readonly<Record<string, (copies: readonly Copy[]) => string>> = {
-  skopeo: (copies) => pairs(copies, ({ source, destination }) => `docker://${source} docker://${destination}`),
-  mapping: (copies) => pairs(copies, ({ source, destination }) => `${source}=${destination}`),
+const FORMATS: Readonly<Record<string, (plan: CopyPlan) => string>> = {
+  skopeo: ({ copies }) => pairs(copies, ({ source, destination }) => `docker://${source} docker://${destination}`),
+  mapping: ({ copies }) => pairs(copies, ({ source, destination }) => `${source}=${destination}`),
   'oc-mirror': imageSetConfiguration,
-  json: (copies) => JSON.stringify(copies, null, 2),
+  json: ({ copies }) => JSON.stringify(copies, null, 2),
 };
 
 export const command: Command = {
@@ -37,11 +37,12 @@ export const command: Command = {
     if (!format) throw new UsageError(`--format is ${show(name)}. Use one of ${Object.keys(FORMATS).join(', ')}.`);
     if (args.has('json') && name !== 'json') throw new UsageError(`--json and --format ${name} differ. Keep one.`);
 
-    const { copies, warnings, errors } = planCopies((await collect(args, output)).flatMap(({ images }) => images));
+    const plan = planCopies((await collect(args, output)).flatMap(({ images }) => images));
+    const { warnings, errors } = plan;
     for (const warning of warnings) output.err(`warning: ${warning}`);
     for (const error of errors) output.err(`error: ${error}`);
     if (errors.length > 0) return ExitCode.FOUND;
-    const text = format(copies);
+    const text = format(plan);
     if (text !== '') output.out(text);
     return ExitCode.OK;
   },
@@ -51,9 +52,9 @@ function pairs(copies: readonly Copy[], line: (copy: Copy) => string): string {
   return copies.flatMap((copy) => (copy.destination ? line(copy) : [])).join('\n');
 }
 
-/** oc-mirror takes the destination on its command line, so this lists sources alone. */
-function imageSetConfiguration(copies: readonly Copy[]): string {
-  const additionalImages = [...new Set(copies.map(({ source }) => source))].map((name) => ({ name }));
+/** oc-mirror takes the destination on its command line. Given a tag and a digest, it pulls by digest and pushes the tag. */
+function imageSetConfiguration({ taggedSources }: CopyPlan): string {
+  const additionalImages = taggedSources.map((name) => ({ name }));
   const apiVersion = 'mirror.openshift.io/v2alpha1';
   return toYaml({ apiVersion, kind: 'ImageSetConfiguration', mirror: { additionalImages } }).trimEnd();
 }
