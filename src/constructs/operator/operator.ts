@@ -11,7 +11,7 @@ import { Changes } from '../../core/operator/definition/changes';
 import { mapAt } from '../../core/operator/definition/draft';
 import { finishCsv, installAsCsv } from '../../core/operator/install/as-csv';
 import { installAsManifests } from '../../core/operator/install/as-manifests';
-import { Installation, objectsOf, withoutOmitted } from '../../core/operator/install/installation';
+import { Installation, objectsOf } from '../../core/operator/install/installation';
 import { rulesBoundTo } from '../../core/operator/install/rbac';
 import * as targets from '../../core/operator/install/target';
 import { accountOfDeployment, deploymentsOf, generated, OperatorModel } from '../../core/operator/model';
@@ -74,10 +74,9 @@ export class Operator extends Construct {
     const target = { where, namespace, watched, isDefaultWatch: !options.watch };
     targets.refuseUnsupportedWatch(model, target);
     if (isCsv) refuseOtherWatch(scope, target);
-    const whole = isCsv
+    const installation = isCsv
       ? installAsCsv(model, target)
       : installAsManifests(model, target, options.certificates?._source);
-    const installation = withoutOmitted(whole, model);
 
     super(scope, id);
     this.namespace = namespace;
@@ -102,7 +101,7 @@ export class Operator extends Construct {
     const doubts = [
       ...targets.fixedWatchWarnings(model, target),
       ...idleOptions(where, options),
-      ...idleOmissions(model.omissions, [...namespaces, ...objectsOf(whole)]),
+      ...idleOmissions(model.omissions, [...namespaces, ...objectsOf(installation)]),
       ...importDoubts(where, model, options),
     ];
     for (const warning of [...model.warnings, ...installation.warnings, ...doubts]) warn(this, warning);

@@ -9,7 +9,7 @@ import { OperatorModel, supportedModesOf, webhooksOf } from '../model';
 import { completeRelatedImages } from '../related-images';
 import { conform, conformAsWritten } from '../schema/conform';
 import { withoutCaInjection } from './certificates';
-import { companionsOf, Installation, reportMisfits } from './installation';
+import { companionsOf, Installation, reportMisfits, withoutOmitted } from './installation';
 import { accessObjects } from './rbac';
 import { Relocation } from './relocate';
 import { Target } from './target';
@@ -36,12 +36,12 @@ export function installAsCsv(model: OperatorModel, target: Target): Installation
       return { object: converted === object ? object : withoutCaInjection(converted), origin };
     });
   const before = [...companions, ...accessObjects(model, target, relocation)];
-  return {
+  return withoutOmitted(model, {
     before,
     workloads: [{ object: csv, origin: model.origin }],
     after: [],
     warnings: [...warnings, ...own.warnings],
-  };
+  });
 }
 
 /** The model's CSV as the API server takes it. Pass it through `finishCsv` after the last edit. */

@@ -19,7 +19,7 @@ import {
 import { conform } from '../schema/conform';
 import { mountApiServerCerts, mountServingCerts } from './cert-mounts';
 import { CertificateSource, issuingObjects, secured } from './certificates';
-import { companionsOf, Installation, reportMisfits } from './installation';
+import { companionsOf, Installation, reportMisfits, withoutOmitted } from './installation';
 import { accessObjects } from './rbac';
 import { Relocation } from './relocate';
 import { Target, watchesAsShipped } from './target';
@@ -44,12 +44,12 @@ export function installAsManifests(
   const own = companionsOf(target.where, model);
   const companions = relocation.all(own.companions);
   const served = serveWebhooks(installed, target, { companions, relocation, certificates });
-  return {
+  return withoutOmitted(model, {
     before: [...served.before, ...accessObjects(installed, target, relocation)],
     workloads: deploymentsOf(csv).map((deployment) => toDeployment(model, deployment, target)),
     after: served.after,
     warnings: [...warnings, ...own.warnings, ...served.warnings],
-  };
+  });
 }
 
 function refuseWhatNeedsOlm(where: string, { name, csv }: OperatorModel): void {

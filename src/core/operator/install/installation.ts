@@ -19,18 +19,22 @@ export interface Installation {
   readonly workloads: readonly Sourced[];
   readonly after: readonly Sourced[];
   readonly warnings: readonly string[];
+  /** What an `omit` took out of these lists. */
+  readonly omitted?: readonly KubeObject[];
 }
 
-export function objectsOf({ before, workloads, after }: Installation): KubeObject[] {
-  return [...before, ...workloads, ...after].map(({ object }) => object);
+/** All of its objects, with those that were left out. */
+export function objectsOf({ before, workloads, after, omitted = [] }: Installation): KubeObject[] {
+  return [...[...before, ...workloads, ...after].map(({ object }) => object), ...omitted];
 }
 
 /** An `omit` also holds for the objects that an install makes, such as accounts and roles. */
-export function withoutOmitted(installation: Installation, { omissions }: OperatorModel): Installation {
+export function withoutOmitted({ omissions }: OperatorModel, installation: Installation): Installation {
   const { before, workloads, after, warnings } = installation;
   const kept = (entries: readonly Sourced[]): Sourced[] =>
     entries.filter(({ object }) => !isOmitted(object, omissions));
-  return { before: kept(before), workloads: kept(workloads), after: kept(after), warnings };
+  const omitted = objectsOf(installation).filter((object) => isOmitted(object, omissions));
+  return { before: kept(before), workloads: kept(workloads), after: kept(after), warnings, omitted };
 }
 
 /** The model's own objects, CRDs first. Of one that a bundle holds twice, the last counts, as it does under OLM. */
