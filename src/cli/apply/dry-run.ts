@@ -1,7 +1,12 @@
 import { KubeObject } from '../../core/kube/object';
 import { inSteps, phaseOf } from '../../core/kube/phases';
-import { mayChange } from './changes';
+import { mayChange, mayChangeImmutable } from './changes';
+import { isTask } from './hooks';
+import { invalidAsNew } from './immutable';
+import { mayInstallCrdOf } from './known-kinds';
+import { withLiveStrategy } from './ownership';
 import { Plan } from './plan';
+import { lacksParameter, parametersFor } from './policies';
 import { APPLY, DRY_RUN, isTransient, isUnknownKind, send } from './send';
 import { count, Issue, Session } from './session';
 
@@ -14,7 +19,9 @@ const LACKS_SOMETHING =
  */
 export async function dryRun(session: Session, plan: Plan): Promise<Issue[]> {
   const { input, live, replaced } = plan;
-  const created = input.objects.filter((object) => !live.get(object));
+  const hooks = [...new Set([...plan.hooks.pre, ...plan.hooks.post])];
+  const objects = [...input.objects, ...hooks];
+  const created = objects.filter((object) => !live.get(object));
   const newNames = new Set(created.map(({ metadata }) => metadata.name));
   const newNamespaces = new Set(
     created.filter(({ kind }) => kind === 'Namespace').map(({ metadata }) => metadata.name),
@@ -27,13 +34,17 @@ export async function dryRun(session: Session, plan: Plan): Promise<Issue[]> {
     const crd = input.crdOf(object);
     const lacked = LACKS_SOMETHING.exec(reason);
     if (lacked) return newNames.has(lacked[1] ?? lacked[2]);
-    if (isUnknownKind(reason)) return crd !== undefined || input.mayInstallCrdOf(object);
+    if (isUnknownKind(reason)) return crd !== undefined || mayInstallCrdOf(input, object);
+    if (lacksParameter(reason)) return parametersFor(input).length > 0;
     return isTransient(reason) || (crd !== undefined && mayChange(crd, live.get(crd) ?? crd));
   };
 
   const unchecked: Issue[] = [];
   // The preflight has judged those to replace.
-  const toTry = input.objects.filter((object) => !replaced.has(object));
+  const remade = hooks.filter((hook) => live.get(hook) && (isTask(hook) || mayChangeImmutable(hook, live.get(hook)!)));
+  const invalid = await invalidAsNew(session, remade);
+  if (invalid.length > 0) throw session.failure('the server would refuse to apply:', invalid);
+  const toTry = objects.filter((object) => !replaced.has(object) && !remade.includes(object));
   for (const batch of inSteps(toTry)) {
     const phase = phaseOf(batch[0]);
     if (phase !== session.phase) {
@@ -46,7 +57,7 @@ export async function dryRun(session: Session, plan: Plan): Promise<Issue[]> {
       if (reason) unchecked.push({ object, reason });
       else due.push(object);
     }
-    const issues = await send(session, [...APPLY, DRY_RUN], due, { isWorthTracing: (error) => !isTransient(error) });
+    const issues = await send(session, [...APPLY, DRY_RUN], due, { isWorthTracing: (error) => !isTransient(error), sentAs: (object) => withLiveStrategy(object, live.get(object)) });
     const refused = issues.filter((issue) => !mayPassForReal(issue));
     if (refused.length > 0) throw session.failure('the server would refuse to apply:', refused);
     unchecked.push(...issues);

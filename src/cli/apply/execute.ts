@@ -1,61 +1,119 @@
-import { groupKindOf, KubeObject } from '../../core/kube/object';
+import { groupKindOf, identityOf, KubeObject } from '../../core/kube/object';
 import { CSV_KIND, OLM_INSTALL_KINDS } from '../../core/kube/olm';
 import { inSteps, Phase, phaseOf, ROLLOUT_KINDS, WEBHOOK_KINDS } from '../../core/kube/phases';
-import { CRD_KIND, isBuiltIn } from '../../core/kube/scope';
+import { CRD_KIND, isBuiltIn, isCrd } from '../../core/kube/scope';
+import { Applier } from './applier';
+import { Teardown } from './csv-plan';
+import { HookRunner } from './hooks';
+import { interimGrants } from './interim-grants';
+import { readLive } from './live';
 import { Plan } from './plan';
-import { prune } from './prune';
-import { startRemoving, waitUntilGone } from './remove';
-import { APPLY, isTransient, isUnknownKind, sendOrFail } from './send';
-import { count, Issue, Session } from './session';
+import { parametersFor } from './policies';
+import { prune, Pruned } from './prune';
+import { remove } from './remove';
+import { count, Session } from './session';
 import { Waits } from './waits';
 
 /** Carries out a plan. Each step may be repeated, so a second run finishes what a killed one began. */
 export class Execution {
   private readonly waits: Waits;
+  private readonly applier: Applier;
+  private readonly hooks: HookRunner;
+  private readonly interim: Map<KubeObject, KubeObject>;
+  private readonly parameters: Set<KubeObject>;
+  private readonly teardowns: Set<Teardown>;
+  private pruned: Pruned = { lingering: [], spared: [] };
 
   constructor(
     private readonly session: Session,
     private readonly plan: Plan,
   ) {
-    this.waits = new Waits(session, plan.input);
+    this.waits = new Waits(session, plan);
+    this.applier = new Applier(session, plan, this.waits);
+    this.hooks = new HookRunner(session, this.applier, plan.input, plan.inventory);
+    this.interim = interimGrants(plan);
+    this.parameters = new Set(parametersFor(plan.input));
+    this.teardowns = new Set(plan.csvs.teardowns);
   }
 
-  public async run(): Promise<void> {
-    const { session, waits } = this;
-    const { input } = this.plan;
-    await this.openInventory();
+  /** Returns what pruning did otherwise than planned. */
+  public async run(): Promise<Pruned> {
+    try {
+      await this.openInventory();
+      await this.deliver();
+      return this.pruned;
+    } finally {
+      await this.plan.inventory?.unlock();
+    }
+  }
 
-    await this.applyPhase(Phase.DEFINITIONS);
-    const crds = input.ofKind(CRD_KIND);
-    await waits.untilReady(crds);
-    if (crds.length > 0) await session.served.refresh();
+  private async deliver(): Promise<void> {
+    const { session, waits, applier } = this;
+    const { input, live, hooks, inventory } = this.plan;
+    await waits.noteOperators();
+    // A hook may need a new CRD or namespace, and may be there to check or prepare the change of an old one.
+    const definitions = this.objectsOf(Phase.DEFINITIONS);
+    const isEarly = (object: KubeObject): boolean => hooks.pre.length === 0 || !live.get(object);
+    await this.applyDefinitions(definitions.filter(isEarly));
+    await this.hooks.run(`pre-${hooks.event}`, hooks.pre);
+    await this.applyDefinitions(definitions.filter((object) => !isEarly(object)));
     await this.applyPhase(Phase.PREREQUISITES);
     await this.applyPhase(Phase.WORKLOADS);
+    // OLM turns a CRD's conversion off when the CSV that served it goes.
+    if (this.plan.csvs.teardowns.length > 0) {
+      await applier.apply(input.ordinary(CRD_KIND).filter(({ spec }) => spec?.conversion?.webhook));
+    }
     await this.applyResourcesAndPrune();
-    await this.closeInventory();
+    session.phase = 'inventory';
+    await inventory?.confirm(input.objects);
 
     session.phase = 'readiness';
-    if (session.options.wait) await waits.untilReady(input.ofKind(...ROLLOUT_KINDS, ...OLM_INSTALL_KINDS));
+    if (session.options.wait) await waits.untilReady(input.ordinary(...ROLLOUT_KINDS, ...OLM_INSTALL_KINDS));
     else await waits.approveBriefly();
+    await this.hooks.run(`post-${hooks.event}`, hooks.post);
+    await inventory?.confirm(input.hooks);
   }
 
   private objectsOf(phase: Phase): KubeObject[] {
     return this.plan.input.objects.filter((object) => this.phaseFor(object) === phase);
   }
 
-  /** A Certificate and its like come early, unless this very run installs what serves them. */
+  /** A Certificate, a policy's parameter and their like come early, unless this very run installs what serves them. */
   private phaseFor(object: KubeObject): Phase {
     const phase = phaseOf(object);
-    if (phase !== Phase.PREREQUISITES || isBuiltIn(object)) return phase;
+    if (isBuiltIn(object) || (phase !== Phase.PREREQUISITES && !this.parameters.has(object))) return phase;
     const isServedByInput = this.plan.awaitingCrd.has(object) || this.waits.webhooks.backendsFor(object).length > 0;
-    return isServedByInput ? Phase.CUSTOM_RESOURCES : phase;
+    return isServedByInput ? Phase.CUSTOM_RESOURCES : Phase.PREREQUISITES;
   }
 
-  private async applyPhase(phase: Phase): Promise<void> {
+  private async applyDefinitions(objects: readonly KubeObject[]): Promise<void> {
+    await this.applyPhase(Phase.DEFINITIONS, objects);
+    await this.applier.untilServed(objects.filter(isCrd));
+  }
+
+  private async applyPhase(phase: Phase, objects: readonly KubeObject[] = this.objectsOf(phase)): Promise<void> {
     this.session.phase = phase;
-    const objects = this.objectsOf(phase);
     if (objects.length > 0) this.session.progress(`applying ${count(objects)}`);
-    for (const batch of inSteps(objects)) await this.applyBatch(batch);
+    // A policy that is bound before its parameter exists denies all that it matches.
+    const parameters = inSteps(objects.filter((object) => this.parameters.has(object)));
+    for (const batch of [...parameters, ...inSteps(objects.filter((object) => !this.parameters.has(object)))]) {
+      await this.makeWayFor(batch);
+      await this.applier.apply(batch, { sentAs: (object) => this.interim.get(object) ?? object });
+    }
+  }
+
+  /** Stops an old operator as late as can be. */
+  private async makeWayFor(batch: readonly KubeObject[]): Promise<void> {
+    for (const teardown of this.teardowns) {
+      if (!teardown.successors.some((object) => batch.includes(object))) continue;
+      this.teardowns.delete(teardown);
+      this.session.progress(`deleting ${count(teardown.obstacles)} of the old install: ${teardown.reason}`);
+      // The CSVs go first, or OLM would make their Deployments again. It may have done so since the preflight.
+      for (const step of inSteps(teardown.obstacles).sort((a, b) => Number(isBuiltIn(a[0])) - Number(isBuiltIn(b[0])))) {
+        const live = await readLive(this.session, step);
+        await remove(this.session, step.flatMap((object) => live.get(object) ?? []));
+      }
+    }
   }
 
   /** Pruning comes last, unless a webhook that is to go would judge this run's resources, as after a rename. */
@@ -81,59 +139,23 @@ export class Execution {
     this.session.phase = Phase.CUSTOM_RESOURCES;
     if (resources.length === 0) return;
     this.session.progress(`applying ${count(resources)}`);
-    await this.applyBatch(resources, (pending) => this.waits.heldBack(pending));
-  }
-
-  /** Applies each object as soon as nothing holds it back, and again for as long as its webhook does not answer. */
-  private async applyBatch(
-    batch: readonly KubeObject[],
-    heldBack?: (pending: readonly KubeObject[]) => Promise<Issue[]>,
-  ): Promise<void> {
-    const { session } = this;
-    const toReplace = new Set(batch.filter((object) => this.plan.replaced.has(object)));
-    let pending = batch;
-    await session.waitFor(async () => {
-      const held = (await heldBack?.(pending)) ?? [];
-      const waiting = new Set(held.map(({ object }) => object));
-      const due = pending.filter((object) => !waiting.has(object));
-      await this.clearAway(due.filter((object) => toReplace.has(object)));
-      for (const object of due) {
-        toReplace.delete(object);
-        // The scope of a kind whose CRD came late was a guess.
-        if (session.served.of(object)?.namespaced === false) delete object.metadata.namespace;
-      }
-      // Discovery lags behind a CRD that has only just changed.
-      const mayLag = !due.every(isBuiltIn);
-      const retries = await sendOrFail(
-        session,
-        APPLY,
-        due,
-        (error) => isTransient(error) || (mayLag && isUnknownKind(error)),
-      );
-      const issues = [...retries, ...held];
-      pending = issues.map(({ object }) => object);
-      return issues;
-    });
-  }
-
-  private async clearAway(objects: readonly KubeObject[]): Promise<void> {
-    if (objects.length === 0) return;
-    this.session.progress(`deleting ${count(objects)} to make again`);
-    await startRemoving(this.session, objects);
-    await waitUntilGone(this.session, objects);
-    await this.plan.inventory?.enterAfresh(objects);
+    await this.applier.apply(resources, { heldBack: (pending) => this.waits.heldBack(pending) });
   }
 
   private async prune(): Promise<void> {
     const { session } = this;
-    const { inventory, doomed, input } = this.plan;
+    const { inventory, doomed, csvs } = this.plan;
+    session.phase = 'handover';
+    // Deleting the old CSV, or narrowing its roles, any sooner would stop the operator.
+    const leftToOlm = await this.waits.untilHandedOver(csvs.handovers);
+    await this.applier.apply([...this.interim.keys()]);
     if (!inventory) return;
     session.phase = 'prune';
-    // OLM hands a Deployment from the old CSV to the new one. Deleting the old one sooner would stop the operator.
-    if (session.options.wait && doomed.some((object) => groupKindOf(object) === CSV_KIND)) {
-      await this.waits.untilReady(input.ofKind(CSV_KIND).filter(({ spec }) => spec?.replaces));
-    }
-    await prune(session, inventory, doomed);
+    const isLeft = (object: KubeObject): boolean =>
+      groupKindOf(object) === CSV_KIND && leftToOlm.some((csv) => identityOf(csv) === identityOf(object));
+    const { lingering, spared } = await prune(session, inventory, doomed.filter((object) => !isLeft(object)));
+    const reason = 'OLM deletes it once the CSV that replaces it has succeeded.';
+    this.pruned = { lingering, spared: [...spared, ...doomed.filter(isLeft).map((object) => ({ object, reason }))] };
   }
 
   private async openInventory(): Promise<void> {
@@ -143,14 +165,7 @@ export class Execution {
     const home = input
       .ofKind('Namespace')
       .find(({ metadata }) => metadata.name === inventory.options.inventoryNamespace);
-    if (home && !live.get(home)) await this.applyBatch([home]);
-    await inventory.save();
-  }
-
-  private async closeInventory(): Promise<void> {
-    const { inventory, input } = this.plan;
-    this.session.phase = 'inventory';
-    await inventory?.confirm(input.objects);
-    await inventory?.save();
+    if (home && !live.get(home)) await this.applier.apply([home]);
+    await inventory.lock();
   }
 }

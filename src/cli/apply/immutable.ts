@@ -3,8 +3,8 @@ import { DATA_KINDS, FIELD_MANAGER } from '../../core/kube/phases';
 import { isBuiltIn } from '../../core/kube/scope';
 import { recordsIn } from '../../core/util/json';
 import { mayChangeImmutable } from './changes';
-import { Input } from './input';
 import { LiveObjects } from './live';
+import { withLiveStrategy } from './ownership';
 import { APPLY, DRY_RUN, send } from './send';
 import { Issue, Session } from './session';
 
@@ -26,25 +26,19 @@ function isInvalid(error: string): boolean {
  * The objects to delete and make again. Throws, with nothing changed, if there are any and that is not allowed.
  * A change is to an immutable field when the server refuses it as an update and takes it as a new object.
  */
-export async function objectsToRecreate(session: Session, input: Input, live: LiveObjects): Promise<KubeObject[]> {
-  const candidates = input.objects.filter((object) => {
+export async function objectsToRecreate(session: Session, objects: readonly KubeObject[], live: LiveObjects): Promise<KubeObject[]> {
+  const candidates = objects.filter((object) => {
     const current = live.get(object);
     return current && !current.metadata.deletionTimestamp && mayChangeImmutable(object, current);
   });
   const asUpdates = await send(session, [...APPLY, DRY_RUN], candidates, {
     isWorthTracing: mayBeAboutImmutable,
+    sentAs: (object) => withLiveStrategy(object, live.get(object)),
     quiet: true,
   });
   // Other refusals may pass once the earlier phases have run.
   const refused = asUpdates.filter(({ reason }) => mayBeAboutImmutable(reason));
-  // The server validates first, so "already exists" is a pass.
-  const asNew = await send(
-    session,
-    ['create', DRY_RUN],
-    refused.map(({ object }) => object),
-    { isWorthTracing: isInvalid, quiet: true },
-  );
-  const invalid = asNew.filter(({ reason }) => isInvalid(reason));
+  const invalid = await invalidAsNew(session, refused.map(({ object }) => object));
   // A custom resource may become valid under this run's CRD or operator.
   const hopeless = invalid.filter(({ object }) => isBuiltIn(object));
   if (hopeless.length > 0) throw session.failure('the server refuses these, so nothing was changed:', hopeless);
@@ -53,6 +47,18 @@ export async function objectsToRecreate(session: Session, input: Input, live: Li
   const immutable = refused.filter(({ object }) => !invalidObjects.has(object));
   requireReplaceable(session, immutable, live);
   return immutable.map(({ object }) => object);
+}
+
+/** Throws at objects that could not be made again, before anything is deleted for them. */
+export async function requireValidAsNew(session: Session, objects: readonly KubeObject[]): Promise<void> {
+  const invalid = await invalidAsNew(session, objects);
+  if (invalid.length > 0) throw session.failure('the server refuses these, so nothing was changed:', invalid);
+}
+
+/** The server validates first, so "already exists" is a pass. */
+export async function invalidAsNew(session: Session, objects: readonly KubeObject[]): Promise<Issue[]> {
+  const refused = await send(session, ['create', DRY_RUN], objects, { isWorthTracing: isInvalid, quiet: true });
+  return refused.filter(({ reason }) => isInvalid(reason));
 }
 
 function requireReplaceable(session: Session, immutable: readonly Issue[], live: LiveObjects): void {
@@ -66,7 +72,7 @@ function requireReplaceable(session: Session, immutable: readonly Issue[], live:
 }
 
 /** What deleting `live` would lose, beyond what `wanted` brings back. */
-function dataHeldBy(live: KubeObject, wanted: KubeObject): string | undefined {
+export function dataHeldBy(live: KubeObject, wanted: KubeObject): string | undefined {
   const groupKind = groupKindOf(live);
   if (DATA_KINDS.includes(groupKind)) return `a ${live.kind} holds data`;
   if (groupKind === 'StatefulSet.apps' && live.spec?.persistentVolumeClaimRetentionPolicy?.whenDeleted === 'Delete') {

@@ -1,85 +1,77 @@
-import { groupKindOf, KubeObject, Sourced, versionOf } from '../../core/kube/object';
-import { CSV_KIND, EXTENSION_KIND, OLM_INSTALL_KINDS, SUBSCRIPTION_KIND } from '../../core/kube/olm';
-import { Phase, phaseOf } from '../../core/kube/phases';
+import { withoutPlaceholderCa } from '../../core/kube/ca-bundles';
+import { hookEventsOf, isNeverInstalled } from '../../core/kube/helm-hooks';
+import { describeObject, groupKindOf, KubeObject, Sourced } from '../../core/kube/object';
 import { placeObjects } from '../../core/kube/placement';
-import { podTemplatesOf } from '../../core/kube/pods';
-import { CRD_KIND, isBuiltIn, kindDefinedBy, KindScopes } from '../../core/kube/scope';
+import { CRD_KIND, kindDefinedBy, KindScopes } from '../../core/kube/scope';
 import { groupBy } from '../../core/util/collections';
-import { recordsIn } from '../../core/util/json';
 import { VENDORS_CLUSTER_SCOPED_KINDS } from '../../core/vendors';
-import { Issue, Session } from './session';
+import { Session } from './session';
+
+const RUN_BY_APPLY = /^(?:pre|post)-(?:install|upgrade)$/;
 
 /** The objects to apply, each in the namespace that it will have. */
 export class Input {
   public static async place(session: Session, entries: readonly Sourced[]): Promise<Input> {
     const given = entries.map(({ object }) => object);
+    session.secrets.collect(given);
     const scopes = new KindScopes(given, VENDORS_CLUSTER_SCOPED_KINDS);
     const isNamespaced = (object: KubeObject): boolean =>
       session.served.of(object)?.namespaced ?? !scopes.isClusterScoped(object);
     const needsDefault = given.some((object) => !object.metadata.namespace && isNamespaced(object));
     const fallback = session.options.namespace ?? (needsDefault ? await session.kubectl.defaultNamespace() : undefined);
-    const placed = placeObjects(entries, (object) =>
-      isNamespaced(object) ? object.metadata.namespace || fallback : undefined,
-    );
-    for (const { object, origin } of placed) session.origins.set(object, origin);
-    return new Input(placed.map(({ object }) => object));
+    const place = (some: readonly Sourced[]): KubeObject[] =>
+      placeObjects(some, (object) => (isNamespaced(object) ? object.metadata.namespace || fallback : undefined)).map(
+        (entry) => admit(session, entry),
+      );
+    const roles = groupBy(entries, ({ object }) => roleOf(object));
+    // A chart may define one name once for each event, so hooks are not compared with each other.
+    const hooks = (roles.get('hook') ?? []).flatMap((entry) => place([entry]));
+    const passedOver = (roles.get('passed over') ?? []).map(({ object }) => object);
+    return new Input(place(roles.get('ordinary') ?? []), hooks, passedOver);
   }
 
   private readonly byKind: Map<string, KubeObject[]>;
   private readonly crds: Map<string, KubeObject>;
-  private readonly hasPods: boolean;
 
-  constructor(public readonly objects: readonly KubeObject[]) {
-    this.byKind = groupBy(objects, groupKindOf);
+  /**
+   * @param objects those that are no Helm hooks
+   * @param hooks the Helm hooks of an install or an upgrade
+   * @param passedOver the Helm hooks that are never installed
+   */
+  constructor(
+    public readonly objects: readonly KubeObject[],
+    public readonly hooks: readonly KubeObject[] = [],
+    public readonly passedOver: readonly KubeObject[] = [],
+  ) {
+    this.byKind = groupBy([...hooks, ...objects], groupKindOf);
     this.crds = new Map(this.ofKind(CRD_KIND).map((crd) => [kindDefinedBy(crd), crd]));
-    this.hasPods = objects.some((object) => podTemplatesOf(object).length > 0);
   }
 
+  /** Hooks among them. */
   public ofKind(...groupKinds: readonly string[]): KubeObject[] {
     return groupKinds.flatMap((groupKind) => this.byKind.get(groupKind) ?? []);
+  }
+
+  /** Without hooks, which need not be on the cluster. */
+  public ordinary(...groupKinds: readonly string[]): KubeObject[] {
+    return this.ofKind(...groupKinds).filter((object) => !this.hooks.includes(object));
   }
 
   public crdOf(object: KubeObject): KubeObject | undefined {
     return this.crds.get(groupKindOf(object));
   }
-
-  /** Whether something in the input may make the object's CRD once it runs. */
-  public mayInstallCrdOf(object: KubeObject): boolean {
-    if (isBuiltIn(object) || this.crdOf(object)) return false;
-    // A pod may make the CRD of its own resources, but hardly that of cert-manager or OLM.
-    if (phaseOf(object) === Phase.CUSTOM_RESOURCES && (this.hasPods || this.byKind.has(CSV_KIND))) return true;
-    const isOlm = OLM_INSTALL_KINDS.includes(groupKindOf(object));
-    return !isOlm && (this.byKind.has(SUBSCRIPTION_KIND) || this.byKind.has(EXTENSION_KIND));
-  }
 }
 
-/** Stops at objects whose kind or version the cluster lacks, and will still lack after this run. */
-export async function requireKnownKinds(session: Session, input: Input): Promise<void> {
-  const unusual = input.objects.filter(
-    (object) => session.served.of(object)?.apiVersion !== object.apiVersion || input.crdOf(object),
-  );
-  const needsVersions = unusual.some((object) => !input.crdOf(object) && session.served.of(object));
-  const versions = needsVersions ? (await session.kubectl.run(['api-versions'])).stdout.split(/\s+/) : [];
-  const issues = unusual.flatMap((object): Issue[] => {
-    const reason = whyUnknown(session, input, object, versions);
-    return reason ? [{ object, reason }] : [];
-  });
-  if (issues.length > 0) throw session.failure('the cluster cannot take these, so nothing was changed:', issues);
+function roleOf(object: KubeObject): 'ordinary' | 'hook' | 'passed over' {
+  if (isNeverInstalled(object)) return 'passed over';
+  return hookEventsOf(object).some((event) => RUN_BY_APPLY.test(event)) ? 'hook' : 'ordinary';
 }
 
-function whyUnknown(session: Session, input: Input, object: KubeObject, versions: string[]): string | undefined {
-  const crd = input.crdOf(object);
-  if (crd) {
-    const names = recordsIn(crd.spec.versions).flatMap(({ name, served }) => (served ? [name] : []));
-    if (names.length === 0 || names.includes(versionOf(object))) return undefined;
-    return `its CRD does not serve ${object.apiVersion}. Use ${names.join(' or ')}.`;
+function admit(session: Session, { object: given, origin }: Sourced): KubeObject {
+  const object = withoutPlaceholderCa(given);
+  if (object !== given) {
+    session.warn(`the caBundle of ${describeObject(object)} is a placeholder. It is left out, for an injector to set.`);
   }
-  if (input.mayInstallCrdOf(object)) return undefined;
-  const served = session.served.of(object);
-  if (!served) {
-    const fix = isBuiltIn(object) ? 'Check its apiVersion and kind.' : 'Install its CRD first, or add it to the input.';
-    return `the cluster has no kind ${object.kind} in ${object.apiVersion}. ${fix}`;
-  }
-  if (versions.includes(object.apiVersion)) return undefined;
-  return `the cluster does not serve ${object.apiVersion}. Use ${served.apiVersion}.`;
+  session.origins.set(object, origin);
+  return object;
 }

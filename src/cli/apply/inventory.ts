@@ -11,9 +11,11 @@ import {
   parseInventory,
   splitIdentity,
 } from './inventory-format';
+import { isUnreachable } from './kubectl';
 import { listLive, LiveObjects, readLive } from './live';
+import { ANOTHER_RUN, LOCK_ANNOTATION, newLease, SECONDS_BETWEEN_RENEWALS, unlocked } from './lock';
 import { APPLY, isTransient } from './send';
-import { count, PruneOptions, Session } from './session';
+import { count, Issue, PruneOptions, Session } from './session';
 
 const MOST_CONFIG_MAP_BYTES = 1024 * 1024;
 const UID_LENGTH = 36;
@@ -23,12 +25,19 @@ const UID_LENGTH = 36;
  * after it is gone, so a run may be killed anywhere.
  */
 export class Inventory {
+  /** Unless the run is a dry one, throws if another run holds the lock. */
   public static async load(session: Session, options: PruneOptions): Promise<Inventory> {
     const empty = { made: new Map<string, string>(), found: new Set<string>() };
     const wanted = inventoryConfigMap(options.name, options.inventoryNamespace, empty);
-    const stored = (await readLive(session, [wanted])).get(wanted);
+    let stored = (await readLive(session, [wanted])).get(wanted);
+    if (stored && !session.options.dryRun) stored = await unlocked(session, stored);
     return new Inventory(session, options, stored ? parseInventory(stored) : empty, stored);
   }
+
+  private renewal?: NodeJS.Timeout;
+  private renewedAt = 0;
+  /** Each write needs the resourceVersion of the one before. Once one has failed, all that follow do. */
+  private writes: Promise<void> = Promise.resolve();
 
   private constructor(
     private readonly session: Session,
@@ -92,13 +101,20 @@ export class Inventory {
     await this.save();
   }
 
-  /** Notes the uids of what this run has made. */
+  /** For hooks, which come and go within a run. One that is there has been entered already. */
+  public async enterMissing(hooks: readonly KubeObject[]): Promise<void> {
+    const live = await readLive(this.session, hooks);
+    await this.enterAfresh(hooks.filter((hook) => !live.get(hook)));
+  }
+
+  /** Notes the uids of what this run has made, and saves. */
   public async confirm(objects: readonly KubeObject[]): Promise<void> {
     this.correctScopes();
     const { made } = this.contents;
     const fresh = objects.filter((object) => made.get(identityOf(object)) === NOT_MADE_YET);
     const live = await readLive(this.session, fresh);
     for (const object of fresh) made.set(identityOf(object), live.get(object)?.metadata.uid ?? NOT_MADE_YET);
+    await this.save();
   }
 
   public strikeOut(identity: string): void {
@@ -118,18 +134,53 @@ export class Inventory {
     return claims;
   }
 
-  /** Fails if another run has written the inventory since this one read it, so that neither loses an entry. */
-  public async save(): Promise<void> {
-    const object = this.configMap;
-    if (deepEqual(object.data, this.stored?.data)) return;
-    object.metadata.resourceVersion = this.stored?.metadata.resourceVersion;
-    const verb = this.stored ? APPLY : ['create', `--field-manager=${FIELD_MANAGER}`];
-    await this.session.waitFor(async () => {
-      const { ok, stdout, errors } = await this.session.kubectl.run([...verb, '-o', 'json'], [object]);
-      if (ok) this.stored = JSON.parse(stdout);
-      else if (!isTransient(errors[0])) throw new InputError(explainFailedSave(object, errors[0]));
-      return errors.map((reason) => ({ object, reason }));
-    });
+  /** Saves with a lock, and renews that until `unlock`. Fails if another run has written since this one read. */
+  public async lock(): Promise<void> {
+    await this.write();
+    const pause = SECONDS_BETWEEN_RENEWALS * 1000;
+    const renew = (): Promise<void> => this.write({ onlyLock: true });
+    // A failed renewal ends the run at its next write.
+    this.renewal = setInterval(() => renew().catch(() => {}), pause).unref();
+    // After a long pause, as when a laptop slept, another run may have taken over.
+    this.session.beforeWrite = () => (Date.now() - this.renewedAt > 2 * pause ? renew() : this.writes);
+  }
+
+  /** Where that fails, the lock expires by itself. */
+  public async unlock(): Promise<void> {
+    if (!this.renewal) return;
+    clearInterval(this.renewal);
+    await this.writes.then(() => this.sendOnce(null, true)).catch(() => {});
+  }
+
+  private async save(): Promise<void> {
+    if (!deepEqual(this.configMap.data, this.stored?.data)) await this.write();
+  }
+
+  private write({ onlyLock = false } = {}): Promise<void> {
+    this.writes = this.writes.then(() => this.session.waitFor(() => this.sendOnce(newLease(), onlyLock)));
+    return this.writes;
+  }
+
+  /** Returns the inventory if it is to be sent again. */
+  private async sendOnce(lease: string | null, onlyLock: boolean): Promise<Issue[]> {
+    const object = onlyLock ? { ...this.stored! } : this.configMap;
+    const { name, namespace, labels } = object.metadata;
+    const change = { resourceVersion: this.stored?.metadata.resourceVersion, annotations: { [LOCK_ANNOTATION]: lease! } };
+    object.metadata = { name, namespace, labels, ...change };
+    const manager = `--field-manager=${FIELD_MANAGER}`;
+    const patch = ['patch', manager, '--type=merge', `--patch=${JSON.stringify({ metadata: change })}`];
+    const verb = onlyLock ? patch : this.stored ? APPLY : ['create', manager];
+    const startedAt = Date.now();
+    const argv = [...verb, '-o', 'jsonpath={.metadata.resourceVersion}'];
+    const sent = onlyLock ? this.session.served.referenceTo(object)! : object;
+    const { ok, stdout, errors } = await this.session.kubectl.run(argv, [sent]);
+    if (ok) {
+      this.stored = { ...object, metadata: { ...object.metadata, resourceVersion: stdout.trim() } };
+      this.renewedAt = startedAt;
+    } else if (!isTransient(errors[0]) && !isUnreachable(errors[0])) {
+      throw new InputError(explainFailedSave(object, errors[0]));
+    }
+    return errors.map((reason) => ({ object, reason }));
   }
 
   private enterAsMade(identity: string, uid: string): void {
@@ -172,7 +223,7 @@ function wasMadeByApply(live: KubeObject): boolean {
 
 function explainFailedSave(configMap: KubeObject, error: string): string {
   const fix = /\((?:Conflict|AlreadyExists)\)|has been modified/.test(error)
-    ? 'Another apply is running under this name. Run again when it has ended.'
+    ? ANOTHER_RUN
     : 'Use --inventory-namespace to name a namespace that exists and that you may write to.';
   return `the inventory could not be written to ${describeObject(configMap)}: ${error}\n${fix}`;
 }

@@ -22,6 +22,8 @@ export class KubectlError extends InputError {
 
 const ERROR_START = /^(?=Error from server|error: |resource mapping not found|unable to recognize)/m;
 const LOG_LINE = /^[IWEF]\d{4} \d\d:\d\d:\d\d/;
+/** A kuberc gives defaults to flags, and so can turn a deletion into a question or an apply into a dry run. */
+const WITHOUT_KUBERC = { KUBERC: 'off', KUBECTL_KUBERC: 'false' };
 const WARNING = 'Warning: ';
 const UNREACHABLE =
   /Unable to connect to the server|connection to the server .* was refused|connection refused|connection reset|unexpected EOF|client connection lost|i\/o timeout|TLS handshake timeout/;
@@ -35,19 +37,25 @@ export function isUnreachable(error: string): boolean {
 export class Kubectl {
   /** Holds on to one context, so that `kubectl config use-context` in another terminal cannot split a run. */
   public static async inContext(context: string | undefined): Promise<Kubectl> {
-    if (context !== undefined) return new Kubectl(context);
-    const { ok, stdout } = await new Kubectl().run(['config', 'current-context']);
+    const argv = ['config', 'view', '--minify', '-o', 'jsonpath={.clusters[0].cluster.server}{"\\n"}{.current-context}'];
+    const { ok, stdout } = await new Kubectl(context).run(argv);
     // Inside a pod there is no context.
-    return new Kubectl((ok && stdout.trim()) || undefined);
+    if (!ok) return new Kubectl(context);
+    const [server, current] = stdout.split(/\r?\n/);
+    return new Kubectl(context ?? (current || undefined), server.replace(/^(?:\w+:\/\/)?[^/]*|\/+$/g, ''));
   }
 
-  private constructor(public readonly context?: string) {}
+  /** @param serverPath the path in the cluster's URL, as behind Rancher, which `get --raw` leaves out */
+  private constructor(
+    public readonly context?: string,
+    public readonly serverPath: string = '',
+  ) {}
 
   /** With `objects`, they are its input. They go as JSON, so input that a kill cuts short is no valid object. */
   public run(argv: readonly string[], objects?: readonly JsonObject[]): Promise<KubectlResult> {
     const flags = [...(objects ? ['-f', '-'] : []), ...(this.context ? [`--context=${this.context}`] : [])];
     return new Promise((resolve, reject) => {
-      const child = spawn('kubectl', [...argv, ...flags]);
+      const child = spawn('kubectl', [...argv, ...flags], { env: { ...process.env, ...WITHOUT_KUBERC } });
       let [stdout, stderr] = ['', ''];
       child.stdout.setEncoding('utf8').on('data', (text) => (stdout += text));
       child.stderr.setEncoding('utf8').on('data', (text) => (stderr += text));

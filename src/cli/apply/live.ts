@@ -1,4 +1,4 @@
-import { groupKindOf, identityOf, KubeObject } from '../../core/kube/object';
+import { groupKindOf, groupOf, identityOf, KubeObject, versionOf } from '../../core/kube/object';
 import { groupBy } from '../../core/util/collections';
 import { gather, KubectlError, shares } from './kubectl';
 import { ServedKind } from './served-kinds';
@@ -54,7 +54,9 @@ export async function readLive(session: Session, objects: readonly KubeObject[])
     const result = JSON.parse(stdout);
     return result.kind === 'List' ? result.items : [result];
   });
-  return new LiveObjects([...listed, ...named], unreadableKinds);
+  const found = [...listed, ...named];
+  session.secrets.collect(found.filter(({ kind }) => kind === 'Secret'));
+  return new LiveObjects(found, unreadableKinds);
 }
 
 /** Every object of a kind in a namespace. None when the kind is not served. */
@@ -62,11 +64,13 @@ export async function listLive(
   session: Session,
   groupKind: string,
   namespace: string,
-  query: Record<string, string> = {},
+  { labelSelector }: { readonly labelSelector?: string } = {},
 ): Promise<KubeObject[]> {
   const served = session.served.find(groupKind);
   if (!served) return [];
-  const argv = ['get', '--raw', listUrl(served, namespace, query)];
+  const resource = [served.plural, versionOf(served), groupOf(served)].join('.');
+  const selector = labelSelector ? [`--selector=${labelSelector}`] : [];
+  const argv = ['get', resource, `--namespace=${namespace}`, ...selector, '--show-managed-fields', '-o', 'json'];
   return itemsOf(JSON.parse(await session.kubectl.output(`list ${served.plural} in ${namespace}`, argv)), served);
 }
 
@@ -76,7 +80,7 @@ async function tryList(session: Session, wanted: readonly KubeObject[]): Promise
   const { namespace } = wanted[0].metadata;
   const shared = wanted.every(({ metadata }) => metadata.namespace === namespace) ? namespace : undefined;
   const url = listUrl(served, shared, { limit: String(wanted.length * MOST_LISTED_PER_WANTED) });
-  const { ok, stdout } = await session.kubectl.run(['get', '--raw', url]);
+  const { ok, stdout } = await session.kubectl.run(['get', '--raw', session.kubectl.serverPath + url]);
   const list = ok ? JSON.parse(stdout) : undefined;
   return list && !list.metadata?.continue ? itemsOf(list, served) : undefined;
 }

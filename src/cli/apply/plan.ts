@@ -1,8 +1,12 @@
-import { KubeObject, Sourced } from '../../core/kube/object';
+import { identityOf, KubeObject, Sourced } from '../../core/kube/object';
+import { CsvPlan, planCsvs } from './csv-plan';
+import { HookPlan, planHooks } from './hooks';
 import { objectsToRecreate } from './immutable';
-import { Input, requireKnownKinds } from './input';
+import { Input } from './input';
 import { Inventory } from './inventory';
+import { requireKnownKinds } from './known-kinds';
 import { LiveObjects, readLive } from './live';
+import { isManagedByHelm } from './ownership';
 import { planPrune, PrunePlan } from './prune';
 import { count, Session } from './session';
 
@@ -15,6 +19,8 @@ export interface Plan extends PrunePlan {
   readonly replaced: ReadonlySet<KubeObject>;
   /** Those whose CRD is neither on the cluster nor in the input, and must come from an operator. */
   readonly awaitingCrd: ReadonlySet<KubeObject>;
+  readonly hooks: HookPlan;
+  readonly csvs: CsvPlan;
   readonly inventory?: Inventory;
 }
 
@@ -24,14 +30,26 @@ export async function makePlan(session: Session, entries: readonly Sourced[]): P
   await session.served.refresh();
   const input = await Input.place(session, entries);
   await requireKnownKinds(session, input);
-  const [live, inventory] = await Promise.all([
-    readLive(session, input.objects),
-    options.prune && Inventory.load(session, options.prune),
-  ]);
-  const dying = input.objects.filter((object) => live.get(object)?.metadata.deletionTimestamp);
-  const replaced = new Set([...(await objectsToRecreate(session, input, live)), ...dying]);
-  const awaitingCrd = new Set(input.objects.filter((object) => !session.served.of(object) && !input.crdOf(object)));
-  if (!inventory) return { input, live, replaced, awaitingCrd, doomed: [], spared: [] };
-  inventory.enter(input.objects, live, replaced);
-  return { input, live, replaced, awaitingCrd, inventory, ...(await planPrune(session, inventory, input.objects)) };
+  // The inventory is read first, so that taking its lock fails if another run has come between.
+  const inventory = options.prune && (await Inventory.load(session, options.prune));
+  const wanted = [...input.objects, ...input.hooks];
+  const live = await readLive(session, wanted);
+
+  const csvs = await planCsvs(session, input, live, inventory);
+  const tornDown = new Set(csvs.teardowns.flatMap(({ obstacles }) => obstacles.map(identityOf)));
+  const isLeaving = (object: KubeObject): boolean =>
+    Boolean(live.get(object)?.metadata.deletionTimestamp) || (tornDown.size > 0 && tornDown.has(identityOf(object)));
+  const lasting = input.objects.filter((object) => !isLeaving(object));
+  const replaced = new Set([...(await objectsToRecreate(session, lasting, live)), ...input.objects.filter(isLeaving)]);
+  const hooks = planHooks(input, live, csvs.handovers.length + csvs.teardowns.length > 0);
+  const awaitingCrd = new Set(wanted.filter((object) => !session.served.of(object) && !input.crdOf(object)));
+  const plan = { input, live, replaced, awaitingCrd, hooks, csvs };
+  if (!inventory) return { ...plan, doomed: [], spared: [] };
+
+  const existingHooks = input.hooks.filter((hook) => live.get(hook));
+  inventory.enter([...input.objects, ...existingHooks], live, new Set([...replaced, ...existingHooks]));
+  if (options.prune!.adopt && input.objects.some((object) => live.get(object) && isManagedByHelm(live.get(object)!))) {
+    session.warn('Helm still lists what this run adopts, and "helm uninstall" would delete it. Delete the Secrets named sh.helm.release.v1.NAME.* instead.');
+  }
+  return { ...plan, inventory, ...(await planPrune(session, inventory, wanted)) };
 }

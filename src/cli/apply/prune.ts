@@ -1,10 +1,13 @@
+import { keepMarkOf } from '../../core/kube/keep-marks';
 import { groupKindOf, identityOf, KubeObject } from '../../core/kube/object';
 import { DATA_KINDS, inSteps } from '../../core/kube/phases';
 import { isBuiltIn, isCrd, kindDefinedBy } from '../../core/kube/scope';
+import { owningCsvOf } from './csv-deployments';
+import { whatBreaks } from './dependents';
 import { Inventory } from './inventory';
 import { splitIdentity } from './inventory-format';
 import { readLive } from './live';
-import { startRemoving, waitUntilGone } from './remove';
+import { startRemoving, stillThere } from './remove';
 import { count, Issue, Session } from './session';
 
 export interface PrunePlan {
@@ -12,6 +15,16 @@ export interface PrunePlan {
   readonly doomed: readonly KubeObject[];
   readonly spared: readonly Issue[];
 }
+
+/** Where pruning ended otherwise than planned. */
+export interface Pruned {
+  /** Deleted, but not gone yet. */
+  readonly lingering: readonly Issue[];
+  readonly spared: readonly Issue[];
+}
+
+/** A Namespace can take minutes to go. The run does not wait for that, and does not call it pruned. */
+const SECONDS_TO_SEE_GONE = 3;
 
 /** Decides about each entry that `objects` lack. Entries that are gone, or are not ours to delete, are struck out. */
 export async function planPrune(
@@ -38,27 +51,44 @@ export async function planPrune(
       inventory.strikeOut(identity);
     } else if (inUse(object)) {
       spared.push({ object, reason: 'deleting it would take objects with it that are still applied.' });
+    } else if (keepMarkOf(object) && !inventory.options.includeData) {
+      spared.push({ object, reason: `it is marked to keep (${keepMarkOf(object)}). Pass --prune-data to delete it.` });
     } else if (DATA_KINDS.includes(groupKindOf(object)) && !inventory.options.includeData) {
       spared.push({ object, reason: 'it may hold data. Pass --prune-data to delete it.' });
     } else {
       doomed.push(object);
     }
   }
+  const aftermath = { doomed, staying: [...objects, ...spared.map(({ object }) => object)] };
+  for (const { object } of doomed.length > 0 ? spared : []) {
+    const breakage = whatBreaks(object, aftermath);
+    if (breakage) session.warn(breakage);
+  }
   return { doomed, spared };
 }
 
-/** Deletes in the reverse of the order to apply. */
-export async function prune(session: Session, inventory: Inventory, doomed: readonly KubeObject[]): Promise<void> {
-  for (const batch of inSteps(doomed).reverse()) {
+/** Deletes in the reverse of the order to apply. Only what is seen to be gone leaves the inventory. */
+export async function prune(session: Session, inventory: Inventory, doomed: readonly KubeObject[]): Promise<Pruned> {
+  // The run has taken time, in which OLM may have made an object of the same name, or taken one over.
+  const live = await readLive(session, doomed);
+  const existing = doomed.filter((object) => live.get(object)?.metadata.uid === object.metadata.uid || live.isUnreadable(object));
+  const takenOver = existing.filter((object) => !owningCsvOf(object) && owningCsvOf(live.get(object)));
+  const due = existing.filter((object) => !takenOver.includes(object));
+  for (const batch of inSteps(due).reverse()) {
     session.progress(`deleting ${count(batch)}`);
     await startRemoving(session, batch);
     // Only an operator can remove its finalizer, and the operator may be next.
-    await waitUntilGone(
-      session,
-      batch.filter((object) => !isBuiltIn(object)),
-    );
-    for (const object of batch) inventory.strikeOut(identityOf(object));
+    const resources = batch.filter((object) => !isBuiltIn(object));
+    await session.waitFor(() => stillThere(session, resources));
   }
+  let left = due.filter(isBuiltIn);
+  const lingering = await session.poll(Math.min(SECONDS_TO_SEE_GONE, session.options.timeoutSeconds), async () => {
+    const issues = await stillThere(session, left);
+    left = issues.map(({ object }) => object);
+    return issues;
+  });
+  for (const object of doomed) if (!left.includes(object)) inventory.strikeOut(identityOf(object));
+  return { lingering, spared: takenOver.map((object) => ({ object, reason: 'OLM has taken it over.' })) };
 }
 
 function staleReferences(session: Session, inventory: Inventory, wanted: ReadonlySet<string>): KubeObject[] {

@@ -32,6 +32,8 @@ interface SendOptions {
    * If none is, each object that may have failed is returned with one of the errors.
    */
   isWorthTracing(error: string): boolean;
+  /** What to send in the place of an object. */
+  sentAs?(object: KubeObject): KubeObject;
 }
 
 /** Runs a kubectl verb over the objects, and returns those that the server refused. */
@@ -42,8 +44,10 @@ export function send(
   options: SendOptions,
 ): Promise<Issue[]> {
   const trace = async (batch: readonly KubeObject[]): Promise<Issue[]> => {
-    const { stdout, errors, warnings } = await session.kubectl.run([...verb, '-o', 'name'], batch);
-    if (!options.quiet) for (const warning of warnings) session.warn(warning);
+    if (!verb.includes(DRY_RUN)) await session.beforeWrite();
+    const sent = options.sentAs ? batch.map(options.sentAs) : batch;
+    const { stdout, errors, warnings } = await session.kubectl.run([...verb, '-o', 'name'], sent);
+    if (!options.quiet) for (const warning of warnings) session.warn(session.hide(warning));
     if (errors.length === 0) return [];
     const outage = errors.find(isUnreachable);
     if (outage) throw new KubectlError('reach the cluster', outage);

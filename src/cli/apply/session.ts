@@ -4,6 +4,7 @@ import { InputError } from '../../core/util/errors';
 import { describeOrigin, Origin } from '../../core/util/origin';
 import { ExitCode } from '../command';
 import { isUnreachable, Kubectl, KubectlError } from './kubectl';
+import { SecretValues } from './secret-values';
 import { ServedKinds } from './served-kinds';
 
 export interface ApplyOptions {
@@ -50,6 +51,9 @@ export function count(items: { readonly length: number }, noun = 'object'): stri
 export class Session {
   public readonly served: ServedKinds;
   public readonly origins = new Map<KubeObject, Origin>();
+  public readonly secrets = new SecretValues();
+  /** Awaited before each change to the cluster. It throws if the run has lost its lock. */
+  public beforeWrite: () => Promise<void> = async () => {};
   /** The phase that progress and failures name. */
   public phase = 'preflight';
   private readonly warned = new Set<string>();
@@ -62,6 +66,11 @@ export class Session {
     this.served = new ServedKinds(kubectl);
   }
 
+  /** Whatever quotes the server or kubectl passes through here before it is shown. */
+  public hide(text: string): string {
+    return this.secrets.hide(text);
+  }
+
   public progress(text: string): void {
     this.print(`${this.phase}: ${text}`);
   }
@@ -72,7 +81,7 @@ export class Session {
   }
 
   public failure(headline: string, issues: readonly Issue[], exitCode = ExitCode.FOUND): ApplyFailure {
-    const fixes = fixesFor(issues.map(({ reason }) => reason));
+    const fixes = fixesFor(issues.map(({ reason }) => this.hide(reason)));
     return new ApplyFailure([`${this.phase}: ${headline}`, this.list(issues), ...fixes].join('\n'), exitCode);
   }
 
@@ -80,7 +89,7 @@ export class Session {
     const lines = issues.slice(0, MOST_LISTED).map(({ object, reason }) => {
       const origin = this.origins.get(object);
       const place = origin ? ` (${describeOrigin(origin)})` : '';
-      return `  ${describeObject(object)}${place}: ${shorten(reason).replaceAll('\n', '\n    ')}`;
+      return `  ${describeObject(object)}${place}: ${shorten(this.hide(reason)).replaceAll('\n', '\n    ')}`;
     });
     if (issues.length > MOST_LISTED) lines.push(`  and ${issues.length - MOST_LISTED} more`);
     return lines.join('\n');
@@ -105,7 +114,7 @@ export class Session {
         const pending = await attempt();
         if (pending.length === 0 || performance.now() >= deadline) return pending;
         const others = pending.length > 1 ? ` (and ${pending.length - 1} more)` : '';
-        status = `waiting for ${describeObject(pending[0].object)}${others}: ${shorten(pending[0].reason)}`;
+        status = `waiting for ${describeObject(pending[0].object)}${others}: ${shorten(this.hide(pending[0].reason))}`;
       } catch (error) {
         const isBlip = error instanceof KubectlError && isUnreachable(error.reason);
         if (!isBlip || performance.now() >= deadline) throw error;

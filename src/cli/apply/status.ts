@@ -3,7 +3,7 @@ import { CSV_KIND, EXTENSION_KIND } from '../../core/kube/olm';
 import { CRD_KIND } from '../../core/kube/scope';
 import { JsonObject, recordsIn } from '../../core/util/json';
 
-interface Unready {
+export interface Unready {
   readonly reason: string;
   /** Waiting longer will not help. */
   readonly isFinal?: boolean;
@@ -25,6 +25,22 @@ const READERS = new Map<string, StatusReader>([
 /** Why an object on the cluster is not ready. Undefined when it is, or when its kind has no such state. */
 export function whyUnready(live: KubeObject): Unready | undefined {
   return READERS.get(groupKindOf(live))?.(live, live.status ?? {});
+}
+
+/** Why a Job or a Pod has not succeeded. Undefined when it has, or when it is neither. */
+export function whyUnfinished(live: KubeObject): Unready | undefined {
+  const running = { reason: 'it has not finished yet' };
+  const failed = ({ reason, message }: JsonObject): Unready => ({
+    reason: ['it has failed', reason, message].filter(Boolean).join(': '),
+    isFinal: true,
+  });
+  if (groupKindOf(live) === 'Pod') {
+    if (live.status?.phase === 'Failed') return failed(live.status);
+    return live.status?.phase === 'Succeeded' ? undefined : running;
+  }
+  if (groupKindOf(live) !== 'Job.batch' || conditionOf(live, 'Complete')?.status === 'True') return undefined;
+  const failure = conditionOf(live, 'Failed');
+  return failure?.status === 'True' ? failed(failure) : running;
 }
 
 function conditionOf(live: KubeObject, type: string): JsonObject | undefined {
@@ -68,11 +84,12 @@ function statefulSetStatus(live: KubeObject, status: JsonObject): Unready | unde
   return shortfall(status.updatedReplicas, toUpdate, 'updated') ?? shortfall(status.readyReplicas, replicas, 'ready');
 }
 
-/** `Failed` is not final: OLM tries again, and often gets through. */
+/** `Failed` is seldom final: OLM tries again, and often gets through. */
 function csvStatus(_: KubeObject, { phase, reason, message }: JsonObject): Unready | undefined {
   if (phase === 'Succeeded') return undefined;
   if (!phase) return { reason: 'OLM has not seen it yet' };
-  return { reason: [`its phase is ${phase}`, reason, message].filter(Boolean).join(': ') };
+  const isFinal = reason === 'InstallComponentFailedNoRetry';
+  return { reason: [`its phase is ${phase}`, reason, message].filter(Boolean).join(': '), isFinal };
 }
 
 function extensionStatus(live: KubeObject): Unready | undefined {

@@ -1,12 +1,19 @@
-import { describeObject, KubeObject } from '../../core/kube/object';
-import { CSV_KIND, heldCsvOf, INSTALL_PLAN_KIND, SUBSCRIPTION_KIND } from '../../core/kube/olm';
+import { describeObject, groupKindOf, KubeObject } from '../../core/kube/object';
+import { CSV_KIND, heldCsvOf, INSTALL_PLAN_KIND, OLM_GROUP, SUBSCRIPTION_KIND } from '../../core/kube/olm';
+import { compareVersions, isVersion } from '../../core/operator/version-range';
 import { groupBy } from '../../core/util/collections';
-import { recordsIn } from '../../core/util/json';
-import { listLive, readLive } from './live';
+import { JsonObject, recordsIn } from '../../core/util/json';
+import { ExitCode } from '../command';
+import { mayChange } from './changes';
+import { referencesToDeployments, whyNotConfigured } from './csv-deployments';
+import { listLive, LiveObjects, readLive } from './live';
 import { Issue, Session } from './session';
 import { whyUnready } from './status';
 
-const BAD_CONDITIONS = ['ResolutionFailed', 'InstallPlanFailed', 'BundleUnpackFailed', 'CatalogSourcesUnhealthy'];
+/** A Subscription has no observedGeneration, so a failure counts once OLM has had this long to take it back. */
+const SECONDS_TO_BELIEVE_FAILURE = 10;
+/** For the same reason, an edited one counts as ready only after this long. */
+const SECONDS_TO_SEE_EDIT = 3;
 
 /** How far OLM has come with one Subscription. */
 export interface Installation {
@@ -18,80 +25,215 @@ export interface Installation {
   readonly needsApproval: boolean;
 }
 
-/** Approves the plans that held Subscriptions are waiting on, and reports on each Subscription. */
-export async function advanceSubscriptions(
-  session: Session,
-  subscriptions: readonly KubeObject[],
-): Promise<Installation[]> {
-  const installations: Installation[] = [];
-  for (const [namespace, ours] of groupBy(subscriptions, ({ metadata }) => metadata.namespace!)) {
-    const [live, plans] = await Promise.all([
-      listLive(session, SUBSCRIPTION_KIND, namespace),
-      ours.some(heldCsvOf) ? listLive(session, INSTALL_PLAN_KIND, namespace) : [],
-    ]);
-    const states = ours.map((subscription) => {
-      const status = live.find(({ metadata }) => metadata.name === subscription.metadata.name)?.status ?? {};
-      const isManual = subscription.spec?.installPlanApproval === 'Manual';
-      const name =
-        heldCsvOf(subscription) ?? ((isManual && status.installedCSV) || status.currentCSV || status.installedCSV);
-      return { subscription, status, reference: name && session.served.reference(CSV_KIND, namespace, name) };
-    });
-    const csvs = await readLive(
-      session,
-      states.flatMap(({ reference }) => reference || []),
-    );
-    const allowed = allowedCsvs(ours, live);
-    for (const { subscription, status, reference } of states) {
-      const csv = reference ? csvs.get(reference) : undefined;
-      const held = heldCsvOf(subscription);
-      const obstacle = held && !csv ? await approve(session, held, plans, allowed) : undefined;
-      const fault = recordsIn(status.conditions).find((it) => BAD_CONDITIONS.includes(it.type) && it.status === 'True');
-      const unready = csv ? whyCsvUnready(csv) : (fault?.message ?? obstacle ?? 'OLM has not made its CSV yet');
-      installations.push({ subscription, csv, unready, needsApproval: obstacle !== undefined });
+/** The Subscriptions and InstallPlans of one namespace at one moment. */
+interface Snapshot {
+  readonly plans: readonly KubeObject[];
+  readonly csvs: LiveObjects;
+  /** The CSVs that an approved plan may hold. */
+  readonly allowed: ReadonlySet<string | undefined>;
+  /** Whether someone else's Subscription asks that the plans here be approved by hand. */
+  readonly isGuarded: boolean;
+}
+
+/** Approves the plans that the input's Subscriptions are waiting on, and follows what OLM makes of them. */
+export class Subscriptions {
+  private readonly failingSince = new Map<KubeObject, number>();
+  private firstLook?: number;
+
+  /** @param before the Subscriptions when the run began */
+  constructor(
+    private readonly session: Session,
+    private readonly all: readonly KubeObject[],
+    private readonly before: LiveObjects,
+  ) {}
+
+  /** Throws at a Subscription that has failed. */
+  public async advance(): Promise<Installation[]> {
+    const { session } = this;
+    const installations: Installation[] = [];
+    this.firstLook ??= performance.now();
+    for (const [namespace, ours] of groupBy(this.all, ({ metadata }) => metadata.namespace!)) {
+      const live = await listLive(session, SUBSCRIPTION_KIND, namespace);
+      const statusOf = ({ metadata }: KubeObject): JsonObject =>
+        live.find((it) => it.metadata.name === metadata.name)?.status ?? {};
+      const names = ours.flatMap((it) => [wantedCsvOf(it, statusOf(it)), statusOf(it).installedCSV]);
+      const references = [...new Set(names)].flatMap((name) => this.csvReference(namespace, name) ?? []);
+      const needsPlans = ours.some((it) => heldCsvOf(it) || statusOf(it).currentCSV !== statusOf(it).installedCSV);
+      const [csvs, plans] = await Promise.all([
+        readLive(session, references),
+        needsPlans ? listLive(session, INSTALL_PLAN_KIND, namespace) : [],
+      ]);
+      const automatic = live.filter((it) => !isManual(it)).map(({ status }) => status?.currentCSV);
+      const allowed = new Set([...ours.map((it) => nextStepOf(it, statusOf(it))), ...automatic]);
+      const isGuarded = live.some((it) => isManual(it) && !ours.some((own) => own.metadata.name === it.metadata.name));
+      for (const subscription of ours) {
+        installations.push(await this.follow(subscription, statusOf(subscription), { plans, csvs, allowed, isGuarded }));
+      }
     }
+    return installations;
   }
-  return installations;
+
+  private async follow(subscription: KubeObject, status: JsonObject, snapshot: Snapshot): Promise<Installation> {
+    const csvNamed = (name: string | undefined): KubeObject | undefined => {
+      const reference = this.csvReference(subscription.metadata.namespace!, name);
+      return reference && snapshot.csvs.get(reference);
+    };
+    const held = heldCsvOf(subscription);
+    const csv = csvNamed(wantedCsvOf(subscription, status));
+    const step = nextStepOf(subscription, status);
+    const installed = csvNamed(status.installedCSV);
+    const failure = failureOf(status, snapshot.plans, csv ? undefined : step) ?? (held && !csv ? wrongWay(held, status) : undefined);
+    await this.believe(subscription, failure);
+
+    let obstacle: string | undefined;
+    if (held && !csv) {
+      // OLM replaces only a CSV that has succeeded, so each step waits for the one before. The first may be the cure.
+      const isMidway = installed && status.installedCSV !== this.before.get(subscription)?.status?.installedCSV;
+      obstacle = (isMidway ? whyCsvUnready(installed) : undefined) ?? (await this.approve(step!, snapshot));
+      if (step !== held) obstacle ??= `OLM is installing ${step}, on the way to ${held}`;
+    } else if (!csv && step && !isManual(subscription) && !snapshot.isGuarded) {
+      // A plan from the time when it was held stays manual.
+      if (snapshot.plans.some((plan) => !plan.spec.approved && csvsOf(plan).includes(step))) {
+        obstacle = await this.approve(step, snapshot);
+      }
+    }
+    const trouble = conditionOf(status, 'ResolutionFailed', 'BundleUnpackFailed', 'CatalogSourcesUnhealthy')?.message;
+    const unready =
+      failure ??
+      (csv ? await this.whyUnsettled(subscription, csv) : (trouble ?? obstacle ?? 'OLM has not made its CSV yet'));
+    return { subscription, csv, unready, needsApproval: obstacle !== undefined };
+  }
+
+  private async believe(subscription: KubeObject, failure: string | undefined): Promise<void> {
+    if (!failure || (await this.isCatalogStarting(subscription))) {
+      this.failingSince.delete(subscription);
+      return;
+    }
+    if (!this.failingSince.has(subscription)) this.failingSince.set(subscription, performance.now());
+    if (performance.now() - this.failingSince.get(subscription)! < SECONDS_TO_BELIEVE_FAILURE * 1000) return;
+    throw this.session.failure('OLM cannot install:', [{ object: subscription, reason: failure }], ExitCode.FAILED);
+  }
+
+  /** Resolution fails until the pod of a new catalog answers. */
+  private async isCatalogStarting({ spec }: KubeObject): Promise<boolean> {
+    const isSource = (object: KubeObject): boolean =>
+      groupKindOf(object) === `CatalogSource.${OLM_GROUP}` &&
+      object.metadata.name === spec?.source &&
+      object.metadata.namespace === spec?.sourceNamespace;
+    const source = [...this.session.origins.keys()].find(isSource);
+    const state = source && (await readLive(this.session, [source])).get(source)?.status?.connectionState;
+    return state !== undefined && state.lastObservedState !== 'READY';
+  }
+
+  private async whyUnsettled(subscription: KubeObject, csv: KubeObject): Promise<string | undefined> {
+    const unready = whyCsvUnready(csv);
+    if (unready) return unready;
+    const earlier = this.before.get(subscription);
+    if (earlier && mayChange(subscription, earlier) && performance.now() - this.firstLook! < SECONDS_TO_SEE_EDIT * 1000) {
+      return 'OLM may not have seen this change yet';
+    }
+    const references = subscription.spec?.config ? referencesToDeployments(csv) : [];
+    const live = await readLive(this.session, references);
+    return whyNotConfigured(subscription, references.flatMap((reference) => live.get(reference) ?? []));
+  }
+
+  /** Returns what stands in the way, if anything does. */
+  private async approve(name: string, { plans, allowed }: Snapshot): Promise<string | undefined> {
+    const { session } = this;
+    const open = plans.filter(({ status }) => status?.phase !== 'Complete' && status?.phase !== 'Failed');
+    const candidates = newestFirst(open.filter((plan) => csvsOf(plan).includes(name)));
+    const plan = candidates.find((it) => csvsOf(it).every((each) => allowed.has(each))) ?? candidates[0];
+    if (!plan) {
+      const offered = open.filter(({ spec }) => !spec.approved).flatMap(csvsOf);
+      return `no InstallPlan is for ${name}${offered.length > 0 ? `; OLM offers ${offered.join(', ')}` : ' yet'}`;
+    }
+    if (plan.spec.approved) return undefined;
+    const others = csvsOf(plan).filter((each) => !allowed.has(each));
+    if (others.length > 0) {
+      return `${describeObject(plan)} would also install ${others.join(', ')}. If you want that, approve it by hand`;
+    }
+    await session.beforeWrite();
+    const argv = ['patch', '--type=merge', '--patch={"spec":{"approved":true}}'];
+    await session.kubectl.output(`approve ${describeObject(plan)}`, argv, [session.served.referenceTo(plan)!]);
+    plan.spec.approved = true;
+    session.progress(`approved ${describeObject(plan)} for ${name}`);
+    return undefined;
+  }
+
+  private csvReference(namespace: string, name: string | undefined): KubeObject | undefined {
+    return name ? this.session.served.reference(CSV_KIND, namespace, name) : undefined;
+  }
 }
 
 export function asIssue({ subscription, unready }: Installation): Issue[] {
   return unready ? [{ object: subscription, reason: unready }] : [];
 }
 
+function isManual({ spec }: KubeObject): boolean {
+  return spec?.installPlanApproval === 'Manual';
+}
+
+function wantedCsvOf(subscription: KubeObject, status: JsonObject): string | undefined {
+  const running = isManual(subscription) && status.installedCSV;
+  return heldCsvOf(subscription) ?? (running || status.currentCSV || status.installedCSV);
+}
+
+/** The CSV to install next. OLM offers one edge at a time, and ignores `startingCSV` after the first install. */
+function nextStepOf(subscription: KubeObject, { installedCSV, currentCSV }: JsonObject): string | undefined {
+  const held = heldCsvOf(subscription);
+  if (!held) return isManual(subscription) ? undefined : currentCSV;
+  return installedCSV && isBefore(installedCSV, currentCSV) && isBefore(currentCSV, held) ? currentCSV : held;
+}
+
+/** Why no walk along the catalog's edges ends at the held CSV. */
+function wrongWay(held: string, { installedCSV, currentCSV }: JsonObject): string | undefined {
+  if (!installedCSV) return undefined;
+  if (isBefore(held, installedCSV)) {
+    return `${installedCSV} is installed, and OLM does not go back to ${held}. Raise the version, or delete the Subscription and that CSV first.`;
+  }
+  if (!isBefore(held, currentCSV)) return undefined;
+  return `the catalog's edge from ${installedCSV} leads to ${currentCSV}, past ${held}. Hold it at one of those two.`;
+}
+
+/** By the versions in the names of two CSVs. False where one has none. */
+function isBefore(...names: [string | undefined, string | undefined]): boolean {
+  const [left, right] = names.map((name) => /[.-]v?(\d+\.\d+\.\d+.*)$/.exec(name ?? '')?.[1]);
+  return isVersion(left) && isVersion(right) && compareVersions(left, right) < 0;
+}
+
+/** @param awaited the CSV that is still to come, if one is */
+function failureOf(status: JsonObject, plans: readonly KubeObject[], awaited: string | undefined): string | undefined {
+  const resolution = conditionOf(status, 'ResolutionFailed');
+  // This reason stands for a catalog that does not answer, and OLM tries again.
+  if (resolution && resolution.reason !== 'ErrorPreventedResolution') return describeCondition(resolution);
+  if (!awaited) return undefined;
+  const [plan] = newestFirst(plans.filter((it) => csvsOf(it).includes(awaited)));
+  if (plan?.status?.phase === 'Failed') {
+    const cause = recordsIn(plan.status.conditions).find((it) => it.status === 'False')?.message ?? plan.status.message;
+    return `${describeObject(plan)} has failed: ${cause}\nOLM does not try it again. Mend the cause, then delete the Subscription and run again.`;
+  }
+  const failed = conditionOf(status, 'InstallPlanFailed', 'BundleUnpackFailed');
+  return failed && describeCondition(failed);
+}
+
+function conditionOf(status: JsonObject, ...types: readonly string[]): JsonObject | undefined {
+  const conditions = recordsIn(status.conditions).filter((it) => it.status === 'True');
+  return types.map((type) => conditions.find((it) => it.type === type)).find(Boolean);
+}
+
+function describeCondition({ type, reason, message }: JsonObject): string {
+  return [type, reason, message].filter(Boolean).join(': ');
+}
+
+function csvsOf(plan: KubeObject): string[] {
+  return plan.spec.clusterServiceVersionNames ?? [];
+}
+
+function newestFirst(plans: KubeObject[]): KubeObject[] {
+  return plans.sort((left, right) => (right.spec.generation ?? 0) - (left.spec.generation ?? 0));
+}
+
 function whyCsvUnready(csv: KubeObject): string | undefined {
   const unready = whyUnready(csv);
   return unready && `${describeObject(csv)}: ${unready.reason}`;
-}
-
-/** OLM puts all that is due in a namespace into one plan. Beside ours, it may hold only what needs no approval. */
-function allowedCsvs(ours: readonly KubeObject[], live: readonly KubeObject[]): Set<string | undefined> {
-  const automatic = live.filter(({ spec }) => spec?.installPlanApproval !== 'Manual');
-  return new Set([...ours.map(heldCsvOf), ...automatic.map(({ status }) => status?.currentCSV)]);
-}
-
-/** Returns what stands in the way, if anything does. */
-async function approve(
-  session: Session,
-  held: string,
-  plans: readonly KubeObject[],
-  allowed: ReadonlySet<string | undefined>,
-): Promise<string | undefined> {
-  const csvsOf = (plan: KubeObject): string[] => plan.spec.clusterServiceVersionNames ?? [];
-  const open = plans.filter(({ status }) => status?.phase !== 'Complete' && status?.phase !== 'Failed');
-  const candidates = open.filter((plan) => csvsOf(plan).includes(held));
-  candidates.sort((left, right) => (right.spec.generation ?? 0) - (left.spec.generation ?? 0));
-  const plan = candidates.find((it) => csvsOf(it).every((name) => allowed.has(name))) ?? candidates[0];
-  if (!plan) {
-    const offered = open.filter(({ spec }) => !spec.approved).flatMap(csvsOf);
-    return `no InstallPlan is for ${held}${offered.length > 0 ? `; OLM offers ${offered.join(', ')}` : ' yet'}`;
-  }
-  if (plan.spec.approved) return undefined;
-  const others = csvsOf(plan).filter((name) => !allowed.has(name));
-  if (others.length > 0) {
-    return `${describeObject(plan)} would also install ${others.join(', ')}. If you want that, approve it by hand`;
-  }
-  const argv = ['patch', '--type=merge', '--patch={"spec":{"approved":true}}'];
-  await session.kubectl.output(`approve ${describeObject(plan)}`, argv, [session.served.referenceTo(plan)!]);
-  plan.spec.approved = true;
-  session.progress(`approved ${describeObject(plan)} for ${held}`);
-  return undefined;
 }

@@ -64,7 +64,7 @@ export class Webhooks {
     if (!reference) return [];
     if (!this.backends.has(reference)) {
       const beside = (...kinds: readonly string[]): KubeObject[] =>
-        this.input.ofKind(...kinds).filter(({ metadata }) => metadata.namespace === reference.namespace);
+        this.input.ordinary(...kinds).filter(({ metadata }) => metadata.namespace === reference.namespace);
       const selector = beside('Service').find(({ metadata }) => metadata.name === reference.name)?.spec?.selector ?? {};
       const workloads = Object.keys(selector).length > 0 ? beside(...ROLLOUT_KINDS) : [];
       const selected = workloads.filter(({ spec }) => hasLabels(spec?.template?.metadata?.labels, selector));

@@ -1,15 +1,15 @@
 import { DNS_LABEL, DNS_SUBDOMAIN } from '../../core/kube/names';
-import { describeObject, KubeObject, Sourced } from '../../core/kube/object';
+import { Sourced } from '../../core/kube/object';
 import { InputError, show } from '../../core/util/errors';
 import { displayName } from '../../core/util/files';
-import { JsonObject } from '../../core/util/json';
 import { readObjects } from '../../core/yaml/read';
 import { dryRun } from '../apply/dry-run';
 import { Execution } from '../apply/execute';
 import { INVENTORY_PREFIX } from '../apply/inventory-format';
 import { Kubectl, KubectlError } from '../apply/kubectl';
-import { makePlan, Plan } from '../apply/plan';
-import { ApplyFailure, ApplyOptions, Issue, PruneOptions, Session } from '../apply/session';
+import { makePlan } from '../apply/plan';
+import { Outcome, outcomesOf, reportAsJson, reportAsText } from '../apply/report';
+import { ApplyFailure, ApplyOptions, PruneOptions, Session } from '../apply/session';
 import { Arguments, Command, ExitCode, namespaceFlag, Output, UsageError } from '../command';
 
 const DEFAULT_TIMEOUT = '5m';
@@ -27,9 +27,9 @@ export const command: Command = {
     'dry-run': { help: 'Have the server judge the objects, and change nothing' },
     timeout: { value: 'TIME', help: `The longest that one wait may take, as 90s or 10m (default: ${DEFAULT_TIMEOUT})` },
     'no-wait': { help: 'Do not wait for webhooks, workloads and CSVs' },
-    recreate: { help: 'Delete and make again an object whose immutable field changes, unless it holds data' },
+    recreate: { help: 'Delete and make again what cannot be changed in place, unless it holds data' },
     prune: { value: 'NAME', help: 'Delete what an earlier apply under this name made and this one lacks' },
-    'prune-data': { help: 'Prune CRDs, Namespaces and volume claims too' },
+    'prune-data': { help: 'Prune CRDs, Namespaces, volume claims and what is marked to keep too' },
     adopt: { help: 'Let later runs prune objects of the input that something else made' },
     'inventory-namespace': { value: 'NAME', help: 'Where the inventory of --prune is kept (default: kube-system)' },
     json: { help: 'Print the result as JSON' },
@@ -57,7 +57,7 @@ async function run(args: Arguments, output: Output): Promise<ExitCode> {
     );
     return ExitCode.OK;
   } catch (error) {
-    if (error instanceof KubectlError) throw new InputError(`${session.phase}: ${error.message}`);
+    if (error instanceof KubectlError) throw new InputError(`${session.phase}: ${session.hide(error.message)}`);
     if (!(error instanceof ApplyFailure)) throw error;
     output.err(`error: ${error.message}`);
     return error.exitCode;
@@ -66,9 +66,9 @@ async function run(args: Arguments, output: Output): Promise<ExitCode> {
 
 async function deliver(session: Session, entries: readonly Sourced[]): Promise<Outcome[]> {
   const plan = await makePlan(session, entries);
-  if (session.options.dryRun) return outcomesOf(plan, await dryRun(session, plan));
-  await new Execution(session, plan).run();
-  return outcomesOf(plan, []);
+  if (!session.options.dryRun) return outcomesOf(plan, [], await new Execution(session, plan).run());
+  const unchecked = await dryRun(session, plan);
+  return outcomesOf(plan, unchecked.map(({ object, reason }) => ({ object, reason: session.hide(reason) })));
 }
 
 export function readOptions(args: Arguments): ApplyOptions {
@@ -105,45 +105,4 @@ function parseSeconds(text: string): number {
   if (!match) throw new UsageError(`--timeout is ${show(text)}. Use seconds, or a time such as 90s, 10m or 1h30m.`);
   const [hours, minutes, seconds, milliseconds] = match.slice(1).map((part) => Number(part ?? 0));
   return hours * 3600 + minutes * 60 + seconds + milliseconds / 1000;
-}
-
-type Action = 'created' | 'applied' | 'recreated' | 'pruned' | 'spared';
-
-export interface Outcome {
-  readonly action: Action;
-  readonly object: KubeObject;
-  readonly note?: string;
-}
-
-/** What became of each object. */
-function outcomesOf(plan: Plan, unchecked: readonly Issue[]): Outcome[] {
-  const notes = new Map(unchecked.map(({ object, reason }) => [object, `not checked, as ${reason}`]));
-  const actionFor = (object: KubeObject): Action => {
-    if (plan.replaced.has(object)) return 'recreated';
-    return plan.live.get(object) || plan.live.isUnreadable(object) ? 'applied' : 'created';
-  };
-  return [
-    ...plan.input.objects.map((object): Outcome => ({ action: actionFor(object), object, note: notes.get(object) })),
-    ...plan.doomed.map((object): Outcome => ({ action: 'pruned', object })),
-    ...plan.spared.map(({ object, reason }): Outcome => ({ action: 'spared', object, note: reason })),
-  ];
-}
-
-function reportAsText(outcomes: readonly Outcome[], isDryRun: boolean): string {
-  const totals = new Map<Action, number>();
-  for (const { action } of outcomes) totals.set(action, (totals.get(action) ?? 0) + 1);
-  const summary = [...totals].map(([action, total]) => `${total} ${action}`).join(', ');
-  return [
-    ...outcomes.map(
-      ({ action, object, note }) => `${action.padEnd(9)} ${describeObject(object)}${note ? `: ${note}` : ''}`,
-    ),
-    isDryRun ? `Dry run, nothing was changed: ${summary}.` : `Done: ${summary}.`,
-  ].join('\n');
-}
-
-function reportAsJson(outcomes: readonly Outcome[], isDryRun: boolean): JsonObject {
-  const objects = outcomes.map(({ action, object: { apiVersion, kind, metadata }, note }) => {
-    return { action, apiVersion, kind, namespace: metadata.namespace, name: metadata.name, note };
-  });
-  return { dryRun: isDryRun, objects };
 }
