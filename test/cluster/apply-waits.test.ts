@@ -137,7 +137,7 @@ test('pruning waits for a finalizer while the operator still runs, then takes th
   await run.said(/prune: waiting for Widget default\/w: .*held by order.test\/hold/);
   for (const each of [operator, hook]) expect((await delivery.get(each)).metadata.deletionTimestamp).toBeUndefined();
   await delivery.patch(resource, { metadata: { finalizers: null } });
-  expect((await run.done).code).toBe(0);
+  expect(await run.done).toMatchObject({ code: 0, stdout: expect.stringContaining('1 pruned, 2 deleting') });
   const [first, second] = await Promise.all([hook, operator].map(async (each) => (await delivery.get(each)).metadata));
   expect([first.deletionTimestamp, second.deletionTimestamp]).not.toContain(undefined);
   expect(Number(first.resourceVersion)).toBeLessThan(Number(second.resourceVersion));

@@ -113,7 +113,8 @@ describe('applying', () => {
       const { code } = await delivery.start([namespace('many'), ...input], ['--no-wait', '--prune', 'many'], spy.env)
         .done;
       expect(code).toBe(0);
-      expect(spy.calls().length).toBeLessThan(20);
+      // The lock is renewed by the clock.
+      expect(spy.calls().filter((call) => !call.startsWith('patch')).length).toBeLessThan(20);
       expect(spy.calls().filter((call) => call.includes('--dry-run'))).toEqual([]);
     }
   });

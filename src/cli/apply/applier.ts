@@ -34,10 +34,24 @@ export class Applier {
   }
 
   /** Applies each object as soon as nothing holds it back, and again for as long as its webhook does not answer. */
-  public async apply(batch: readonly KubeObject[], { heldBack, sentAs }: BatchOptions = {}): Promise<void> {
-    const { session } = this;
+  public apply(batch: readonly KubeObject[], options: BatchOptions = {}): Promise<void> {
+    return this.session.waitFor(this.attemptAt(batch, options));
+  }
+
+  /** As `apply`, but returns what is left after that time. */
+  public async tryFor(seconds: number, batch: readonly KubeObject[], options: BatchOptions): Promise<KubeObject[]> {
+    return (await this.session.poll(seconds, this.attemptAt(batch, options))).map(({ object }) => object);
+  }
+
+  public async untilServed(crds: readonly KubeObject[]): Promise<void> {
+    if (crds.length === 0) return;
+    await this.waits.untilReady(crds);
+    await this.session.served.refresh();
+  }
+
+  private attemptAt(batch: readonly KubeObject[], { heldBack, sentAs }: BatchOptions): () => Promise<Issue[]> {
     let pending = batch;
-    await session.waitFor(async () => {
+    return async () => {
       const held = (await heldBack?.(pending)) ?? [];
       const ready = without(pending, held);
       await this.clearAway(ready.filter((object) => this.toReplace.has(object)));
@@ -46,13 +60,7 @@ export class Applier {
       const issues = [...retries, ...contested, ...held];
       pending = issues.map(({ object }) => object);
       return issues;
-    });
-  }
-
-  public async untilServed(crds: readonly KubeObject[]): Promise<void> {
-    if (crds.length === 0) return;
-    await this.waits.untilReady(crds);
-    await this.session.served.refresh();
+    };
   }
 
   /** Returns the objects to send again. */

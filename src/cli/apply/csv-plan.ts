@@ -59,16 +59,18 @@ export async function planCsvs(
   const owned = input.objects.filter((object) => owningCsvOf(live.get(object)));
   const wantedIds = new Set(csvs.map(identityOf));
   const strangers: Csv[] = [];
-  for (const namespace of new Set([...csvs, ...owned].map(({ metadata }) => metadata.namespace!))) {
+  const operators = [...csvs, ...owned.filter((object) => groupKindOf(object) === 'Deployment.apps')];
+  for (const namespace of new Set(operators.map(({ metadata }) => metadata.namespace!))) {
     const all = await listLive(session, CSV_KIND, namespace, { labelSelector: '!olm.copiedFrom' });
-    strangers.push(...all.filter((csv) => !wantedIds.has(identityOf(csv)) && csv.status?.reason !== 'Copied'));
+    const isActive = (csv: Csv): boolean => csv.status?.reason !== 'Copied' && !isSuperseded(csv, all);
+    strangers.push(...all.filter((csv) => !wantedIds.has(identityOf(csv)) && isActive(csv)));
   }
   const deployments = await readLive(session, [...csvs, ...strangers].flatMap(referencesToDeployments));
   const deploymentsOf = (...owners: readonly Csv[]): KubeObject[] => [
     ...new Set(owners.flatMap(referencesToDeployments).flatMap((reference) => deployments.get(reference) ?? [])),
   ];
 
-  for (const wanted of csvs) {
+  for (const wanted of csvs.filter((csv) => !csvs.some((other) => other !== csv && replaces(other, csv)))) {
     const others = strangers.filter((csv) => isSameOperator(wanted, csv, inventory));
     const installed = { current: live.get(wanted), others, deployments: deploymentsOf(wanted, ...others) };
     const reason = whyOlmCannot(wanted, installed, input);
@@ -92,6 +94,16 @@ export async function planCsvs(
   return { handovers, teardowns: await allowed(session, teardowns, input, inventory) };
 }
 
+function replaces({ metadata, spec }: Csv, other: Csv): boolean {
+  return spec?.replaces === other.metadata.name && metadata.namespace === other.metadata.namespace;
+}
+
+/** OLM is about to delete it. */
+function isSuperseded(csv: Csv, all: readonly Csv[]): boolean {
+  const isOnItsWayOut = ['Replacing', 'Deleting'].includes(csv.status?.phase);
+  return isOnItsWayOut && all.some((other) => replaces(other, csv) && other.status?.phase === 'Succeeded');
+}
+
 /** Sharing a CRD is not enough: it may be another operator, which is not ours to replace. */
 function isSameOperator(wanted: Csv, other: Csv, inventory: Inventory | undefined): boolean {
   if (wanted.metadata.namespace !== other.metadata.namespace) return false;
@@ -102,8 +114,8 @@ function isSameOperator(wanted: Csv, other: Csv, inventory: Inventory | undefine
     inventory?.isOurs(other),
   ];
   return (
-    wanted.spec?.replaces === other.metadata.name ||
-    other.spec?.replaces === wanted.metadata.name ||
+    replaces(wanted, other) ||
+    replaces(other, wanted) ||
     share((csv) => deploymentsIn(csv).map(({ name }) => name)) ||
     signs.filter(Boolean).length > 1
   );

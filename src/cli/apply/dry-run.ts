@@ -3,7 +3,6 @@ import { inSteps, phaseOf } from '../../core/kube/phases';
 import { mayChange, mayChangeImmutable } from './changes';
 import { isTask } from './hooks';
 import { invalidAsNew } from './immutable';
-import { mayInstallCrdOf } from './known-kinds';
 import { withLiveStrategy } from './ownership';
 import { Plan } from './plan';
 import { lacksParameter, parametersFor } from './policies';
@@ -34,7 +33,7 @@ export async function dryRun(session: Session, plan: Plan): Promise<Issue[]> {
     const crd = input.crdOf(object);
     const lacked = LACKS_SOMETHING.exec(reason);
     if (lacked) return newNames.has(lacked[1] ?? lacked[2]);
-    if (isUnknownKind(reason)) return crd !== undefined || mayInstallCrdOf(input, object);
+    if (isUnknownKind(reason)) return crd !== undefined || input.mayInstallCrdOf(object);
     if (lacksParameter(reason)) return parametersFor(input).length > 0;
     return isTransient(reason) || (crd !== undefined && mayChange(crd, live.get(crd) ?? crd));
   };

@@ -2,7 +2,7 @@ import { groupKindOf, identityOf, KubeObject } from '../../core/kube/object';
 import { CSV_KIND, OLM_INSTALL_KINDS } from '../../core/kube/olm';
 import { inSteps, Phase, phaseOf, ROLLOUT_KINDS, WEBHOOK_KINDS } from '../../core/kube/phases';
 import { CRD_KIND, isBuiltIn, isCrd } from '../../core/kube/scope';
-import { Applier } from './applier';
+import { Applier, BatchOptions } from './applier';
 import { Teardown } from './csv-plan';
 import { HookRunner } from './hooks';
 import { interimGrants } from './interim-grants';
@@ -14,6 +14,9 @@ import { remove } from './remove';
 import { count, Session } from './session';
 import { Waits } from './waits';
 
+/** A hook may bring what a workload or a webhook lacks, such as a certificate. So it waits only this long for them. */
+const MOST_SECONDS_BEFORE_POST_HOOKS = 60;
+
 /** Carries out a plan. Each step may be repeated, so a second run finishes what a killed one began. */
 export class Execution {
   private readonly waits: Waits;
@@ -22,6 +25,7 @@ export class Execution {
   private readonly interim: Map<KubeObject, KubeObject>;
   private readonly parameters: Set<KubeObject>;
   private readonly teardowns: Set<Teardown>;
+  private postHooks: readonly KubeObject[];
   private pruned: Pruned = { lingering: [], spared: [] };
 
   constructor(
@@ -31,6 +35,7 @@ export class Execution {
     this.waits = new Waits(session, plan);
     this.applier = new Applier(session, plan, this.waits);
     this.hooks = new HookRunner(session, this.applier, plan.input, plan.inventory);
+    this.postHooks = plan.hooks.post;
     this.interim = interimGrants(plan);
     this.parameters = new Set(parametersFor(plan.input));
     this.teardowns = new Set(plan.csvs.teardowns);
@@ -68,10 +73,23 @@ export class Execution {
     await inventory?.confirm(input.objects);
 
     session.phase = 'readiness';
-    if (session.options.wait) await waits.untilReady(input.ordinary(...ROLLOUT_KINDS, ...OLM_INSTALL_KINDS));
-    else await waits.approveBriefly();
-    await this.hooks.run(`post-${hooks.event}`, hooks.post);
+    const workloads = input.ordinary(...ROLLOUT_KINDS, ...OLM_INSTALL_KINDS);
+    if (!session.options.wait) await waits.approveBriefly();
+    else if (this.postHooks.length > 0) await waits.giveTime(this.secondsBeforePostHooks, workloads);
+    await this.runPostHooks();
     await inventory?.confirm(input.hooks);
+    if (session.options.wait) await waits.untilReady(workloads);
+  }
+
+  private get secondsBeforePostHooks(): number {
+    return Math.min(MOST_SECONDS_BEFORE_POST_HOOKS, this.session.options.timeoutSeconds / 2);
+  }
+
+  private async runPostHooks(): Promise<void> {
+    const { phase } = this.session;
+    await this.hooks.run(`post-${this.plan.hooks.event}`, this.postHooks);
+    this.postHooks = [];
+    this.session.phase = phase;
   }
 
   private objectsOf(phase: Phase): KubeObject[] {
@@ -139,7 +157,12 @@ export class Execution {
     this.session.phase = Phase.CUSTOM_RESOURCES;
     if (resources.length === 0) return;
     this.session.progress(`applying ${count(resources)}`);
-    await this.applier.apply(resources, { heldBack: (pending) => this.waits.heldBack(pending) });
+    const options: BatchOptions = { heldBack: (pending) => this.waits.heldBack(pending) };
+    if (this.postHooks.length === 0) return this.applier.apply(resources, options);
+    const left = await this.applier.tryFor(this.secondsBeforePostHooks, resources, options);
+    if (left.length === 0) return;
+    await this.runPostHooks();
+    return this.applier.apply(left, options);
   }
 
   private async prune(): Promise<void> {

@@ -16,6 +16,8 @@ import { remove, startRemoving } from './remove';
 import { count, Issue, Session } from './session';
 import { whyUnfinished } from './status';
 
+const SHORTEST_LIFE_SECONDS = 30;
+
 /** The Helm hooks of one run. */
 export interface HookPlan {
   readonly event: 'install' | 'upgrade';
@@ -96,24 +98,15 @@ export class HookRunner {
     await remove(session, old);
     await this.inventory?.enterAfresh(old);
     await this.inventory?.enterMissing(batch);
-    await applier.apply(batch);
+    await applier.apply(batch, { sentAs: outlastingOurLook });
     await applier.untilServed(batch.filter(isCrd));
   }
 
   /** Returns the failure, if it has failed. */
   private async untilFinished(hook: KubeObject): Promise<Issue[]> {
     let failures: Issue[] = [];
-    let hasRun = false;
     await this.session.waitFor(async () => {
       const current = (await readLive(this.session, [hook])).get(hook);
-      // With a time to live, a Job may be gone before we see how it ended.
-      const hasExpired = !current && hook.spec?.ttlSecondsAfterFinished !== undefined;
-      if (hasExpired) {
-        const when = hasRun ? 'between two looks' : 'at once';
-        this.session.warn(`the hook ${hook.metadata.name} ended and was removed ${when}, so its result is unknown.`);
-        return [];
-      }
-      hasRun = true;
       const unfinished = current ? whyUnfinished(current) : { reason: 'something has deleted it', isFinal: true };
       const issues = unfinished ? [{ object: hook, reason: unfinished.reason }] : [];
       if (unfinished?.isFinal) failures = issues;
@@ -138,6 +131,12 @@ export class HookRunner {
       return current && !dataHeldBy(current, hook) ? [current] : [];
     });
   }
+}
+
+/** With a shorter time to live, a Job may be gone before we see whether it failed. */
+function outlastingOurLook(hook: KubeObject): KubeObject {
+  if (!isTask(hook) || !(hook.spec?.ttlSecondsAfterFinished < SHORTEST_LIFE_SECONDS)) return hook;
+  return { ...hook, spec: { ...hook.spec, ttlSecondsAfterFinished: SHORTEST_LIFE_SECONDS } };
 }
 
 /** Within a weight, what a Job needs comes first, and then the Jobs one by one, by name. */

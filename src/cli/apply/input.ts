@@ -5,6 +5,7 @@ import { placeObjects } from '../../core/kube/placement';
 import { CRD_KIND, kindDefinedBy, KindScopes } from '../../core/kube/scope';
 import { groupBy } from '../../core/util/collections';
 import { VENDORS_CLUSTER_SCOPED_KINDS } from '../../core/vendors';
+import { mayInstallCrdOf } from './known-kinds';
 import { Session } from './session';
 
 const RUN_BY_APPLY = /^(?:pre|post)-(?:install|upgrade)$/;
@@ -59,6 +60,11 @@ export class Input {
 
   public crdOf(object: KubeObject): KubeObject | undefined {
     return this.crds.get(groupKindOf(object));
+  }
+
+  /** Whether something in the input may make the object's CRD once it runs. */
+  public mayInstallCrdOf(object: KubeObject): boolean {
+    return mayInstallCrdOf(this, object);
   }
 }
 

@@ -140,7 +140,8 @@ export class Inventory {
     const pause = SECONDS_BETWEEN_RENEWALS * 1000;
     const renew = (): Promise<void> => this.write({ onlyLock: true });
     // A failed renewal ends the run at its next write.
-    this.renewal = setInterval(() => renew().catch(() => {}), pause).unref();
+    const again = (): unknown => this.renewal?.refresh();
+    this.renewal = setTimeout(() => renew().then(again, () => {}), pause).unref();
     // After a long pause, as when a laptop slept, another run may have taken over.
     this.session.beforeWrite = () => (Date.now() - this.renewedAt > 2 * pause ? renew() : this.writes);
   }
@@ -148,7 +149,8 @@ export class Inventory {
   /** Where that fails, the lock expires by itself. */
   public async unlock(): Promise<void> {
     if (!this.renewal) return;
-    clearInterval(this.renewal);
+    clearTimeout(this.renewal);
+    this.renewal = undefined;
     await this.writes.then(() => this.sendOnce(null, true)).catch(() => {});
   }
 

@@ -31,7 +31,6 @@ export async function requireKnownKinds(session: Session, input: Input): Promise
   if (issues.length > 0) throw session.failure('the cluster cannot take these, so nothing was changed:', issues);
 }
 
-/** Whether something in the input may make the object's CRD once it runs. */
 export function mayInstallCrdOf(input: Input, object: KubeObject): boolean {
   if (isBuiltIn(object) || input.crdOf(object) || OLM_INSTALL_KINDS.includes(groupKindOf(object))) return false;
   if (input.ofKind(SUBSCRIPTION_KIND, EXTENSION_KIND).length > 0) return true;
@@ -59,7 +58,13 @@ function whyUnknown(session: Session, input: Input, object: KubeObject, versions
 function fixForUnknown(object: KubeObject): string {
   if (isBuiltIn(object)) return 'Check its apiVersion and kind.';
   const group = groupOf(object);
-  const provider = providerOf(group)?.name ?? VENDORS.map(({ operators }) => operators?.[group]).find(Boolean);
+  const vendor = VENDORS.find(
+    ({ name, clusterScopedKinds, images }) =>
+      name === object.kind ||
+      clusterScopedKinds?.includes(groupKindOf(object)) ||
+      images?.sites?.some(({ apiGroup }) => apiGroup === group),
+  );
+  const provider = providerOf(group)?.name ?? (vendor && `the ${vendor.name} operator`);
   return `${provider ? `It comes with ${provider}. ` : ''}Install its CRD first, or add it to the input.`;
 }
 

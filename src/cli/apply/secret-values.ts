@@ -4,6 +4,8 @@ import { Json, JsonPath } from '../../core/util/json';
 const HIDDEN = '(hidden)';
 /** A shorter value is hidden only as a whole word, or it would blot out the message. */
 const SHORTEST_WITHIN_WORDS = 6;
+/** One that is shorter still is hidden only where it is quoted: a gap in "0 of 1 pods" would give it away. */
+const SHORTEST_IN_PROSE = 3;
 /** Go's own rendering of a value or of a whole object, in which a number or a map is spelt anew. */
 const GO_DUMP = /(?:&value\.\w+\{|&?\{?map\[).*/g;
 const BASE64 = /^(?:[\w+/]{4})*(?:[\w+/]{2}==|[\w+/]{3}=)?$/;
@@ -28,7 +30,8 @@ export class SecretValues {
     return quoted.reduce((rest, value) => {
       if (value.length >= SHORTEST_WITHIN_WORDS) return rest.replaceAll(value, HIDDEN);
       const escaped = value.replace(/[^\w\s]/g, '\\$&');
-      return rest.replace(new RegExp(`(?<![A-Za-z0-9])${escaped}(?![A-Za-z0-9])`, 'g'), HIDDEN);
+      const start = value.length < SHORTEST_IN_PROSE ? `(?<=["'=:] ?)` : '(?<![A-Za-z0-9])';
+      return rest.replace(new RegExp(`${start}${escaped}(?![A-Za-z0-9])`, 'g'), HIDDEN);
     }, undumped);
   }
 

@@ -38,30 +38,26 @@ export class Waits {
   /** Returns the old CSVs that OLM is still replacing, which only a run that does not wait can leave. */
   public async untilHandedOver(handovers: readonly Handover[]): Promise<KubeObject[]> {
     const { session } = this;
-    if (session.options.wait) {
-      await this.untilReady(handovers.map(({ to }) => to));
-      return [];
-    }
+    const { wait, timeoutSeconds } = session.options;
+    if (wait) await this.untilReady(handovers.map(({ to }) => to));
     const old = handovers.map(({ from }) => from).filter(({ status }) => status?.phase);
     let live = new LiveObjects([]);
-    await session.poll(Math.min(SECONDS_FOR_OLM, session.options.timeoutSeconds), async () => {
+    await session.poll(Math.min(SECONDS_FOR_OLM, timeoutSeconds), async () => {
       live = await readLive(session, old);
-      const unseen = old.filter((csv) => live.get(csv)?.status?.phase === 'Succeeded');
-      return unseen.map((object) => ({ object, reason: 'OLM has not begun to replace it' }));
+      const left = old.filter((csv) => (wait ? live.get(csv) : live.get(csv)?.status?.phase === 'Succeeded'));
+      return left.map((object) => ({ object, reason: 'OLM has not replaced it yet' }));
     });
-    return old.filter((csv) => live.get(csv)?.status?.phase === 'Replacing');
+    return wait ? [] : old.filter((csv) => live.get(csv)?.status?.phase === 'Replacing');
   }
 
   /** Waits for CRDs, rollouts, CSVs and what Subscriptions install. Other kinds count as ready. */
   public untilReady(objects: readonly KubeObject[]): Promise<void> {
-    const subscribes = objects.some((object) => groupKindOf(object) === SUBSCRIPTION_KIND);
-    let pending = objects.filter((object) => groupKindOf(object) !== SUBSCRIPTION_KIND);
-    return this.session.waitFor(async () => {
-      const installations = subscribes ? await this.subscriptions.advance() : [];
-      const issues = await this.unreadyAmong(pending);
-      pending = issues.map(({ object }) => object);
-      return [...issues, ...installations.flatMap(asIssue)];
-    });
+    return this.session.waitFor(this.lookAt(objects));
+  }
+
+  /** As `untilReady`, where the end of the time is no failure. */
+  public async giveTime(seconds: number, objects: readonly KubeObject[]): Promise<void> {
+    await this.session.poll(seconds, this.lookAt(objects));
   }
 
   /** Approves what can be approved soon, for a run that does not wait for CSVs. */
@@ -98,6 +94,17 @@ export class Waits {
       ];
       return backend ? [{ object, reason: `its webhook is served by ${describeIssue(backend)}` }] : [];
     });
+  }
+
+  private lookAt(objects: readonly KubeObject[]): () => Promise<Issue[]> {
+    const subscribes = objects.some((object) => groupKindOf(object) === SUBSCRIPTION_KIND);
+    let pending = objects.filter((object) => groupKindOf(object) !== SUBSCRIPTION_KIND);
+    return async () => {
+      const installations = subscribes ? await this.subscriptions.advance() : [];
+      const issues = await this.unreadyAmong(pending);
+      pending = issues.map(({ object }) => object);
+      return [...issues, ...installations.flatMap(asIssue)];
+    };
   }
 
   private async unreadyAmong(objects: readonly KubeObject[]): Promise<Issue[]> {

@@ -1,0 +1,252 @@
+import * as fs from 'node:fs';
+import * as http from 'node:http';
+import * as path from 'node:path';
+import { toYaml } from '../../src/core/yaml/write';
+import { start } from '../support/cli';
+import { freePort, TestCluster } from '../support/cluster';
+import { configMap, Delivery, eventually, namespace, object, widgetCrd, workload } from '../support/delivery';
+import { reference, tempFile, tempFolder, tool } from '../support/files';
+import { thirdPartyCrds } from '../support/third-party-crds';
+
+jest.setTimeout(300_000);
+const cluster = TestCluster.forSuite();
+const delivery = new Delivery(cluster);
+const stay = configMap('default/stay');
+const RBAC = 'rbac.authorization.k8s.io/v1';
+
+describe('pruning', () => {
+  test('what is marked to keep is spared and stays listed, until --prune-data', async () => {
+    const kept = [
+      { annotations: { 'helm.sh/resource-policy': 'keep' } },
+      { annotations: { 'argocd.argoproj.io/sync-options': 'ServerSideApply=true,Prune=false' } },
+      { labels: { 'kustomize.toolkit.fluxcd.io/prune': 'disabled' } },
+    ].map((metadata, at) => configMap(`default/kept-${at}`, { metadata }));
+    await delivery.applied(kept, '--prune', 'keep');
+    const { stdout } = await delivery.applied([stay], '--prune', 'keep');
+    expect(stdout).toContain('ConfigMap default/kept-0: it is marked to keep (helm.sh/resource-policy: keep).');
+    expect(stdout).toContain('3 spared');
+    expect((await delivery.applied([stay], '--prune', 'keep', '--prune-data')).stdout).toContain('3 pruned');
+    for (const each of kept) expect(await delivery.get(each)).toBeUndefined();
+  });
+
+  test('the run says what a spared object loses', async () => {
+    const crd = widgetCrd('converted.test');
+    const clientConfig = { service: { namespace: 'default', name: 'convert' } };
+    crd.spec.conversion = { strategy: 'Webhook', webhook: { conversionReviewVersions: ['v1'], clientConfig } };
+    const service = object('v1', 'Service', 'default/convert', { spec: { selector: { app: 'convert' }, ports: [{ port: 443 }] } });
+    const kept = workload('Deployment', 'default/kept');
+    kept.metadata.annotations = { 'helm.sh/resource-policy': 'keep' };
+    kept.spec.template.spec.volumes = [{ name: 'v', configMap: { name: 'mounted' } }];
+    const backend = workload('Deployment', 'default/converter', { app: 'convert' });
+    await delivery.applied([crd, service, backend, kept, configMap('default/mounted')], '--prune', 'loss', '--no-wait');
+    const { stderr } = await delivery.applied([stay], '--prune', 'loss', '--dry-run');
+    expect(stderr).toMatch(/converted.test stays, but needs Service default\/convert and Deployment default\/converter.*conversion/);
+    expect(stderr).toContain('Deployment default/kept stays, but needs ConfigMap default/mounted');
+  });
+
+  test('a kuberc changes nothing, and a deletion that did not happen is a failure', async () => {
+    const old = configMap('default/old');
+    await delivery.applied([stay, old], '--prune', 'rc');
+    const idle = tempFolder();
+    const script = `#!/bin/sh\n[ "$1" = delete ] && exit 0\nexec "${tool('kubectl')}" "$@"\n`;
+    fs.writeFileSync(path.join(idle, 'kubectl'), script, { mode: 0o755 });
+    const failed = await delivery.start([stay], ['--prune', 'rc'], { PATH: idle + path.delimiter + cluster.env.PATH }).done;
+    expect(failed).toMatchObject({ code: 2, stdout: '', stderr: expect.stringMatching(/did not delete:\n.*default\/old/) });
+
+    const kuberc = reference('faults/delivery/kuberc.yaml');
+    const env = { HOME: tempFolder({ '.kube/kuberc': fs.readFileSync(kuberc) }), KUBERC: kuberc };
+    expect((await delivery.start([stay], ['--prune', 'rc'], env).done).stdout).toContain('1 pruned');
+    expect(await delivery.get(old)).toBeUndefined();
+  });
+});
+
+describe('the lock', () => {
+  const inventoryOf = (name: string) => configMap(`kube-system/cdk8s-operator-kit-${name}`);
+
+  test('a second run stops with nothing changed, and the lock needs only the documented permissions', async () => {
+    const verbs = ['get', 'list', 'create', 'patch'];
+    const rules = [{ apiGroups: ['', 'apps'], resources: ['configmaps', 'deployments'], verbs }];
+    const binding = { roleRef: { kind: 'ClusterRole', name: 'ci' }, subjects: [{ kind: 'User', name: 'ci' }] };
+    await cluster.apply([object(RBAC, 'ClusterRole', 'ci', { rules }), object(RBAC, 'ClusterRoleBinding', 'ci', binding)]);
+    const asCi = fs.readFileSync(cluster.kubeconfig, 'utf8').replace(/^( *)token:/m, '$1as: ci\n$&');
+    const slow = workload('Deployment', 'default/slow');
+    const first = delivery.start([slow], ['--prune', 'lock'], { KUBECONFIG: tempFile(asCi, 'kubeconfig') });
+    await first.said(/readiness: waiting/);
+
+    const second = await delivery.apply([configMap('default/second')], '--prune', 'lock');
+    expect([second.code, second.stderr]).toEqual([2, expect.stringContaining('Another apply is running')]);
+    expect([await delivery.get(configMap('default/second')), await delivery.get(slow)]).toEqual([undefined, expect.anything()]);
+    await delivery.finishRollout(slow);
+    expect((await first.done).code).toBe(0);
+    expect((await delivery.get(inventoryOf('lock'))).metadata.annotations).toBeUndefined();
+  });
+
+  test('the lock of a run that was killed on another machine expires', async () => {
+    await delivery.applied([stay], '--prune', 'stale');
+    const lease = JSON.stringify({ version: 1, host: 'elsewhere', pid: 7, renewed: '2099-01-01T00:00:00Z' });
+    await delivery.patch(inventoryOf('stale'), { metadata: { annotations: { 'cdk8s-operator-kit/lock': lease } } });
+    expect((await delivery.applied([stay], '--prune', 'stale')).stderr).toContain('process 7 on elsewhere no longer renews');
+  });
+});
+
+describe('runs that must finish', () => {
+  test.each([
+    ['3', '../helm-3/bin/helm'],
+    ['4', 'helm'],
+  ])('after a takeover from Helm %s, what the input drops is gone, and what Helm generated stays', async (major, helm) => {
+    const home = `helm${major}`;
+    const release = (env: object[], data: object) => {
+      const app = workload('Deployment', `${home}/app`);
+      app.spec.template.spec.containers[0].env = env;
+      return [app, configMap(`${home}/settings`, { data })];
+    };
+    const secret = (data: object) => object('v1', 'Secret', `${home}/login`, { data });
+    const [a, b] = ['A', 'B'].map((name) => ({ name, value: '1' }));
+    const before = release([a, b], { a: '1', b: '1' });
+    const chart = tempFolder({
+      'Chart.yaml': 'apiVersion: v2\nname: app\nversion: 1.0.0\n',
+      'templates/all.yaml': [...before, secret({ user: 'dQ==', generated: 'Zw==' })],
+    });
+    const argv = ['install', 'app', chart, '--namespace', home, '--create-namespace'];
+    expect(await start(tool(helm), argv, { env: { ...cluster.env, HOME: tempFolder() } }).done).toMatchObject({ code: 0 });
+    await delivery.patch(before[1], { data: { theirs: '1' } });
+    const { uid, generation } = (await delivery.get(before[0])).metadata;
+
+    const { stderr } = await delivery.applied([...before, secret({ user: 'dQ==' })], '--prune', home, '--adopt', '--no-wait');
+    expect(stderr).toContain('"helm uninstall" would delete it');
+    await delivery.applied([...release([a], { a: '1' }), secret({ user: 'dQ==' })], '--prune', home, '--no-wait');
+    const app = await delivery.get(before[0]);
+    expect([app.metadata.uid, app.spec.template.spec.containers[0].env]).toEqual([uid, [a]]);
+    expect(app.metadata.generation).toBeGreaterThan(generation);
+    expect((await delivery.get(before[1])).data).toEqual({ a: '1', theirs: '1' });
+    expect((await delivery.get(secret({}))).data).toEqual({ user: 'dQ==', generated: 'Zw==' });
+  });
+
+  test.each([
+    ['Deployment', 'strategy', 'Recreate'],
+    ['StatefulSet', 'updateStrategy', 'OnDelete'],
+  ])('a %s leaves rolling updates in place, and comes back', async (kind, field, type) => {
+    const before = workload(kind, 'default/strategy');
+    const after = { ...before, spec: { ...before.spec, [field]: { type } } };
+    await delivery.applied([before], '--no-wait');
+    await delivery.applied([after], '--dry-run');
+    expect((await delivery.applied([after], '--no-wait')).stdout).toContain('1 applied');
+    expect((await delivery.get(before)).spec[field]).toEqual({ type });
+    await delivery.applied([before], '--no-wait');
+    expect((await delivery.get(before)).spec[field].type).toBe('RollingUpdate');
+  });
+
+  test('a placeholder caBundle is left out, also where an earlier apply has stored it', async () => {
+    await cluster.apply(thirdPartyCrds().filter(({ spec }) => spec.names.kind === 'Certificate'));
+    const text = fs.readFileSync(reference('faults/delivery/placeholder-ca.yaml'), 'utf8');
+    await cluster.kubectl(['apply', '--server-side', '--field-manager=cdk8s-operator-kit', '-f', '-'], text.split('---')[0]);
+    const input = tempFile(text.replace('secretName: s', '$&, issuerRef: { name: i }'));
+    expect((await delivery.applied(input, '--timeout', '60')).stderr).toContain('tuns.orchard.example is a placeholder');
+  });
+
+  test('a cluster whose URL has a path', async () => {
+    const strays: string[] = [];
+    const proxy = http.createServer(async (from, to) => {
+      const url = from.url!.replace('/k8s/clusters/c-1', '');
+      if (url === from.url) return void (strays.push(url), to.writeHead(404).end());
+      const text = Buffer.concat(await from.toArray()).toString();
+      const headers = { 'content-type': from.headers['content-type'] ?? 'application/json' };
+      const { status, body } = await cluster.request(from.method!, url, text ? JSON.parse(text) : undefined, headers);
+      to.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+    });
+    const port = await freePort();
+    proxy.listen(port, '127.0.0.1');
+    const clusters = [{ name: 'c', cluster: { server: `http://127.0.0.1:${port}/k8s/clusters/c-1` } }];
+    const config = { clusters, contexts: [{ name: 'c', context: { cluster: 'c' } }], 'current-context': 'c' };
+    const env = { KUBECONFIG: tempFile(toYaml({ apiVersion: 'v1', kind: 'Config', ...config }), 'kubeconfig') };
+    const input = [namespace('far'), ...Array.from({ length: 31 }, (_, at) => configMap(`far/c${at}`))];
+    await delivery.applied(input, '--prune', 'far');
+    const result = await delivery.start(input.slice(0, -1), ['--prune', 'far'], env).done;
+    proxy.close().closeAllConnections();
+    expect([result, strays]).toMatchObject([{ code: 0, stdout: expect.stringContaining('31 applied, 1 pruned') }, []]);
+  });
+});
+
+describe('a kind that nothing will serve', () => {
+  const operator = workload('Deployment', 'default/operator');
+  const resource = object('late.test/v1', 'Widget', 'default/w');
+  const monitor = object('monitoring.coreos.com/v1', 'ServiceMonitor', 'default/m');
+
+  test('stops the preflight though the input has pods, and names its operator', async () => {
+    const plugin = object('deviceplugin.intel.com/v1', 'GpuDevicePlugin', 'gpu');
+    const { code, stderr } = await delivery.apply([operator, resource, monitor, plugin]);
+    expect([code, await delivery.get(operator)]).toEqual([1, undefined]);
+    expect(stderr).toMatch(/Widget default\/w.*\n.*the Prometheus Operator.*\n.*the Intel operator/);
+  });
+
+  test('is awaited only when a pod of the input may create CRDs, and the kind may be its own', async () => {
+    const subjects = [{ kind: 'ServiceAccount', name: 'default', namespace: 'default' }];
+    const admin = object(RBAC, 'ClusterRoleBinding', 'op', { roleRef: { kind: 'ClusterRole', name: 'cluster-admin' }, subjects });
+    expect((await delivery.apply([operator, admin, monitor])).code).toBe(1);
+    const run = delivery.start([operator, admin, resource], ['--no-wait']);
+    await run.said(/no CRD for Widget.late.test yet/);
+    await cluster.apply([widgetCrd('late.test')]);
+    expect((await run.done).code).toBe(0);
+  });
+});
+
+describe("a Secret's values", () => {
+  const secret = (fields: object) => object('v1', 'Secret', 'default/hidden', fields);
+  const SHOWN = /7\.?741992|MARKER|TUFSS0VS/;
+
+  test.each([[[]], [['--dry-run']]])('are not printed when it is malformed: %j', async (flags) => {
+    await delivery.applied([secret({ stringData: { p: 'MARKER0' } })]);
+    const malformed = [
+      { stringData: { p: 7741992 } },
+      { stringData: { p: 7.741992774199278e22 } },
+      { stringData: { p: { nested: 'MARKER1' } } },
+      { stringData: ['MARKER2'] },
+      { stringData: 'MARKER3' },
+      { data: { p: 'MARKER4!' } },
+      { metadata: { stringData: { p: 'MARKER5' } } },
+    ].map((fields: any, at) => secret({ ...fields, metadata: { ...fields.metadata, ...(at > 0 && { name: `s${at}` }) } }));
+    const { code, stdout, stderr } = await delivery.apply(malformed, ...flags);
+    expect(code).not.toBe(0);
+    expect(stderr).toContain('stringData');
+    expect(stdout + stderr).not.toMatch(SHOWN);
+  });
+
+  test('are not printed when a policy quotes them', async () => {
+    const API = 'admissionregistration.k8s.io/v1';
+    const resourceRules = [{ apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE'], resources: ['secrets'] }];
+    const validations = [{ expression: 'false', messageExpression: '"weak: " + string(object.data.p)' }];
+    await cluster.apply([
+      object(API, 'ValidatingAdmissionPolicy', 'quote', { spec: { matchConstraints: { resourceRules }, validations } }),
+      object(API, 'ValidatingAdmissionPolicyBinding', 'quote', { spec: { policyName: 'quote', validationActions: ['Deny'] } }),
+    ]);
+    const url = '/api/v1/namespaces/default/secrets?dryRun=All';
+    await eventually(async () => (await cluster.request('POST', url, { metadata: { name: 'p' } })).status >= 400);
+    const { stderr } = await delivery.apply([object('v1', 'Secret', 'default/weak', { stringData: { p: 'MARKER6' } })]);
+    expect(stderr).toContain('weak: (hidden)');
+  });
+});
+
+// Last, as these policies judge every Deployment.
+describe("an admission policy's parameter", () => {
+  const good = fs.readFileSync(reference('faults/delivery/policy-good.yaml'), 'utf8').split('---\n');
+
+  test('comes before what the policy judges, on the rerun of a failed run too', async () => {
+    const typo = await delivery.apply(reference('faults/delivery/policy-typo.yaml'), '--no-wait', '--prune', 'policy');
+    expect([typo.code, typo.stderr]).toEqual([1, expect.stringContaining('containers[0].name')]);
+    await delivery.applied(tempFile(good.join('---\n')), '--no-wait', '--prune', 'policy');
+  });
+
+  test('is applied early for a policy that is not in the input, and a binding that is to go stops nothing', async () => {
+    const [crd, parameter, , , web] = good;
+    const loseParameter = async () => {
+      await cluster.request('DELETE', '/apis/vap.example.com/v1/tops/cap3');
+      await cluster.request('DELETE', '/apis/apps/v1/namespaces/default/deployments/web');
+      await eventually(async () => /no params/.test((await cluster.kubectl(['create', '--dry-run=server', '-f', '-'], web)).stderr));
+    };
+    await loseParameter();
+    await delivery.applied(tempFile(`${parameter}---\n${web}`), '--no-wait');
+    await loseParameter();
+    expect((await delivery.apply(tempFile(web), '--no-wait')).code).toBe(1);
+    await delivery.applied(tempFile(`${crd}---\n${web}`), '--no-wait', '--prune', 'policy');
+  });
+});
