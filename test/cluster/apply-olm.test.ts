@@ -42,7 +42,13 @@ function release(home: string, major: number, { verbs = ['get', 'list'], ...opti
     permissions: [{ apiGroups: [''], resources: ['configmaps'], verbs }],
   });
   const chart = newChart();
-  new Operator(chart, 'op', { definition, namespace: home, createNamespace: true, install: InstallMethod.CSV, ...options });
+  new Operator(chart, 'op', {
+    definition,
+    namespace: home,
+    createNamespace: true,
+    install: InstallMethod.CSV,
+    ...options,
+  });
   return chart.toJson();
 }
 
@@ -55,7 +61,10 @@ function story(home: string) {
     async stepWithRecreate(input: object[], why: RegExp) {
       const before = await phasesIn(home);
       const { code, stderr } = await delivery.apply([...input, configMap(`${home}/untouched`)], ...flags);
-      expect([code, stderr]).toEqual([1, expect.stringMatching(/preflight: this step must delete the running operator/)]);
+      expect([code, stderr]).toEqual([
+        1,
+        expect.stringMatching(/preflight: this step must delete the running operator/),
+      ]);
       expect(stderr).toMatch(why);
       expect([await phasesIn(home), await delivery.get(configMap(`${home}/untouched`))]).toEqual([before, undefined]);
       return delivery.applied(input, ...flags, '--recreate');
@@ -118,7 +127,10 @@ describe('a CSV that is applied directly', () => {
   test.concurrent('a switch to plain manifests, and back', async () => {
     const { step, stepWithRecreate, runs } = story('switch');
     await step(release('switch', 1));
-    await stepWithRecreate(release('switch', 1, { install: InstallMethod.MANIFESTS }), /belongs to ClusterServiceVersion/);
+    await stepWithRecreate(
+      release('switch', 1, { install: InstallMethod.MANIFESTS }),
+      /belongs to ClusterServiceVersion/,
+    );
     await onlyOperator('switch', 'op:1.0.0');
     await stepWithRecreate(release('switch', 1), /plain manifest/);
     await runs(1);
@@ -127,7 +139,12 @@ describe('a CSV that is applied directly', () => {
   test.concurrent("Intel's operator gets past its changed selector", async () => {
     const intel = (version: string) => {
       const chart = newChart();
-      new IntelOperator(chart, 'intel', { version, namespace: 'intel', createNamespace: true, install: InstallMethod.CSV });
+      new IntelOperator(chart, 'intel', {
+        version,
+        namespace: 'intel',
+        createNamespace: true,
+        install: InstallMethod.CSV,
+      });
       return chart.toJson();
     };
     const { step, stepWithRecreate } = story('intel');
@@ -140,11 +157,15 @@ describe('a CSV that is applied directly', () => {
 
 describe('a Subscription', () => {
   async function subscribed(home: string, bundles: Bundle[]) {
-    const group = object('operators.coreos.com/v1', 'OperatorGroup', `${home}/op`, { spec: { targetNamespaces: [home] } });
+    const group = object('operators.coreos.com/v1', 'OperatorGroup', `${home}/op`, {
+      spec: { targetNamespaces: [home] },
+    });
     await cluster.apply([namespace(home), group]);
     await olm.addCatalog(home, bundles);
     return (major: number | undefined, more = {}) => {
-      const hold = major ? { installPlanApproval: 'Manual', startingCSV: `op.v${major}.0.0` } : { installPlanApproval: 'Automatic' };
+      const hold = major
+        ? { installPlanApproval: 'Manual', startingCSV: `op.v${major}.0.0` }
+        : { installPlanApproval: 'Automatic' };
       const spec = { name: 'op', channel: 'stable', source: 'catalog', sourceNamespace: home, ...hold, ...more };
       return delivery.apply([object(API, 'Subscription', `${home}/op`, { spec })], '--timeout', '3m');
     };
@@ -156,7 +177,10 @@ describe('a Subscription', () => {
   const passes = { code: 0, stdout: expect.any(String), stderr: expect.any(String) };
 
   test.concurrent('it is walked to a raised version and no further, and to the head once it is automatic', async () => {
-    const hold = await subscribed('walk', [1, 2, 3, 4].map((major) => bundle(major)));
+    const hold = await subscribed(
+      'walk',
+      [1, 2, 3, 4].map((major) => bundle(major)),
+    );
     expect(await hold(1)).toEqual(passes);
     expect(await hold(3)).toEqual(passes);
     await onlyOperator('walk', 'op:3.0.0', 'op.v3.0.0');
@@ -167,17 +191,28 @@ describe('a Subscription', () => {
     await onlyOperator('walk', 'op:4.0.0', 'op.v4.0.0');
   });
 
-  test.concurrent("a failed resolution, a failed plan, or an edge that leads past the version ends the run with the reason", async () => {
-    const fails = (reason: RegExp) => ({ code: 2, stdout: '', stderr: expect.stringMatching(RegExp(`OLM cannot install:\\n.*${reason.source}`)) });
-    const unresolved = await subscribed('unresolved', [bundle(1)]);
-    const refused = await subscribed('refused', [bundle(1, {}, configMap('bad', { data: { 'not a key': '' } }))]);
-    const past = await subscribed('past', [bundle(1), bundle(2), bundle(3, { replaces: 'op.v1.0.0', skips: ['op.v2.0.0'] })]);
-    expect(await past(1)).toEqual(passes);
-    expect(await Promise.all([unresolved(undefined, { channel: 'nope' }), refused(1), past(2)])).toEqual([
-      fails(/no operators found in channel nope/),
-      fails(/InstallPlan .* has failed: .*valid config key/),
-      fails(/leads to op.v3.0.0, past op.v2.0.0/),
-    ]);
-    await onlyOperator('past', 'op:1.0.0', 'op.v1.0.0');
-  });
+  test.concurrent(
+    'a failed resolution, a failed plan, or an edge that leads past the version ends the run with the reason',
+    async () => {
+      const fails = (reason: RegExp) => ({
+        code: 2,
+        stdout: '',
+        stderr: expect.stringMatching(RegExp(`OLM cannot install:\\n.*${reason.source}`)),
+      });
+      const unresolved = await subscribed('unresolved', [bundle(1)]);
+      const refused = await subscribed('refused', [bundle(1, {}, configMap('bad', { data: { 'not a key': '' } }))]);
+      const past = await subscribed('past', [
+        bundle(1),
+        bundle(2),
+        bundle(3, { replaces: 'op.v1.0.0', skips: ['op.v2.0.0'] }),
+      ]);
+      expect(await past(1)).toEqual(passes);
+      expect(await Promise.all([unresolved(undefined, { channel: 'nope' }), refused(1), past(2)])).toEqual([
+        fails(/no operators found in channel nope/),
+        fails(/InstallPlan .* has failed: .*valid config key/),
+        fails(/leads to op.v3.0.0, past op.v2.0.0/),
+      ]);
+      await onlyOperator('past', 'op:1.0.0', 'op.v1.0.0');
+    },
+  );
 });

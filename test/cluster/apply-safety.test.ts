@@ -33,14 +33,18 @@ describe('pruning', () => {
     const crd = widgetCrd('converted.test');
     const clientConfig = { service: { namespace: 'default', name: 'convert' } };
     crd.spec.conversion = { strategy: 'Webhook', webhook: { conversionReviewVersions: ['v1'], clientConfig } };
-    const service = object('v1', 'Service', 'default/convert', { spec: { selector: { app: 'convert' }, ports: [{ port: 443 }] } });
+    const service = object('v1', 'Service', 'default/convert', {
+      spec: { selector: { app: 'convert' }, ports: [{ port: 443 }] },
+    });
     const kept = workload('Deployment', 'default/kept');
     kept.metadata.annotations = { 'helm.sh/resource-policy': 'keep' };
     kept.spec.template.spec.volumes = [{ name: 'v', configMap: { name: 'mounted' } }];
     const backend = workload('Deployment', 'default/converter', { app: 'convert' });
     await delivery.applied([crd, service, backend, kept, configMap('default/mounted')], '--prune', 'loss', '--no-wait');
     const { stderr } = await delivery.applied([stay], '--prune', 'loss', '--dry-run');
-    expect(stderr).toMatch(/converted.test stays, but needs Service default\/convert and Deployment default\/converter.*conversion/);
+    expect(stderr).toMatch(
+      /converted.test stays, but needs Service default\/convert and Deployment default\/converter.*conversion/,
+    );
     expect(stderr).toContain('Deployment default/kept stays, but needs ConfigMap default/mounted');
   });
 
@@ -50,8 +54,13 @@ describe('pruning', () => {
     const idle = tempFolder();
     const script = `#!/bin/sh\n[ "$1" = delete ] && exit 0\nexec "${tool('kubectl')}" "$@"\n`;
     fs.writeFileSync(path.join(idle, 'kubectl'), script, { mode: 0o755 });
-    const failed = await delivery.start([stay], ['--prune', 'rc'], { PATH: idle + path.delimiter + cluster.env.PATH }).done;
-    expect(failed).toMatchObject({ code: 2, stdout: '', stderr: expect.stringMatching(/did not delete:\n.*default\/old/) });
+    const failed = await delivery.start([stay], ['--prune', 'rc'], { PATH: idle + path.delimiter + cluster.env.PATH })
+      .done;
+    expect(failed).toMatchObject({
+      code: 2,
+      stdout: '',
+      stderr: expect.stringMatching(/did not delete:\n.*default\/old/),
+    });
 
     const kuberc = reference('faults/delivery/kuberc.yaml');
     const env = { HOME: tempFolder({ '.kube/kuberc': fs.readFileSync(kuberc) }), KUBERC: kuberc };
@@ -67,7 +76,10 @@ describe('the lock', () => {
     const verbs = ['get', 'list', 'create', 'patch'];
     const rules = [{ apiGroups: ['', 'apps'], resources: ['configmaps', 'deployments'], verbs }];
     const binding = { roleRef: { kind: 'ClusterRole', name: 'ci' }, subjects: [{ kind: 'User', name: 'ci' }] };
-    await cluster.apply([object(RBAC, 'ClusterRole', 'ci', { rules }), object(RBAC, 'ClusterRoleBinding', 'ci', binding)]);
+    await cluster.apply([
+      object(RBAC, 'ClusterRole', 'ci', { rules }),
+      object(RBAC, 'ClusterRoleBinding', 'ci', binding),
+    ]);
     const asCi = fs.readFileSync(cluster.kubeconfig, 'utf8').replace(/^( *)token:/m, '$1as: ci\n$&');
     const slow = workload('Deployment', 'default/slow');
     const first = delivery.start([slow], ['--prune', 'lock'], { KUBECONFIG: tempFile(asCi, 'kubeconfig') });
@@ -75,7 +87,10 @@ describe('the lock', () => {
 
     const second = await delivery.apply([configMap('default/second')], '--prune', 'lock');
     expect([second.code, second.stderr]).toEqual([2, expect.stringContaining('Another apply is running')]);
-    expect([await delivery.get(configMap('default/second')), await delivery.get(slow)]).toEqual([undefined, expect.anything()]);
+    expect([await delivery.get(configMap('default/second')), await delivery.get(slow)]).toEqual([
+      undefined,
+      expect.anything(),
+    ]);
     await delivery.finishRollout(slow);
     expect((await first.done).code).toBe(0);
     expect((await delivery.get(inventoryOf('lock'))).metadata.annotations).toBeUndefined();
@@ -85,7 +100,9 @@ describe('the lock', () => {
     await delivery.applied([stay], '--prune', 'stale');
     const lease = JSON.stringify({ version: 1, host: 'elsewhere', pid: 7, renewed: '2099-01-01T00:00:00Z' });
     await delivery.patch(inventoryOf('stale'), { metadata: { annotations: { 'cdk8s-operator-kit/lock': lease } } });
-    expect((await delivery.applied([stay], '--prune', 'stale')).stderr).toContain('process 7 on elsewhere no longer renews');
+    expect((await delivery.applied([stay], '--prune', 'stale')).stderr).toContain(
+      'process 7 on elsewhere no longer renews',
+    );
   });
 });
 
@@ -93,34 +110,45 @@ describe('runs that must finish', () => {
   test.each([
     ['3', '../helm-3/bin/helm'],
     ['4', 'helm'],
-  ])('after a takeover from Helm %s, what the input drops is gone, and what Helm generated stays', async (major, helm) => {
-    const home = `helm${major}`;
-    const release = (env: object[], data: object) => {
-      const app = workload('Deployment', `${home}/app`);
-      app.spec.template.spec.containers[0].env = env;
-      return [app, configMap(`${home}/settings`, { data })];
-    };
-    const secret = (data: object) => object('v1', 'Secret', `${home}/login`, { data });
-    const [a, b] = ['A', 'B'].map((name) => ({ name, value: '1' }));
-    const before = release([a, b], { a: '1', b: '1' });
-    const chart = tempFolder({
-      'Chart.yaml': 'apiVersion: v2\nname: app\nversion: 1.0.0\n',
-      'templates/all.yaml': [...before, secret({ user: 'dQ==', generated: 'Zw==' })],
-    });
-    const argv = ['install', 'app', chart, '--namespace', home, '--create-namespace'];
-    expect(await start(tool(helm), argv, { env: { ...cluster.env, HOME: tempFolder() } }).done).toMatchObject({ code: 0 });
-    await delivery.patch(before[1], { data: { theirs: '1' } });
-    const { uid, generation } = (await delivery.get(before[0])).metadata;
+  ])(
+    'after a takeover from Helm %s, what the input drops is gone, and what Helm generated stays',
+    async (major, helm) => {
+      const home = `helm${major}`;
+      const release = (env: object[], data: object) => {
+        const app = workload('Deployment', `${home}/app`);
+        app.spec.template.spec.containers[0].env = env;
+        return [app, configMap(`${home}/settings`, { data })];
+      };
+      const secret = (data: object) => object('v1', 'Secret', `${home}/login`, { data });
+      const [a, b] = ['A', 'B'].map((name) => ({ name, value: '1' }));
+      const before = release([a, b], { a: '1', b: '1' });
+      const chart = tempFolder({
+        'Chart.yaml': 'apiVersion: v2\nname: app\nversion: 1.0.0\n',
+        'templates/all.yaml': [...before, secret({ user: 'dQ==', generated: 'Zw==' })],
+      });
+      const argv = ['install', 'app', chart, '--namespace', home, '--create-namespace'];
+      expect(await start(tool(helm), argv, { env: { ...cluster.env, HOME: tempFolder() } }).done).toMatchObject({
+        code: 0,
+      });
+      await delivery.patch(before[1], { data: { theirs: '1' } });
+      const { uid, generation } = (await delivery.get(before[0])).metadata;
 
-    const { stderr } = await delivery.applied([...before, secret({ user: 'dQ==' })], '--prune', home, '--adopt', '--no-wait');
-    expect(stderr).toContain('"helm uninstall" would delete it');
-    await delivery.applied([...release([a], { a: '1' }), secret({ user: 'dQ==' })], '--prune', home, '--no-wait');
-    const app = await delivery.get(before[0]);
-    expect([app.metadata.uid, app.spec.template.spec.containers[0].env]).toEqual([uid, [a]]);
-    expect(app.metadata.generation).toBeGreaterThan(generation);
-    expect((await delivery.get(before[1])).data).toEqual({ a: '1', theirs: '1' });
-    expect((await delivery.get(secret({}))).data).toEqual({ user: 'dQ==', generated: 'Zw==' });
-  });
+      const { stderr } = await delivery.applied(
+        [...before, secret({ user: 'dQ==' })],
+        '--prune',
+        home,
+        '--adopt',
+        '--no-wait',
+      );
+      expect(stderr).toContain('"helm uninstall" would delete it');
+      await delivery.applied([...release([a], { a: '1' }), secret({ user: 'dQ==' })], '--prune', home, '--no-wait');
+      const app = await delivery.get(before[0]);
+      expect([app.metadata.uid, app.spec.template.spec.containers[0].env]).toEqual([uid, [a]]);
+      expect(app.metadata.generation).toBeGreaterThan(generation);
+      expect((await delivery.get(before[1])).data).toEqual({ a: '1', theirs: '1' });
+      expect((await delivery.get(secret({}))).data).toEqual({ user: 'dQ==', generated: 'Zw==' });
+    },
+  );
 
   test.each([
     ['Deployment', 'strategy', 'Recreate'],
@@ -139,9 +167,14 @@ describe('runs that must finish', () => {
   test('a placeholder caBundle is left out, also where an earlier apply has stored it', async () => {
     await cluster.apply(thirdPartyCrds().filter(({ spec }) => spec.names.kind === 'Certificate'));
     const text = fs.readFileSync(reference('faults/delivery/placeholder-ca.yaml'), 'utf8');
-    await cluster.kubectl(['apply', '--server-side', '--field-manager=cdk8s-operator-kit', '-f', '-'], text.split('---')[0]);
+    await cluster.kubectl(
+      ['apply', '--server-side', '--field-manager=cdk8s-operator-kit', '-f', '-'],
+      text.split('---')[0],
+    );
     const input = tempFile(text.replace('secretName: s', '$&, issuerRef: { name: i }'));
-    expect((await delivery.applied(input, '--timeout', '60')).stderr).toContain('tuns.orchard.example is a placeholder');
+    expect((await delivery.applied(input, '--timeout', '60')).stderr).toContain(
+      'tuns.orchard.example is a placeholder',
+    );
   });
 
   test('a cluster whose URL has a path', async () => {
@@ -181,7 +214,10 @@ describe('a kind that nothing will serve', () => {
 
   test('is awaited only when a pod of the input may create CRDs, and the kind may be its own', async () => {
     const subjects = [{ kind: 'ServiceAccount', name: 'default', namespace: 'default' }];
-    const admin = object(RBAC, 'ClusterRoleBinding', 'op', { roleRef: { kind: 'ClusterRole', name: 'cluster-admin' }, subjects });
+    const admin = object(RBAC, 'ClusterRoleBinding', 'op', {
+      roleRef: { kind: 'ClusterRole', name: 'cluster-admin' },
+      subjects,
+    });
     expect((await delivery.apply([operator, admin, monitor])).code).toBe(1);
     const run = delivery.start([operator, admin, resource], ['--no-wait']);
     await run.said(/no CRD for Widget.late.test yet/);
@@ -204,7 +240,9 @@ describe("a Secret's values", () => {
       { stringData: 'MARKER3' },
       { data: { p: 'MARKER4!' } },
       { metadata: { stringData: { p: 'MARKER5' } } },
-    ].map((fields: any, at) => secret({ ...fields, metadata: { ...fields.metadata, ...(at > 0 && { name: `s${at}` }) } }));
+    ].map((fields: any, at) =>
+      secret({ ...fields, metadata: { ...fields.metadata, ...(at > 0 && { name: `s${at}` }) } }),
+    );
     const { code, stdout, stderr } = await delivery.apply(malformed, ...flags);
     expect(code).not.toBe(0);
     expect(stderr).toContain('stringData');
@@ -217,7 +255,9 @@ describe("a Secret's values", () => {
     const validations = [{ expression: 'false', messageExpression: '"weak: " + string(object.data.p)' }];
     await cluster.apply([
       object(API, 'ValidatingAdmissionPolicy', 'quote', { spec: { matchConstraints: { resourceRules }, validations } }),
-      object(API, 'ValidatingAdmissionPolicyBinding', 'quote', { spec: { policyName: 'quote', validationActions: ['Deny'] } }),
+      object(API, 'ValidatingAdmissionPolicyBinding', 'quote', {
+        spec: { policyName: 'quote', validationActions: ['Deny'] },
+      }),
     ]);
     const url = '/api/v1/namespaces/default/secrets?dryRun=All';
     await eventually(async () => (await cluster.request('POST', url, { metadata: { name: 'p' } })).status >= 400);
@@ -241,7 +281,9 @@ describe("an admission policy's parameter", () => {
     const loseParameter = async () => {
       await cluster.request('DELETE', '/apis/vap.example.com/v1/tops/cap3');
       await cluster.request('DELETE', '/apis/apps/v1/namespaces/default/deployments/web');
-      await eventually(async () => /no params/.test((await cluster.kubectl(['create', '--dry-run=server', '-f', '-'], web)).stderr));
+      await eventually(async () =>
+        /no params/.test((await cluster.kubectl(['create', '--dry-run=server', '-f', '-'], web)).stderr),
+      );
     };
     await loseParameter();
     await delivery.applied(tempFile(`${parameter}---\n${web}`), '--no-wait');

@@ -41,7 +41,10 @@ export class Olm {
   private async run() {
     while (!this.isStopped) {
       try {
-        const [csvs, deployments] = [await this.list(API, 'ClusterServiceVersion'), await this.list('apps/v1', 'Deployment')];
+        const [csvs, deployments] = [
+          await this.list(API, 'ClusterServiceVersion'),
+          await this.list('apps/v1', 'Deployment'),
+        ];
         for (const deployment of deployments) await this.roll(deployment, csvs);
         for (const csv of csvs) await this.advance(csv, beside(csv, csvs), beside(csv, deployments));
         for (const it of await this.list(API, 'Subscription')) await this.resolve(it, beside(it, csvs));
@@ -114,7 +117,8 @@ export class Olm {
     const { namespace } = metadata;
     const bundles = this.catalogs.get(namespace) ?? [];
     const named = (name: string) => bundles.find(([csv]) => csv.metadata.name === name);
-    const update = (change: object) => this.setStatus(subscription, { lastUpdated: new Date().toISOString(), ...change });
+    const update = (change: object) =>
+      this.setStatus(subscription, { lastUpdated: new Date().toISOString(), ...change });
     const planFor = (name: string) => object(API, 'InstallPlan', `${namespace}/install-${name}`);
     if (status.currentCSV !== status.installedCSV) {
       if (csvs.some((it) => it.metadata.name === status.currentCSV)) return update({ installedCSV: status.currentCSV });
@@ -127,12 +131,17 @@ export class Olm {
       return !status.conditions && update({ conditions });
     }
     if (status.conditions) return update({ conditions: null });
-    const successor = bundles.filter(([csv]) => [csv.spec.replaces, ...(csv.spec.skips ?? [])].includes(status.installedCSV));
+    const successor = bundles.filter(([csv]) =>
+      [csv.spec.replaces, ...(csv.spec.skips ?? [])].includes(status.installedCSV),
+    );
     const bundle = status.installedCSV ? successor.at(-1) : (named(spec.startingCSV) ?? bundles.at(-1));
     if (!bundle) return;
     const { name } = bundle[0].metadata;
     const approval = spec.installPlanApproval;
-    await this.create({ ...planFor(name), spec: { approval, approved: approval !== 'Manual', clusterServiceVersionNames: [name] } });
+    await this.create({
+      ...planFor(name),
+      spec: { approval, approved: approval !== 'Manual', clusterServiceVersionNames: [name] },
+    });
     return update({ currentCSV: name });
   }
 
@@ -161,7 +170,9 @@ export class Olm {
   private async setStatus(live: any, status: object) {
     if (deepEqual(live.status, { ...live.status, ...status })) return;
     const change = { metadata: { resourceVersion: live.metadata.resourceVersion }, status };
-    await this.cluster.request('PATCH', `${urlOf(live)}/status`, change, { 'content-type': 'application/merge-patch+json' });
+    await this.cluster.request('PATCH', `${urlOf(live)}/status`, change, {
+      'content-type': 'application/merge-patch+json',
+    });
   }
 }
 

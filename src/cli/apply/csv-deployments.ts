@@ -17,7 +17,11 @@ export function deploymentsIn(csv: Csv): CsvDeployment[] {
 
 export function referencesToDeployments(csv: Csv): KubeObject[] {
   const { namespace } = csv.metadata;
-  return deploymentsIn(csv).map(({ name }) => ({ apiVersion: 'apps/v1', kind: 'Deployment', metadata: { name, namespace } }));
+  return deploymentsIn(csv).map(({ name }) => ({
+    apiVersion: 'apps/v1',
+    kind: 'Deployment',
+    metadata: { name, namespace },
+  }));
 }
 
 /** The name of the CSV for which OLM made an object. */
@@ -57,7 +61,12 @@ export function whyNotConfigured({ spec }: Subscription, deployments: readonly K
 }
 
 /** A field in which a Deployment falls short of the CSV, or still has what only the `previous` CSV asked for. */
-export function differenceFrom(csv: Csv, entry: CsvDeployment, running: KubeObject, previous?: Csv): string | undefined {
+export function differenceFrom(
+  csv: Csv,
+  entry: CsvDeployment,
+  running: KubeObject,
+  previous?: Csv,
+): string | undefined {
   const wanted = comparable(csv, entry);
   const old = previous && deploymentsIn(previous).find(({ name }) => name === entry.name);
   const missing = lacking(wanted, running.spec, 'spec');

@@ -85,7 +85,10 @@ export async function planCsvs(
   for (const csv of strangers.filter((it) => !taken.has(it))) {
     const successors = owned.filter((object) => isOwnedBy(live.get(object)!, csv));
     if (taken.has(csv) || !successors.some((object) => groupKindOf(object) === 'Deployment.apps')) continue;
-    const family = [csv, ...strangers.filter((it) => it !== csv && !taken.has(it) && isSameOperator(csv, it, inventory))];
+    const family = [
+      csv,
+      ...strangers.filter((it) => it !== csv && !taken.has(it) && isSameOperator(csv, it, inventory)),
+    ];
     for (const member of family) taken.add(member);
     const obstacles = [...family, ...new Set([...deploymentsOf(...family), ...successors.map((it) => live.get(it)!)])];
     const reason = `it belongs to ${describeObject(csv)}, and OLM would undo a change to it`;
@@ -137,13 +140,16 @@ function whyOlmCannot(wanted: Csv, installed: Installed, input: Input): string |
   const [from] = others;
   const { name } = from.metadata;
   const phase = from.status?.phase;
-  if (others.length > 1) return `an upgrade among ${others.map(({ metadata }) => metadata.name).join(', ')} is unfinished`;
+  if (others.length > 1)
+    return `an upgrade among ${others.map(({ metadata }) => metadata.name).join(', ')} is unfinished`;
   if (from.spec?.replaces === wanted.metadata.name) return `it is a rollback from ${name}`;
   if (current?.spec?.replaces === name && ['Replacing', 'Deleting'].includes(phase)) return undefined;
   if (phase && phase !== 'Succeeded') return `OLM replaces only a CSV that has succeeded, and ${name} is ${phase}`;
   if (wanted.spec?.replaces === name) return whyRequirementsEnd(from, input);
   if (isOlder(wanted, from)) return `it is a rollback from ${name}`;
-  return ourEntry(from) ? whyRequirementsEnd(from, input) : `it does not replace ${name}, which something else installed`;
+  return ourEntry(from)
+    ? whyRequirementsEnd(from, input)
+    : `it does not replace ${name}, which something else installed`;
 }
 
 function isStuck(wanted: Csv, { current, others, deployments }: Installed): boolean {

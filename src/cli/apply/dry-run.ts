@@ -56,7 +56,10 @@ export async function dryRun(session: Session, plan: Plan): Promise<Issue[]> {
       if (reason) unchecked.push({ object, reason });
       else due.push(object);
     }
-    const issues = await send(session, [...APPLY, DRY_RUN], due, { isWorthTracing: (error) => !isTransient(error), sentAs: (object) => withLiveStrategy(object, live.get(object)) });
+    const issues = await send(session, [...APPLY, DRY_RUN], due, {
+      isWorthTracing: (error) => !isTransient(error),
+      sentAs: (object) => withLiveStrategy(object, live.get(object)),
+    });
     const refused = issues.filter((issue) => !mayPassForReal(issue));
     if (refused.length > 0) throw session.failure('the server would refuse to apply:', refused);
     unchecked.push(...issues);

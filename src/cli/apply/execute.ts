@@ -127,9 +127,14 @@ export class Execution {
       this.teardowns.delete(teardown);
       this.session.progress(`deleting ${count(teardown.obstacles)} of the old install: ${teardown.reason}`);
       // The CSVs go first, or OLM would make their Deployments again. It may have done so since the preflight.
-      for (const step of inSteps(teardown.obstacles).sort((a, b) => Number(isBuiltIn(a[0])) - Number(isBuiltIn(b[0])))) {
+      for (const step of inSteps(teardown.obstacles).sort(
+        (a, b) => Number(isBuiltIn(a[0])) - Number(isBuiltIn(b[0])),
+      )) {
         const live = await readLive(this.session, step);
-        await remove(this.session, step.flatMap((object) => live.get(object) ?? []));
+        await remove(
+          this.session,
+          step.flatMap((object) => live.get(object) ?? []),
+        );
       }
     }
   }
@@ -176,7 +181,11 @@ export class Execution {
     session.phase = 'prune';
     const isLeft = (object: KubeObject): boolean =>
       groupKindOf(object) === CSV_KIND && leftToOlm.some((csv) => identityOf(csv) === identityOf(object));
-    const { lingering, spared } = await prune(session, inventory, doomed.filter((object) => !isLeft(object)));
+    const { lingering, spared } = await prune(
+      session,
+      inventory,
+      doomed.filter((object) => !isLeft(object)),
+    );
     const reason = 'OLM deletes it once the CSV that replaces it has succeeded.';
     this.pruned = { lingering, spared: [...spared, ...doomed.filter(isLeft).map((object) => ({ object, reason }))] };
   }

@@ -39,7 +39,9 @@ export function planHooks(input: Input, live: LiveObjects, hasOtherRelease: bool
   };
   const at = (name: string): KubeObject[] => input.hooks.filter((hook) => hookEventsOf(hook).includes(name));
   const pre = at(`pre-${event}`);
-  const post = [...new Set([...at(`post-${event}`), ...(at('post-install').some(hasFailed) ? at('post-install') : [])])];
+  const post = [
+    ...new Set([...at(`post-${event}`), ...(at('post-install').some(hasFailed) ? at('post-install') : [])]),
+  ];
   const skip = (object: KubeObject, why: string): Issue => ({
     object,
     reason: `it is a Helm hook for ${hookEventsOf(object).join(', ')}, ${why}.`,

@@ -26,7 +26,11 @@ function isInvalid(error: string): boolean {
  * The objects to delete and make again. Throws, with nothing changed, if there are any and that is not allowed.
  * A change is to an immutable field when the server refuses it as an update and takes it as a new object.
  */
-export async function objectsToRecreate(session: Session, objects: readonly KubeObject[], live: LiveObjects): Promise<KubeObject[]> {
+export async function objectsToRecreate(
+  session: Session,
+  objects: readonly KubeObject[],
+  live: LiveObjects,
+): Promise<KubeObject[]> {
   const candidates = objects.filter((object) => {
     const current = live.get(object);
     return current && !current.metadata.deletionTimestamp && mayChangeImmutable(object, current);
@@ -38,7 +42,10 @@ export async function objectsToRecreate(session: Session, objects: readonly Kube
   });
   // Other refusals may pass once the earlier phases have run.
   const refused = asUpdates.filter(({ reason }) => mayBeAboutImmutable(reason));
-  const invalid = await invalidAsNew(session, refused.map(({ object }) => object));
+  const invalid = await invalidAsNew(
+    session,
+    refused.map(({ object }) => object),
+  );
   // A custom resource may become valid under this run's CRD or operator.
   const hopeless = invalid.filter(({ object }) => isBuiltIn(object));
   if (hopeless.length > 0) throw session.failure('the server refuses these, so nothing was changed:', hopeless);

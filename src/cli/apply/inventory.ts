@@ -167,7 +167,10 @@ export class Inventory {
   private async sendOnce(lease: string | null, onlyLock: boolean): Promise<Issue[]> {
     const object = onlyLock ? { ...this.stored! } : this.configMap;
     const { name, namespace, labels } = object.metadata;
-    const change = { resourceVersion: this.stored?.metadata.resourceVersion, annotations: { [LOCK_ANNOTATION]: lease! } };
+    const change = {
+      resourceVersion: this.stored?.metadata.resourceVersion,
+      annotations: { [LOCK_ANNOTATION]: lease! },
+    };
     object.metadata = { name, namespace, labels, ...change };
     const manager = `--field-manager=${FIELD_MANAGER}`;
     const patch = ['patch', manager, '--type=merge', `--patch=${JSON.stringify({ metadata: change })}`];

@@ -79,7 +79,9 @@ const crdMakersIn = oncePer((input: Input): KubeObject[] => {
     const may = role ? role.aggregationRule || allows(role.rules) : !CANNOT_CREATE_CRDS.test(binding.roleRef?.name!);
     return may ? recordsIn(binding.subjects) : [];
   });
-  const accounts = new Set(input.ofKind('ServiceAccount').map(({ metadata }) => `${metadata.namespace}/${metadata.name}`));
+  const accounts = new Set(
+    input.ofKind('ServiceAccount').map(({ metadata }) => `${metadata.namespace}/${metadata.name}`),
+  );
   const mayCreate = (namespace: string | undefined, account: string): boolean =>
     subjects.some(({ kind, name }) => kind === 'Group' || name === account) ||
     (account !== 'default' && !accounts.has(`${namespace}/${account}`));
@@ -88,6 +90,8 @@ const crdMakersIn = oncePer((input: Input): KubeObject[] => {
   return [...input.objects, ...input.hooks].filter(
     (object) =>
       (groupKindOf(object) === CSV_KIND && asksFor(object)) ||
-      podTemplatesOf(object).some(({ template }) => mayCreate(object.metadata.namespace, serviceAccountOf(template.spec))),
+      podTemplatesOf(object).some(({ template }) =>
+        mayCreate(object.metadata.namespace, serviceAccountOf(template.spec)),
+      ),
   );
 });

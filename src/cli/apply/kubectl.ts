@@ -37,7 +37,13 @@ export function isUnreachable(error: string): boolean {
 export class Kubectl {
   /** Holds on to one context, so that `kubectl config use-context` in another terminal cannot split a run. */
   public static async inContext(context: string | undefined): Promise<Kubectl> {
-    const argv = ['config', 'view', '--minify', '-o', 'jsonpath={.clusters[0].cluster.server}{"\\n"}{.current-context}'];
+    const argv = [
+      'config',
+      'view',
+      '--minify',
+      '-o',
+      'jsonpath={.clusters[0].cluster.server}{"\\n"}{.current-context}',
+    ];
     const { ok, stdout } = await new Kubectl(context).run(argv);
     // Inside a pod there is no context.
     if (!ok) return new Kubectl(context);

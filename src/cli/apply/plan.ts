@@ -49,7 +49,9 @@ export async function makePlan(session: Session, entries: readonly Sourced[]): P
   const existingHooks = input.hooks.filter((hook) => live.get(hook));
   inventory.enter([...input.objects, ...existingHooks], live, new Set([...replaced, ...existingHooks]));
   if (options.prune!.adopt && input.objects.some((object) => live.get(object) && isManagedByHelm(live.get(object)!))) {
-    session.warn('Helm still lists what this run adopts, and "helm uninstall" would delete it. Delete the Secrets named sh.helm.release.v1.NAME.* instead.');
+    session.warn(
+      'Helm still lists what this run adopts, and "helm uninstall" would delete it. Delete the Secrets named sh.helm.release.v1.NAME.* instead.',
+    );
   }
   return { ...plan, inventory, ...(await planPrune(session, inventory, wanted)) };
 }

@@ -71,7 +71,9 @@ export async function planPrune(
 export async function prune(session: Session, inventory: Inventory, doomed: readonly KubeObject[]): Promise<Pruned> {
   // The run has taken time, in which OLM may have made an object of the same name, or taken one over.
   const live = await readLive(session, doomed);
-  const existing = doomed.filter((object) => live.get(object)?.metadata.uid === object.metadata.uid || live.isUnreadable(object));
+  const existing = doomed.filter(
+    (object) => live.get(object)?.metadata.uid === object.metadata.uid || live.isUnreadable(object),
+  );
   const takenOver = existing.filter((object) => !owningCsvOf(object) && owningCsvOf(live.get(object)));
   const due = existing.filter((object) => !takenOver.includes(object));
   for (const batch of inSteps(due).reverse()) {

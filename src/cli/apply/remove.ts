@@ -28,7 +28,10 @@ export async function stillThere(session: Session, objects: readonly KubeObject[
   return [
     ...left.map((object) => {
       const { finalizers } = live.get(object)!.metadata;
-      return { object, reason: `it is still being deleted${finalizers?.length ? `, held by ${finalizers.join(', ')}` : ''}` };
+      return {
+        object,
+        reason: `it is still being deleted${finalizers?.length ? `, held by ${finalizers.join(', ')}` : ''}`,
+      };
     }),
     ...objects.filter((it) => live.isUnreadable(it)).map((object) => ({ object, reason: 'it cannot be read' })),
   ];

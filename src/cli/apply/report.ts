@@ -35,8 +35,13 @@ export function outcomesOf(plan: Plan, unchecked: readonly Issue[], pruned?: Pru
   return [
     ...[...input.objects, ...new Set([...hooks.pre, ...hooks.post])].map(written),
     ...explained('skipped', hooks.skipped),
-    ...explained('pruned', inTheWay.map((object) => ({ object, reason: 'it was of the old install' }))),
-    ...doomed.filter((it) => !kept.some(({ object }) => object === it)).map((object): Outcome => ({ action: 'pruned', object })),
+    ...explained(
+      'pruned',
+      inTheWay.map((object) => ({ object, reason: 'it was of the old install' })),
+    ),
+    ...doomed
+      .filter((it) => !kept.some(({ object }) => object === it))
+      .map((object): Outcome => ({ action: 'pruned', object })),
     ...kept,
     ...explained('spared', plan.spared),
   ];

@@ -67,7 +67,9 @@ export class Subscriptions {
       const allowed = new Set([...ours.map((it) => nextStepOf(it, statusOf(it))), ...automatic]);
       const isGuarded = live.some((it) => isManual(it) && !ours.some((own) => own.metadata.name === it.metadata.name));
       for (const subscription of ours) {
-        installations.push(await this.follow(subscription, statusOf(subscription), { plans, csvs, allowed, isGuarded }));
+        installations.push(
+          await this.follow(subscription, statusOf(subscription), { plans, csvs, allowed, isGuarded }),
+        );
       }
     }
     return installations;
@@ -82,7 +84,8 @@ export class Subscriptions {
     const csv = csvNamed(wantedCsvOf(subscription, status));
     const step = nextStepOf(subscription, status);
     const installed = csvNamed(status.installedCSV);
-    const failure = failureOf(status, snapshot.plans, csv ? undefined : step) ?? (held && !csv ? wrongWay(held, status) : undefined);
+    const failure =
+      failureOf(status, snapshot.plans, csv ? undefined : step) ?? (held && !csv ? wrongWay(held, status) : undefined);
     await this.believe(subscription, failure);
 
     let obstacle: string | undefined;
@@ -129,12 +132,19 @@ export class Subscriptions {
     const unready = whyCsvUnready(csv);
     if (unready) return unready;
     const earlier = this.before.get(subscription);
-    if (earlier && mayChange(subscription, earlier) && performance.now() - this.firstLook! < SECONDS_TO_SEE_EDIT * 1000) {
+    if (
+      earlier &&
+      mayChange(subscription, earlier) &&
+      performance.now() - this.firstLook! < SECONDS_TO_SEE_EDIT * 1000
+    ) {
       return 'OLM may not have seen this change yet';
     }
     const references = subscription.spec?.config ? referencesToDeployments(csv) : [];
     const live = await readLive(this.session, references);
-    return whyNotConfigured(subscription, references.flatMap((reference) => live.get(reference) ?? []));
+    return whyNotConfigured(
+      subscription,
+      references.flatMap((reference) => live.get(reference) ?? []),
+    );
   }
 
   /** Returns what stands in the way, if anything does. */

@@ -68,7 +68,10 @@ async function deliver(session: Session, entries: readonly Sourced[]): Promise<O
   const plan = await makePlan(session, entries);
   if (!session.options.dryRun) return outcomesOf(plan, [], await new Execution(session, plan).run());
   const unchecked = await dryRun(session, plan);
-  return outcomesOf(plan, unchecked.map(({ object, reason }) => ({ object, reason: session.hide(reason) })));
+  return outcomesOf(
+    plan,
+    unchecked.map(({ object, reason }) => ({ object, reason: session.hide(reason) })),
+  );
 }
 
 export function readOptions(args: Arguments): ApplyOptions {

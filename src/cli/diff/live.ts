@@ -4,7 +4,7 @@ import { Forecast, forecast, isUpToDate, succession, withoutBookkeeping } from '
 import { objectChanges, Pair, pairObjects } from '../../core/diff/pairs';
 import { Edit, Plan, PlanEntry } from '../../core/diff/plan';
 import { Effect } from '../../core/diff/vendor';
-import { hookEventsOf, isNeverInstalled } from '../../core/kube/helm-hooks';
+import { hookEventsOf } from '../../core/kube/helm-hooks';
 import { describeObject, groupKindOf, identityOf, KubeObject } from '../../core/kube/object';
 import { ObjectSet } from '../../core/kube/object-set';
 import { CSV_KIND, isCsv } from '../../core/kube/olm';
@@ -100,7 +100,7 @@ class LiveComparison {
 
   /** The objects that can be compared, and those of them that exist. */
   private async read(): Promise<{ wanted: KubeObject[]; live: Map<string, KubeObject> }> {
-    const installed = this.input.objects.filter((object) => !isNeverInstalled(object));
+    const installed = [...this.input.objects, ...this.input.hooks];
     const { objects, failures } = await readObjectsOn(this.session, installed);
     const inDoubt = installed
       .filter((object) => !this.session.served.of(object) && this.session.served.isInDoubt(groupKindOf(object)))
@@ -156,7 +156,7 @@ class LiveComparison {
       for (const object of created.filter((each) => entered.has(identityOf(each)))) {
         this.note(object, 'It was applied before, and has been deleted since. apply makes it again.');
       }
-      const { doomed, spared } = await planPrune(session, inventory, input.objects);
+      const { doomed, spared } = await planPrune(session, inventory, [...input.objects, ...input.hooks]);
       const compared = new Set(this.before.map(identityOf));
       for (const object of doomed.filter((each) => !compared.has(identityOf(each)))) this.addDoomed(object);
       for (const { object, reason } of spared) {

@@ -10,6 +10,7 @@ import {
   unknownField,
   unservedVersion,
 } from './custom-resources';
+import { neverInstalledHook, placeholderCaBundle } from './delivery';
 import { devicePluginOverlap, devicePluginTaints } from './device-plugins';
 import { annotationSyntax, duplicateObject, labelSyntax, malformedObject, namespaceName, objectName } from './metadata';
 import {
@@ -63,6 +64,7 @@ export const RULE_GROUPS: Readonly<Record<string, readonly Rule[]>> = {
     devicePluginTaints,
     podSecurity,
   ],
+  Delivery: [neverInstalledHook, placeholderCaBundle],
 };
 
 export const CLUSTER_RULES: readonly Rule[] = Object.values(RULE_GROUPS).flat();
