@@ -29,11 +29,18 @@ async function sourcesFor(objects: any[], policy: object = POLICY) {
 
 /** What the list has beyond the images of the render's own workloads, by the last part of each name. */
 async function operandsIn(objects: any[], policy?: object) {
-  const own = await sourcesFor(objects.filter(({ kind }) => /^(Deployment|DaemonSet|Job)$/.test(kind)).map(withoutNvidiaVariables), policy);
-  return (await sourcesFor(objects, policy)).filter((source) => !own.includes(source)).map((source) => source.split('/').at(-1)!).sort();
+  const own = await sourcesFor(
+    objects.filter(({ kind }) => /^(Deployment|DaemonSet|Job)$/.test(kind)).map(withoutNvidiaVariables),
+    policy,
+  );
+  return (await sourcesFor(objects, policy))
+    .filter((source) => !own.includes(source))
+    .map((source) => source.split('/').at(-1)!)
+    .sort();
 }
 
-const withoutNvidiaVariables = (object: any) => JSON.parse(JSON.stringify(object).replace(/"DRIVER_MANAGER_IMAGE","value":"[^"]*"/, '"UNSET"'));
+const withoutNvidiaVariables = (object: any) =>
+  JSON.parse(JSON.stringify(object).replace(/"DRIVER_MANAGER_IMAGE","value":"[^"]*"/, '"UNSET"'));
 
 // Each is read from the operator's source: the states that it enables, and the images that those start.
 const USUAL = ['container-toolkit', 'dcgm-exporter', 'k8s-device-plugin', 'k8s-mig-manager'];
@@ -74,13 +81,17 @@ describe.each(STARTED)('%s', (name, started) => {
 
 test("a driver is copied under each system's tag, and never the bare one", async () => {
   const policy = { ...POLICY, nodeOperatingSystems: ['ubuntu24.04', 'rhel9'] };
-  const drivers = (await operandsIn(recorded('nvidia-gpu-operator/26.7.0/default'), policy)).filter((image) => image.startsWith('driver'));
+  const drivers = (await operandsIn(recorded('nvidia-gpu-operator/26.7.0/default'), policy)).filter((image) =>
+    image.startsWith('driver'),
+  );
   expect(drivers).toEqual(['driver:595.91.07-rhel9', 'driver:595.91.07-ubuntu24.04']);
 });
 
 test('a precompiled driver fails strict until its mirror is accepted, since its tag holds the kernel', () => {
   const objects = recorded('nvidia-gpu-operator/26.7.0/precompiled-mig');
-  expect(() => underPolicy(POLICY, ...objects)).toThrow(/\/spec\/driver\/repository: the tag of \S+-<kernel>-<os> cannot be known/);
+  expect(() => underPolicy(POLICY, ...objects)).toThrow(
+    /\/spec\/driver\/repository: the tag of \S+-<kernel>-<os> cannot be known/,
+  );
   const output = underPolicy({ ...POLICY, ignore: ['m.example/nvcr-io/nvidia/driver'] }, ...objects);
   expect(JSON.stringify(output)).not.toContain('nvcr.io');
 });
@@ -99,16 +110,25 @@ test("the seven defaults of AMD's operator are written and copied, and the place
   ]);
   const [{ spec }] = underPolicy(POLICY, object);
   expect(spec.commonConfig).toEqual({ initContainerImage: 'm.example/docker-io/library/busybox:1.36' });
-  expect(spec.driver).toEqual({ ...object.spec.driver, imageBuild: { baseImageRegistry: 'm.example/docker-io/library' } });
+  expect(spec.driver).toEqual({
+    ...object.spec.driver,
+    imageBuild: { baseImageRegistry: 'm.example/docker-io/library' },
+  });
 });
 
 test.each([
   ['clusterpolicy-split-image.yaml', '"repository":"m.example/nvcr-io/nvidia","image":"k8s-device-plugin"'],
   ['oci-related-image.yaml', '"oci://m.example/quay-io/corp/filter:1"'],
-  ['embedded-continuation.json', 'note: \\"one\\n  two\\"\\nspec:\\n  containers:\\n  - name: a\\n    image: m.example/quay-io/corp/a:1\\n'],
+  [
+    'embedded-continuation.json',
+    'note: \\"one\\n  two\\"\\nspec:\\n  containers:\\n  - name: a\\n    image: m.example/quay-io/corp/a:1\\n',
+  ],
 ])('the image in %s is rewritten', (file, expected) => {
   const [{ object }] = readObjects(reference('faults', 'images', file));
   const [output] = underPolicy({ ...POLICY, strict: false }, object);
-  const inOrder = JSON.stringify(output.spec?.devicePlugin ?? output, output.spec?.devicePlugin && ['repository', 'image']);
+  const inOrder = JSON.stringify(
+    output.spec?.devicePlugin ?? output,
+    output.spec?.devicePlugin && ['repository', 'image'],
+  );
   expect(inOrder).toContain(expected);
 });

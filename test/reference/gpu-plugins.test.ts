@@ -11,7 +11,8 @@ import { captureWarnings, newChart } from '../support/synth';
 captureWarnings();
 
 const parsed = (text: string) => documentsIn(text, 'config')[0]?.object;
-const podsOf = (objects: any[]) => objects.filter(({ kind }) => kind === 'DaemonSet').map(({ spec }) => spec.template.spec);
+const podsOf = (objects: any[]) =>
+  objects.filter(({ kind }) => kind === 'DaemonSet').map(({ spec }) => spec.template.spec);
 const without = (list: any[], pattern: RegExp) => list.filter(({ name }) => !pattern.test(name));
 
 describe("NVIDIA's plugin writes what the chart does", () => {
@@ -22,7 +23,13 @@ describe("NVIDIA's plugin writes what the chart does", () => {
       [`${version}/default`, {}],
       [`${version}/mps-gfd`, mpsGfd],
     ]),
-    ['0.20.0/time-slicing', { runtimeClassName: 'nvidia', timeSlicing: { replicas: 4, renameByDefault: true, failRequestsGreaterThanOne: true } }],
+    [
+      '0.20.0/time-slicing',
+      {
+        runtimeClassName: 'nvidia',
+        timeSlicing: { replicas: 4, renameByDefault: true, failRequestsGreaterThanOne: true },
+      },
+    ],
     ['0.20.0/mig-mixed-gfd-nfd', { migStrategy: 'mixed', gfd: true }],
     [
       '0.20.0/per-node-configs',
@@ -32,14 +39,22 @@ describe("NVIDIA's plugin writes what the chart does", () => {
         configs: {
           whole: { migStrategy: 'none' },
           notebooks: { timeSlicing: { replicas: 6 } },
-          sliced: { migStrategy: 'mixed', timeSlicing: { resources: [{ name: 'nvidia.com/mig-1g.10gb', replicas: 2 }] } },
+          sliced: {
+            migStrategy: 'mixed',
+            timeSlicing: { resources: [{ name: 'nvidia.com/mig-1g.10gb', replicas: 2 }] },
+          },
         },
       },
       (objects) => delete objects.find(({ data }) => data).data.notebooks.flags,
     ],
     [
       '0.20.0/cdi-driver-root',
-      { deviceListStrategy: ['cdi-cri'], deviceIdStrategy: 'index', nvidiaDriverRoot: '/run/nvidia/driver', gdrcopyEnabled: false },
+      {
+        deviceListStrategy: ['cdi-cri'],
+        deviceIdStrategy: 'index',
+        nvidiaDriverRoot: '/run/nvidia/driver',
+        gdrcopyEnabled: false,
+      },
       (objects) => {
         const [container] = podsOf(objects)[0].containers;
         container.env = without(container.env, /DEV_ROOT|HOOK_PATH|GDS_|MOFED_/);
@@ -68,7 +83,10 @@ describe("NVIDIA's plugin writes what the chart does", () => {
         failOnInitError: false,
       },
       // A NodeTarget adds to the default tolerations, which the chart's value replaces.
-      (objects) => podsOf(objects)[0].tolerations.unshift(...podsOf(recorded('nvidia-device-plugin/0.20.0/default'))[0].tolerations),
+      (objects) =>
+        podsOf(objects)[0].tolerations.unshift(
+          ...podsOf(recorded('nvidia-device-plugin/0.20.0/default'))[0].tolerations,
+        ),
     ],
   ];
 
@@ -78,7 +96,8 @@ describe("NVIDIA's plugin writes what the chart does", () => {
     const unwanted = props.mps || props.configMapName ? /node-feature-discovery/ : /node-feature-discovery|mps-control/;
     const theirs = recorded(`nvidia-device-plugin/${name}`).filter(({ metadata }) => !unwanted.test(metadata.name));
     const ours = chart.toJson();
-    for (const { data = {} } of [...ours, ...theirs]) for (const key of Object.keys(data)) data[key] = parsed(data[key]);
+    for (const { data = {} } of [...ours, ...theirs])
+      for (const key of Object.keys(data)) data[key] = parsed(data[key]);
     adjust?.(theirs);
     expect(comparable(ours)).toEqual(comparable(theirs));
   });
@@ -90,11 +109,15 @@ describe("AMD's plugin writes what the chart does", () => {
     ['0.20.0/default', {}],
     ['0.21.0/default', {}],
     ['0.21.0/labeller', { labeller: true }],
-    ['0.21.0/nfd-selector', { nodes: new NodeTarget({ labels: { 'feature.node.kubernetes.io/pci-0300_1002.present': 'true' } }) }],
+    [
+      '0.21.0/nfd-selector',
+      { nodes: new NodeTarget({ labels: { 'feature.node.kubernetes.io/pci-0300_1002.present': 'true' } }) },
+    ],
     [
       '0.21.0/node-pool',
       { labeller: true, nodes: new NodeTarget({ labels: { pool: 'instinct' }, taints: ['amd.com/gpu:NoSchedule'] }) },
-      (pods) => pods.forEach(({ tolerations }) => tolerations.unshift({ key: 'CriticalAddonsOnly', operator: 'Exists' })),
+      (pods) =>
+        pods.forEach(({ tolerations }) => tolerations.unshift({ key: 'CriticalAddonsOnly', operator: 'Exists' })),
     ],
     [
       '0.21.0/private-registry',
@@ -102,14 +125,11 @@ describe("AMD's plugin writes what the chart does", () => {
       (pods) => {
         // The chart forgets the labeller's pull secrets.
         for (const pod of pods) pod.imagePullSecrets = [{ name: 'corp-pull' }];
-        for (const { containers } of pods) containers[0].image = containers[0].image.replace('registry.corp.example/hub', 'docker.io');
+        for (const { containers } of pods)
+          containers[0].image = containers[0].image.replace('registry.corp.example/hub', 'docker.io');
       },
     ],
-    [
-      '0.21.0/resources-rollout',
-      {},
-      ([pod]) => delete pod.containers[0].resources,
-    ],
+    ['0.21.0/resources-rollout', {}, ([pod]) => delete pod.containers[0].resources],
   ];
 
   test.each(CASES.map(([name, props, adjust]) => ({ name, props, adjust })))('$name', ({ name, props, adjust }) => {
@@ -126,8 +146,15 @@ describe("AMD's plugin writes what the chart does", () => {
 });
 
 describe("the checks of a config file agree with NVIDIA's parser", () => {
-  const file = JSON.parse(fs.readFileSync(reference('accelerators', 'nvidia-device-plugin', 'config-verdicts.json'), 'utf8'));
-  const SILENTLY_IGNORED = ['rename-by-default-under-flags', 'misspelt-time-slicing', 'env-beats-file', 'list-strategy-not-under-plugin'];
+  const file = JSON.parse(
+    fs.readFileSync(reference('accelerators', 'nvidia-device-plugin', 'config-verdicts.json'), 'utf8'),
+  );
+  const SILENTLY_IGNORED = [
+    'rename-by-default-under-flags',
+    'misspelt-time-slicing',
+    'env-beats-file',
+    'list-strategy-not-under-plugin',
+  ];
 
   test.each<any>(file.cases ?? file)('$name', ({ name, config, env, accepted, warnings, laterFromSource }) => {
     const faults = configFaults(parsed(config), { env });

@@ -16,7 +16,11 @@ export function relatedImageVariable(operand: string): string {
  * @param operandEnv the variable of each operand, for those that are not `RELATED_IMAGE_*`
  * @param others further images, from elsewhere in the bundle
  */
-export function completeRelatedImages(csv: Csv, operandEnv: Readonly<Record<string, string>> = {}, others: readonly string[] = []): void {
+export function completeRelatedImages(
+  csv: Csv,
+  operandEnv: Readonly<Record<string, string>> = {},
+  others: readonly string[] = [],
+): void {
   const listed = recordsIn(csv.spec?.relatedImages);
   const images = new Set(listed.map(({ image }) => image));
   const names = new Set(listed.map(({ name }) => name));

@@ -20,7 +20,9 @@ export function unlistedImages(
   const listed = new Set(
     recordsIn(csv.object.spec?.relatedImages).flatMap(({ image }) => {
       const reference = parseReference(typeof image === 'string' ? image.replace(/^oci:\/\//, '') : image);
-      return reference ? [pulledAs(reference), pulledAs({ ...reference, digest: reference.tag ? undefined : reference.digest })] : [];
+      return reference
+        ? [pulledAs(reference), pulledAs({ ...reference, digest: reference.tag ? undefined : reference.digest })]
+        : [];
     }),
   );
   return [csv, ...objects].flatMap((at) =>

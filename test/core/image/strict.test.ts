@@ -39,15 +39,32 @@ describe('split images', () => {
 
   test("a registry field takes the mirror's host, or its whole prefix if other images may share it", () => {
     const app = { image: 'corp/app', tag: '1' };
-    const given = [{ registry: 'quay.io', ...app }, { registry: 'quay.io', ...app, helperImage: 'corp/helper' }];
+    const given = [
+      { registry: 'quay.io', ...app },
+      { registry: 'quay.io', ...app, helperImage: 'corp/helper' },
+    ];
     const [{ spec }] = underPolicy(LOOSE, widget(given));
-    expect(spec).toEqual([{ registry: 'm.example', image: 'quay/corp/app', tag: '1' }, { ...given[1], registry: 'm.example/quay' }]);
+    expect(spec).toEqual([
+      { registry: 'm.example', image: 'quay/corp/app', tag: '1' },
+      { ...given[1], registry: 'm.example/quay' },
+    ]);
   });
 
   test("a pin goes in the digest's field, else after the tag, and never in what may be a product's version", () => {
     const image = 'quay.io/corp/app';
-    const [{ spec }] = underPolicy({ digests: { [`${image}:1`]: A } }, widget([{ image, tag: '1', digest: '' }, { image, tag: '1' }, { image, version: '1' }]));
-    expect(spec).toEqual([{ image, tag: '1', digest: A }, { image, tag: `1@${A}` }, { image, version: '1' }]);
+    const [{ spec }] = underPolicy(
+      { digests: { [`${image}:1`]: A } },
+      widget([
+        { image, tag: '1', digest: '' },
+        { image, tag: '1' },
+        { image, version: '1' },
+      ]),
+    );
+    expect(spec).toEqual([
+      { image, tag: '1', digest: A },
+      { image, tag: `1@${A}` },
+      { image, version: '1' },
+    ]);
   });
 });
 
@@ -79,14 +96,25 @@ describe('what may be pulled from outside fails strict, and else warns', () => {
       named: 'quay.io/corp/other',
       image: 'quay.io/corp/app',
     };
-    const ignore = ['quay.io/corp/other', 'm.example/quay/corp/app', { apiGroup: 'operators.coreos.com', kind: 'Subscription', path: '/spec/name' }];
-    const [output] = underPolicy({ ...STRICT, ignore }, widget(spec), podWith('m.example/team/app:1', 'auto'), subscription);
+    const ignore = [
+      'quay.io/corp/other',
+      'm.example/quay/corp/app',
+      { apiGroup: 'operators.coreos.com', kind: 'Subscription', path: '/spec/name' },
+    ];
+    const [output] = underPolicy(
+      { ...STRICT, ignore },
+      widget(spec),
+      podWith('m.example/team/app:1', 'auto'),
+      subscription,
+    );
     expect(output.spec).toEqual({ ...spec, image: 'm.example/quay/corp/app' });
   });
 
   test('bad props are refused', () => {
     expect(() => underPolicy({ strict: 'yes' as any })).toThrow('images: strict is "yes". Use true or false.');
-    expect(() => underPolicy({ nodeOperatingSystems: ['Ubuntu 24.04'] })).toThrow('nodeOperatingSystems[0] is "Ubuntu 24.04". Give');
+    expect(() => underPolicy({ nodeOperatingSystems: ['Ubuntu 24.04'] })).toThrow(
+      'nodeOperatingSystems[0] is "Ubuntu 24.04". Give',
+    );
   });
 });
 
@@ -98,7 +126,9 @@ describe('a lock file and rules from the first release', () => {
     expect(underPolicy({ ...LOOSE, lockFile }, split)[0].spec.tag).toBe('1');
     expect(warnings).toEqual([expect.stringContaining('quay.io/corp/app:1 (at')]);
     expect(() => underPolicy({ ...STRICT, lockFile }, split)).toThrow('is not in');
-    expect(rewritten({ mirrors: { 'docker.io': 'm.example/hub' }, digests: { auto: A }, lockFile }, 'auto')).toEqual(['auto']);
+    expect(rewritten({ mirrors: { 'docker.io': 'm.example/hub' }, digests: { auto: A }, lockFile }, 'auto')).toEqual([
+      'auto',
+    ]);
   });
 
   test('still pass lock --check, unless the policy is strict', async () => {
@@ -118,7 +148,10 @@ describe('GPU operators', () => {
     const props = { lockFile: path.join(tempFolder(), 'lock.json'), nodeOperatingSystems: ['rhel9'] };
     const { pins } = await lockCommand(props, [policy]);
     expect(Object.keys(pins)).toEqual([`${host}/nvidia/driver:1-rhel9`, `${host}/nvidia/toolkit:1`]);
-    expect(underPolicy(props, policy)[0].spec).toEqual({ ...policy.spec, toolkit: { ...part('toolkit'), version: pins[`${host}/nvidia/toolkit:1`] } });
+    expect(underPolicy(props, policy)[0].spec).toEqual({
+      ...policy.spec,
+      toolkit: { ...part('toolkit'), version: pins[`${host}/nvidia/toolkit:1`] },
+    });
   });
 
   test("images lists a driver's real tag, also from the operator's variable, and AMD's defaults", async () => {
@@ -131,13 +164,19 @@ describe('GPU operators', () => {
 
   test("AMD's defaults are those of the operator in the app, else the newest with a warning, and diff shows them move", async () => {
     const config = deviceConfig({ metricsExporter: { enable: true } });
-    const operatorOf = (version: string) => recorded(`amd-gpu-operator/${version}/default`).filter(({ kind }) => kind === 'Deployment');
+    const operatorOf = (version: string) =>
+      recorded(`amd-gpu-operator/${version}/default`).filter(({ kind }) => kind === 'Deployment');
     const props = { overrides: { 'rocm/device-metrics-exporter': 'm.example/exporter' } };
-    expect(underPolicy(props, config, ...operatorOf('1.4.1'))[0].spec).toEqual({ metricsExporter: { enable: true, image: 'm.example/exporter:v1.4.1' } });
+    expect(underPolicy(props, config, ...operatorOf('1.4.1'))[0].spec).toEqual({
+      metricsExporter: { enable: true, image: 'm.example/exporter:v1.4.1' },
+    });
     expect(warnings).toEqual([]);
     expect(underPolicy(props, config)[0].spec.metricsExporter.image).toBe('m.example/exporter:v1.5.1');
     expect(warnings).toEqual([expect.stringContaining('those of 1.5.1, the newest known')]);
-    const { stdout } = await cli('diff', ...['1.4.1', '1.5.1'].map((version) => tempFile([config, ...operatorOf(version)])));
+    const { stdout } = await cli(
+      'diff',
+      ...['1.4.1', '1.5.1'].map((version) => tempFile([config, ...operatorOf(version)])),
+    );
     expect(stdout).toMatch(/device-metrics-exporter:v1\.4\.1.*v1\.5\.1/);
   });
 });

@@ -12,7 +12,10 @@ const REPORTS = require(reference('reports', 'commands.json'));
 const { files } = REPORTS.find(({ id }: any) => id === 'operand-missing-from-related-images');
 
 function bundleWithSample() {
-  const csv = files['bundle/manifests/csv.yaml'].replace('"sample"}', '"sample"},"spec":{"repository":"depot.example/orchard/press","tag":"2"}');
+  const csv = files['bundle/manifests/csv.yaml'].replace(
+    '"sample"}',
+    '"sample"},"spec":{"repository":"depot.example/orchard/press","tag":"2"}',
+  );
   return path.join(tempFolder({ ...files, 'bundle/manifests/csv.yaml': csv }), 'bundle');
 }
 

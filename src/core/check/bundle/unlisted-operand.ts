@@ -11,12 +11,21 @@ export const unlistedOperand: BundleRule = {
   summary: 'A bundle names an image that relatedImages lacks, so oc-mirror does not copy it.',
   *check(bundle): Iterable<Problem> {
     const findImages = imageFinder();
-    const find = ({ object }: Sourced): FoundImage[] => findImages(object).filter(({ reference }) => reference.tag ?? reference.digest);
+    const find = ({ object }: Sourced): FoundImage[] =>
+      findImages(object).filter(({ reference }) => reference.tag ?? reference.digest);
     // opm adds the images of the CSV's own containers when it renders the bundle.
-    const own = new Set(find(bundle.csv).flatMap(({ isPulled, path, image }) => (isPulled && path[1] === 'install' ? image : [])));
+    const own = new Set(
+      find(bundle.csv).flatMap(({ isPulled, path, image }) => (isPulled && path[1] === 'install' ? image : [])),
+    );
     for (const { at, path, image } of unlistedImages(bundle, find, false).filter((found) => !own.has(found.image))) {
       const message = `The bundle names ${image}, and relatedImages lacks it, so a mirrored catalog will not have it.`;
-      yield { at, related: [bundle.csv], path, message, fix: "Add it to the CSV's spec.relatedImages, or set completeRelatedImages on the Bundle." };
+      yield {
+        at,
+        related: [bundle.csv],
+        path,
+        message,
+        fix: "Add it to the CSV's spec.relatedImages, or set completeRelatedImages on the Bundle.",
+      };
     }
   },
 };

@@ -26,19 +26,19 @@ function kataArtifactsOf(object: KubeObject, slot: OperandSlot): VendorPlace[] {
 }
 
 function placeOf(object: KubeObject, slot: OperandSlot): VendorPlace | undefined {
-    const fields = fieldsOf(object, slot);
-    const { nodeSuffix } = slot;
-    const form = { nodeSuffix, isDormant: !slot.runs };
-    const path = ['spec', ...slot.path];
-    // The operator takes a digest in place of the version.
-    if (fields.repository && fields.image) {
-      return { ...form, path, fields: SPLIT, digestOnly: true, isNewlyFound: true };
-    }
-    if (typeof fields.image !== 'string' || fields.repository || fields.version) return undefined;
-    // The chart leaves a bare name in a part that is switched off.
-    const isMistaken = !slot.runs && !/[/:]/.test(fields.image);
-    const isNewlyFound = !fields.image.includes(':');
-    return { ...form, path: [...path, 'image'], isPulled: !nodeSuffix && !isMistaken, isMistaken, isNewlyFound };
+  const fields = fieldsOf(object, slot);
+  const { nodeSuffix } = slot;
+  const form = { nodeSuffix, isDormant: !slot.runs };
+  const path = ['spec', ...slot.path];
+  // The operator takes a digest in place of the version.
+  if (fields.repository && fields.image) {
+    return { ...form, path, fields: SPLIT, digestOnly: true, isNewlyFound: true };
+  }
+  if (typeof fields.image !== 'string' || fields.repository || fields.version) return undefined;
+  // The chart leaves a bare name in a part that is switched off.
+  const isMistaken = !slot.runs && !/[/:]/.test(fields.image);
+  const isNewlyFound = !fields.image.includes(':');
+  return { ...form, path: [...path, 'image'], isPulled: !nodeSuffix && !isMistaken, isMistaken, isNewlyFound };
 }
 
 export function variablePlaces(object: KubeObject, cluster?: ObjectSet): VendorPlace[] | undefined {

@@ -191,17 +191,33 @@ const CASES: Record<string, { accepts: Edit[]; rejects: [Weight, string, Edit][]
   },
   'bundle-owned-twice': {
     accepts: [() => {}],
-    rejects: [['refused', '/owned/1/name', ({ spec: { customresourcedefinitions: { owned } } }) => owned.push(owned[0])]],
+    rejects: [
+      [
+        'refused',
+        '/owned/1/name',
+        ({
+          spec: {
+            customresourcedefinitions: { owned },
+          },
+        }) => owned.push(owned[0]),
+      ],
+    ],
   },
   'bundle-crd-not-owned': {
     accepts: [extra('ConfigMap')],
     rejects: [['tolerated', 'widgets.corp.example', set({ customresourcedefinitions: {} })]],
   },
   'bundle-invalid-crd': {
-    accepts: [({ crd }) => (crd.spec.versions[0].additionalPrinterColumns = [{ name: 'A', type: 'integer', jsonPath: '.a' }])],
+    accepts: [
+      ({ crd }) => (crd.spec.versions[0].additionalPrinterColumns = [{ name: 'A', type: 'integer', jsonPath: '.a' }]),
+    ],
     rejects: [
       ['advised', '"nonsense"', ({ crd }) => (crd.spec.versions[0].schema = { openAPIV3Schema: { type: 'nonsense' } })],
-      ['refused', '"int"', ({ crd }) => (crd.spec.versions[0].additionalPrinterColumns = [{ name: 'A', type: 'int', jsonPath: '.a' }])],
+      [
+        'refused',
+        '"int"',
+        ({ crd }) => (crd.spec.versions[0].additionalPrinterColumns = [{ name: 'A', type: 'int', jsonPath: '.a' }]),
+      ],
       ['refused', '"gadgets.corp.example"', ({ crd }) => (crd.spec.names.plural = 'gadgets')],
       ['refused', '/spec/scope', ({ crd }) => delete crd.spec.scope],
       ['refused', '0 of them are for storage', ({ crd }) => (crd.spec.versions[0].storage = false)],
@@ -244,7 +260,10 @@ const CASES: Record<string, { accepts: Edit[]; rejects: [Weight, string, Edit][]
       pod({ volumes: [{ name: 'unused', secret: { secretName: 'tls' } }] }),
       (bundle) => [mounting({ secretName: 'extra' })(bundle), extra('Secret')(bundle)],
       (bundle) => [mounting({ secretName: 'widget-service-cert' })(bundle), webhooks({})(bundle)],
-      (bundle) => [mounting({ secretName: 'tls' }, '/tmp/k8s-webhook-server/serving-certs')(bundle), webhooks({})(bundle)],
+      (bundle) => [
+        mounting({ secretName: 'tls' }, '/tmp/k8s-webhook-server/serving-certs')(bundle),
+        webhooks({})(bundle),
+      ],
     ],
     rejects: [['advised', 'the Secret tls', mounting({ secretName: 'tls' })]],
   },
@@ -262,7 +281,11 @@ const CASES: Record<string, { accepts: Edit[]; rejects: [Weight, string, Edit][]
     rejects: [
       ['tolerated', 'cannot read', annotate('alm-examples', '[{')],
       ['tolerated', 'cannot read', annotate('alm-examples', JSON.stringify(WIDGET))],
-      ['tolerated', 'make it a corp.example/v1 Widget', annotate('alm-examples', JSON.stringify([{ ...WIDGET, kind: 'Wigdet' }]))],
+      [
+        'tolerated',
+        'make it a corp.example/v1 Widget',
+        annotate('alm-examples', JSON.stringify([{ ...WIDGET, kind: 'Wigdet' }])),
+      ],
     ],
   },
   'bundle-no-example': {
@@ -282,7 +305,11 @@ const CASES: Record<string, { accepts: Edit[]; rejects: [Weight, string, Edit][]
     rejects: [
       ['refused', '"quay.example/Corp:1"', set({ relatedImages: [{ name: 'a', image: 'quay.example/Corp:1' }] })],
       ['tolerated', '/relatedImages/0/image', set({ relatedImages: [{ name: 'a', value: 'nginx' }] })],
-      ['tolerated', '"oci://quay.example/a:1"', set({ relatedImages: [{ name: 'a', image: 'oci://quay.example/a:1' }] })],
+      [
+        'tolerated',
+        '"oci://quay.example/a:1"',
+        set({ relatedImages: [{ name: 'a', image: 'oci://quay.example/a:1' }] }),
+      ],
     ],
   },
   'bundle-related-image-name': {
@@ -290,7 +317,12 @@ const CASES: Record<string, { accepts: Edit[]; rejects: [Weight, string, Edit][]
     rejects: [['tolerated', '/relatedImages/0/name', set({ relatedImages: [{ image: 'nginx' }] })]],
   },
   'bundle-operand-unlisted': {
-    accepts: [(bundle) => [namingAnOperand, set({ relatedImages: [{ name: 'a', image: 'quay.example/a:1' }] })].forEach((edit) => edit(bundle))],
+    accepts: [
+      (bundle) =>
+        [namingAnOperand, set({ relatedImages: [{ name: 'a', image: 'quay.example/a:1' }] })].forEach((edit) =>
+          edit(bundle),
+        ),
+    ],
     rejects: [['advised', 'names quay.example/a:1', namingAnOperand]],
   },
   'bundle-webhook-deployment': {
@@ -303,8 +335,16 @@ const CASES: Record<string, { accepts: Edit[]; rejects: [Weight, string, Edit][]
       ['refused', '["*"]', webhooks(intercepting('*', 'pods'))],
       ['refused', '["operators.coreos.com"]', webhooks(intercepting('operators.coreos.com', 'subscriptions'))],
       ['refused', 'admissionregistration', webhooks(intercepting('admissionregistration.k8s.io', '*'))],
-      ['refused', 'admissionregistration', webhooks(intercepting('admissionregistration.k8s.io', 'ValidatingWebhookConfiguration'))],
-      ['refused', 'admissionregistration', webhooks(intercepting('admissionregistration.k8s.io', 'mutatingwebhookconfigurations'))],
+      [
+        'refused',
+        'admissionregistration',
+        webhooks(intercepting('admissionregistration.k8s.io', 'ValidatingWebhookConfiguration')),
+      ],
+      [
+        'refused',
+        'admissionregistration',
+        webhooks(intercepting('admissionregistration.k8s.io', 'mutatingwebhookconfigurations')),
+      ],
       ['refused', 'Another webhook', webhooks({}, {})],
       ['tolerated', 'Another webhook', webhooks({}, { type: 'MutatingAdmissionWebhook' })],
     ],
@@ -312,7 +352,11 @@ const CASES: Record<string, { accepts: Edit[]; rejects: [Weight, string, Edit][]
   'bundle-conversion-webhook': {
     accepts: [webhooks(conversion())],
     rejects: [
-      ['refused', 'supports OwnNamespace', (bundle) => [webhooks(conversion())(bundle), set(modes('OwnNamespace'))(bundle)]],
+      [
+        'refused',
+        'supports OwnNamespace',
+        (bundle) => [webhooks(conversion())(bundle), set(modes('OwnNamespace'))(bundle)],
+      ],
       ['refused', '"others.corp.example"', webhooks(conversion('others.corp.example'))],
     ],
   },
