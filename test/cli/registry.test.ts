@@ -160,6 +160,16 @@ describe('authentication', () => {
     expect(await lock(host, { auths: { [host]: { username: 'me', password: PASSWORD } } })).toMatchObject(LOCKED);
   });
 
+  test("Podman's file is read too, and a login for a path serves that path alone", async () => {
+    const auths = { 'quay.example/corp': { auth: AUTH }, 'quay.example/corp/lab': { identitytoken: 'lab' } };
+    const XDG_RUNTIME_DIR = tempFolder({ 'containers/auth.json': JSON.stringify({ auths }) });
+    const found = await withEnv({ ...isolatedEnv(), XDG_RUNTIME_DIR }, () => {
+      const logins = new Logins(30_000, () => {});
+      return Promise.all(['corp/app', 'corp/lab/app', 'corporate/app'].map((name) => logins.of('quay.example', name)));
+    });
+    expect(found).toEqual([{ basic: AUTH }, { identityToken: 'lab' }, undefined]);
+  });
+
   test('a broken config file is named and not quoted', async () => {
     const { host } = await basicRegistry();
     expect(await lock(host, `{"auths": ${PASSWORD}`)).toMatchObject(failed(/config.json is not a JSON object/));
