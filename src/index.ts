@@ -6,6 +6,7 @@ export * from './constructs/olm/cluster-extension';
 export * from './constructs/olm/subscription';
 export * from './constructs/operator';
 export * from './constructs/device-plugin/device-plugin';
+export * from './constructs/helm/helm-chart';
 export * from './constructs/app/checks';
 export * from './constructs/app/fast-app';
 export * from './constructs/app/image-policy';

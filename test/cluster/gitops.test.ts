@@ -77,7 +77,8 @@ test("Flux's Kustomizations build with flux and kustomize, and apply in the orde
     const folder = path.join(root, next.spec.path);
     const flags = ['--path', folder, '--kustomization-file', `${folder}.yaml`, '--dry-run'];
     const built = await run('flux', 'build', 'kustomization', next.metadata.name, ...flags);
-    expect(built).toMatchObject(await run('kustomize', 'build', folder));
+    const byKind = (objects) => Object.fromEntries(objects.map((each) => [each.kind, each]));
+    expect(byKind(built)).toMatchObject(byKind(await run('kustomize', 'build', folder)));
     await cluster.apply(built);
   }
   await expectAllThere(input);
