@@ -14,7 +14,7 @@ export const command: Command = {
   positionals: ['OLD', 'NEW'],
   positionalsWith: { live: ['PATH'] },
   description:
-    'Compares two outputs or two bundles: what is added, removed and changed, which images move, which workloads\n' +
+    'Compares two outputs, bundles or catalogs: what is added, removed and changed, which images move, which workloads\n' +
     'restart, and what breaks. With --live it takes one PATH, and the cluster is the old side.\n' +
     "Exits 1 if something breaks. It changes nothing, and never prints a Secret's values.",
   flags: {

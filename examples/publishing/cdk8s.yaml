@@ -1,0 +1,2 @@
+language: typescript
+app: npx ts-node -T main.ts
