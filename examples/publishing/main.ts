@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { App, Chart } from 'cdk8s';
-import { Bundle, Catalog, CatalogSource, OperatorDefinition } from 'cdk8s-operator-kit';
+import { Bundle, Catalog, CatalogSource, HelmChart, OperatorDefinition } from 'cdk8s-operator-kit';
 
 // A release pipeline sets these. The next release is one more VERSION.
 const { VERSION = '1.0.0', REGISTRY = 'registry.corp.example/kiln' } = process.env;
@@ -11,6 +11,7 @@ const definition = OperatorDefinition.fromManifests('manifests.yaml', {
   image: `${REGISTRY}/operator:${VERSION}`,
 });
 const bundle = new Bundle(app, 'bundle', { definition, image: `${REGISTRY}/bundle:${VERSION}` });
+const helmChart = new HelmChart(app, 'chart', { definition, values: { logLevel: { flag: '--zap-log-level' } } });
 
 // published/ holds the catalog as it was last pushed.
 const catalog = new Catalog(app, 'catalog', {
@@ -29,4 +30,5 @@ new CatalogSource(new Chart(app, 'catalog-source'), 'kiln', {
 
 app.synth();
 bundle.write('out/bundle');
+helmChart.write('out/chart');
 catalog.write('out/catalog');
