@@ -87,8 +87,10 @@ function labelProblems(at: Sourced): Problem[] {
     if (mode && (isVersion ? VERSION.test(value) : LEVELS.includes(value))) return [];
     const choices = isVersion ? 'latest, or a version such as v1.34' : `one of ${LEVELS.join(', ')}`;
     const fix = mode ? `Use ${choices}.` : 'Name the label enforce, audit or warn, with or without -version.';
+    const path = ['metadata', 'labels', key];
+    if (!mode) return [{ at, path, value, message: 'Pod Security ignores this label.', fix, severity: 'warning' }];
     const message = 'Pod Security does not know it, so the server refuses the namespace.';
-    return [{ at, path: ['metadata', 'labels', key], value, message, fix, errorUnder: 'kubernetes' }];
+    return [{ at, path, value, message, fix, errorUnder: 'kubernetes' }];
   });
 }
 

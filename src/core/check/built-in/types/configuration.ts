@@ -1,6 +1,6 @@
 import { DNS_LABEL, LABEL_KEY, LABEL_VALUE } from '../../../kube/names';
 import { getOwn, JsonObject } from '../../../util/json';
-import { CIDR, CONFIG_KEY, format, NOT_NEGATIVE, oneOf, POSITIVE } from '../formats';
+import { CIDR, CONFIG_KEY, NOT_NEGATIVE, POSITIVE } from '../formats';
 import { Place, TypeRules } from '../place';
 import { judgeAmounts } from './containers';
 import { FINALIZER, judgeLabels } from './metadata';
@@ -8,7 +8,6 @@ import { FINALIZER, judgeLabels } from './metadata';
 const MOST_BYTES = 1024 * 1024;
 const HIGHEST_USER_PRIORITY = 1_000_000_000;
 const SYSTEM_PRIORITIES = ['system-node-critical', 'system-cluster-critical'];
-const POD_SECURITY_PREFIX = 'pod-security.kubernetes.io/';
 
 /** By a Secret's type, the keys that it needs, each with its alternatives. */
 const SECRET_KEYS: Readonly<Record<string, string[][]>> = {
@@ -42,20 +41,6 @@ function isJsonMap(content: Buffer): boolean {
   }
 }
 
-/** The admission plugin for Pod Security, which is on by default, refuses a namespace with a bad label. */
-function judgePodSecurityLabels(labels: Place): void {
-  for (const key of Object.keys(labels.value).filter((one) => one.startsWith(POD_SECURITY_PREFIX))) {
-    const [, mode, version] = /^(enforce|audit|warn)(-version)?$/.exec(key.slice(POD_SECURITY_PREFIX.length)) ?? [];
-    if (!mode) continue;
-    if (!version) labels.given(key, oneOf('privileged', 'baseline', 'restricted'));
-    else
-      labels.given(
-        key,
-        format((value) => /^(latest|v1\.(0|[1-9]\d*))$/.test(value), 'Use latest, or a version such as v1.34.'),
-      );
-  }
-}
-
 export const CONFIGURATION: TypeRules = {
   ConfigMap(map, { data = {}, binaryData = {} }) {
     contentsOf(map, 'data', 'binaryData');
@@ -86,10 +71,7 @@ export const CONFIGURATION: TypeRules = {
       secret.refuse('type', `A Secret of this type needs the annotation ${account}.`, 'Add it.');
     }
   },
-  Namespace(namespace) {
-    namespace.at('spec').given('finalizers', FINALIZER);
-    judgePodSecurityLabels(namespace.at('metadata').at('labels'));
-  },
+  NamespaceSpec: (spec) => spec.given('finalizers', FINALIZER),
   NodeSpec: (spec) => spec.may('podCIDR', CIDR),
   Taint: (taint) => taint.must('key', LABEL_KEY).may('value', LABEL_VALUE).need('effect'),
   'scheduling.PriorityClass'(priority, { metadata, value }) {
