@@ -59,6 +59,7 @@ describe('selectors', () => {
 
   test('a selector by expression is accepted, and a Job needs none', () => {
     const job = { ...withSelector(undefined), apiVersion: 'batch/v1', kind: 'Job' };
+    job.spec.template.spec.restartPolicy = 'Never';
     expect(findingsIn([withSelector({ matchExpressions: [{ key: 'app', operator: 'Exists' }] }), job])).toEqual([]);
   });
 
