@@ -10,6 +10,7 @@ import { crdFor, crdsOf } from '../custom-resources';
 import { describeSourced } from '../finding';
 import { Cluster, Install, Problem } from '../rule';
 import { hasKind, installsThroughOlm } from './apis';
+import { CERT_MANAGER } from './referents';
 
 /** A package by name, some APIs, or the package that `add` chose for those APIs. */
 type Need = Partial<Dependency>;
@@ -110,7 +111,9 @@ function problemWith(
   };
 }
 
-function howToAdd({ name, version }: Need): string {
+function howToAdd(need: Need): string {
+  const { version, apis } = need;
+  const name = need.name ?? (apis?.[0].group === CERT_MANAGER ? 'cert-manager' : undefined);
   if (!name) return `Add the operator that has it: "${ADD} NAME" prints the lines.`;
   if (!version) return `Run "${ADD} ${name}", and paste the lines that it prints.`;
   const { linesToPaste, operatorClassOf } =
