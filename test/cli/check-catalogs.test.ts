@@ -1,3 +1,4 @@
+import { widgetBundle, widgetCrd } from '../support/bundles';
 import { cli } from '../support/cli';
 import { reference, tempFile, tempFolder } from '../support/files';
 
@@ -47,4 +48,13 @@ test.each([
   ['refused-owned-twice', 'bundle-owned-twice'],
 ])('the bundle %s, which OLM refuses, is an error', async (name, ruleId) => {
   expect(await findings(fault(name))).toEqual([`error ${ruleId}`]);
+});
+
+test('in a bundled CRD, a value of the wrong type is an error and an unknown field is a warning', async () => {
+  const crd = widgetCrd();
+  Object.assign(crd.spec.versions[0], { served: 'yes please', serves: true });
+  expect((await findings(widgetBundle({ 'manifests/crd.yaml': [crd] }))).sort()).toEqual([
+    'error built-in-field',
+    'warning built-in-field',
+  ]);
 });

@@ -1,9 +1,11 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
+import { withServerFindings } from '../../core/check/built-in';
 import { BUNDLE_RULES } from '../../core/check/bundle';
 import { placeholder } from '../../core/check/bundle/packaging';
 import { checkCatalog } from '../../core/check/catalog';
 import { Finding, formatFinding, runRules } from '../../core/check/finding';
+import { NO_TARGET } from '../../core/check/target';
 import { formatReference, ImageReference, parseReference, referenceFault } from '../../core/image/reference';
 import { labelText } from '../../core/olm/bundle/files';
 import { SCORECARD_FOLDER } from '../../core/olm/bundle/metadata';
@@ -41,7 +43,7 @@ export function namesBelow(top: string, folder: string): string[] {
 
 export function bundleAt(dir: string): Pushable {
   const bundle = readBundle(dir);
-  const findings = runRules(BUNDLE_RULES, bundle);
+  const findings = withServerFindings(runRules(BUNDLE_RULES, bundle), bundle, NO_TARGET);
   const names = ['manifests', 'metadata', SCORECARD_FOLDER].flatMap((folder) => namesBelow(dir, folder));
   const files = new Map(names.map((name) => [name, readBytes(path.join(dir, name))]));
   const labels = Object.fromEntries(Object.entries(bundle.annotations).map(([key, value]) => [key, labelText(value)]));

@@ -1,4 +1,5 @@
 import { ObjectSet } from '../../kube/object-set';
+import { isCrd } from '../../kube/scope';
 import { BundleContents } from '../../operator/model';
 import { groupBy, oncePer } from '../../util/collections';
 import { Finding, runRules } from '../finding';
@@ -79,9 +80,14 @@ export function withServerFindings(
 ): Finding[] {
   const targetOf = (): Target => target;
   const cluster = { objects: new ObjectSet([csv, ...objects]), operands: [], nodePools: [], targetOf };
+  // OLM and opm load a CRD into Go's types, and fail on a value that does not fit.
+  const unloadable = new Set(
+    verdictsOf(cluster).flatMap(({ kind, at, path }) => (kind === 'type' && isCrd(at.object) ? [path] : [])),
+  );
   const added = runRules(BUILT_IN_RULES, cluster, targetOf).flatMap((finding): Finding[] => {
     const { ruleId, at } = finding;
     if (ruleId === 'built-in-list-key') return [];
+    if (unloadable.has(finding.path)) return [{ ...finding, severity: 'error' }];
     if (ruleId === 'built-in-field') return at === csv ? [] : [{ ...finding, severity: 'warning' }];
     if (ruleId === 'built-in-api' && CONVERTED_BY_OLM.test(at.object.kind)) return [];
     return target.kubernetes || ruleId === 'built-in-value' ? [finding] : [];
