@@ -2,7 +2,7 @@ import { Construct } from 'constructs';
 import { checkCluster } from '../../core/check/cluster';
 import { Sourced } from '../../core/kube/object';
 import { allContainersOf } from '../../core/kube/pods';
-import { installAsManifests } from '../../core/operator/install/as-manifests';
+import { dependencyWarnings, installAsManifests } from '../../core/operator/install/as-manifests';
 import {
   defaultNamespaceOf,
   defaultWatchOf,
@@ -188,7 +188,7 @@ export class HelmChart extends Construct {
         origin: originInConstruct(origin, where),
       }),
     );
-    return { objects, warnings: [...model.warnings, ...warnings] };
+    return { objects, warnings: [...model.warnings, ...dependencyWarnings(target.where, model), ...warnings] };
   }
 
   private placeholderWarnings(objects: readonly Sourced[]): string[] {
