@@ -80,7 +80,10 @@ test.each([
 test('a bundle with an error is pushed only under a waiver', async () => {
   const { host, requests } = await registry();
   const dir = reference('faults/publishing/refused-keywords');
-  expect(await push(dir, `${host}/bundle`)).toMatchObject({ code: 1, stderr: expect.stringContaining('/spec/keywords') });
+  expect(await push(dir, `${host}/bundle`)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('/spec/keywords'),
+  });
   expect(requests).toEqual([]);
   expect((await push(dir, `${host}/bundle`, '--waive', 'bundle-field-value')).code).toBe(0);
 });
@@ -123,7 +126,10 @@ test('placeholders are pushed with a warning', async () => {
   const values = [{ image: { repository: 'controller', tag: 'latest' } }];
   for (const dir of [widgetBundle({}, csv), chart('0.0.0', { 'values.yaml': values })]) {
     const { code, stderr } = await push(dir, `${host}/dock`);
-    expect([code, stderr]).toEqual([0, expect.stringMatching(/"0.0.0".*placeholder[^]*"controller:latest".*placeholder/)]);
+    expect([code, stderr]).toEqual([
+      0,
+      expect.stringMatching(/"0.0.0".*placeholder[^]*"controller:latest".*placeholder/),
+    ]);
   }
 });
 

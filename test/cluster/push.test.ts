@@ -57,10 +57,14 @@ test.each([
   ['an open registry that holds the base image', false],
   ['a registry with a password and TLS', true],
 ])('the example publishes two releases to %s', async (_, guarded) => {
-  const { host, certificate } = guarded ? await startDockerRegistry({ guarded }) : { host: baseHost, certificate: undefined };
+  const { host, certificate } = guarded
+    ? await startDockerRegistry({ guarded })
+    : { host: baseHost, certificate: undefined };
   const cwd = path.join(project, host.replace(':', '-'));
   fs.cpSync(EXAMPLE, cwd, { recursive: true });
-  const docker = tempFolder({ 'config.json': JSON.stringify({ auths: guarded ? { [host]: { auth: btoa(LOGIN) } } : {} }) });
+  const docker = tempFolder({
+    'config.json': JSON.stringify({ auths: guarded ? { [host]: { auth: btoa(LOGIN) } } : {} }),
+  });
   const env = {
     ...isolatedEnv(),
     DOCKER_CONFIG: docker,
@@ -72,13 +76,16 @@ test.each([
   };
   const kit = (...argv: string[]) => succeed(startCli(argv, { cwd, env }));
   const run = async (name: string, ...argv: string[]) => (await succeed(start(tool(name), argv, { cwd, env }))).stdout;
-  const synth = (VERSION: string) => succeed(startScript(path.join(EXAMPLE, 'main.ts'), [], { cwd, env: { ...env, VERSION } }));
+  const synth = (VERSION: string) =>
+    succeed(startScript(path.join(EXAMPLE, 'main.ts'), [], { cwd, env: { ...env, VERSION } }));
 
   await synth('1.0.0');
   await kit('push', 'out/bundle', `${host}/kiln/bundle:1.0.0`);
   fs.cpSync(path.join(cwd, 'out/catalog'), path.join(cwd, 'published'), { recursive: true });
   expect((await synth('1.1.0')).stderr).toBe('');
-  expect((await kit('diff', 'published', 'out/catalog')).stdout).toContain('head moves from kiln.v1.0.0 to kiln.v1.1.0');
+  expect((await kit('diff', 'published', 'out/catalog')).stdout).toContain(
+    'head moves from kiln.v1.0.0 to kiln.v1.1.0',
+  );
 
   const pushes = [
     await kit('push', 'out/bundle', `${host}/kiln/bundle:1.1.0`),
@@ -100,7 +107,9 @@ test.each([
   });
 
   await kit('add', 'kiln', '--from', `catalog:${host}/kiln/${guarded ? 'data' : 'catalog'}:latest`);
-  expect(readTree(path.join(cwd, 'operators/kiln/1.1.0/manifests'))).toEqual(readTree(path.join(cwd, 'out/bundle/manifests')));
+  expect(readTree(path.join(cwd, 'operators/kiln/1.1.0/manifests'))).toEqual(
+    readTree(path.join(cwd, 'out/bundle/manifests')),
+  );
 
   await kit('push', 'out/chart', `oci://${host}/kiln/charts`);
   const namespace = guarded ? 'guarded' : 'open';

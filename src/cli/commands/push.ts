@@ -65,7 +65,9 @@ async function run(args: Arguments, output: Output): Promise<ExitCode> {
     return ExitCode.FOUND;
   }
 
-  const artifact = await leading(`${dir}: the base image ${folder.baseImage} cannot be read`, () => folder.build(client));
+  const artifact = await leading(`${dir}: the base image ${folder.baseImage} cannot be read`, () =>
+    folder.build(client),
+  );
   const tagged = `${target.name}:${target.tag}`;
   const { sent, present } = await leading(`${tagged} was not pushed`, () => new Upload(client, target).run(artifact));
   output.err(`Pushed the ${folder.kind} to ${tagged}. Blobs: ${sent} sent, ${present} there already.`);
