@@ -13,6 +13,7 @@ export class Workbench {
   public readonly scratch = path.join(ROOT, '.cache/bench');
   public readonly catalog = new LargeCatalog(this.scratch);
   private cluster?: TestCluster;
+  private isApplied = false;
 
   constructor() {
     fs.rmSync(this.scratch, { recursive: true, force: true });
@@ -79,6 +80,7 @@ export class Workbench {
       await this.cluster.start();
       await this.cluster.createNamespacesOf([{ metadata: { namespace: 'bench' } }]);
     }
+    if (emptied) this.isApplied = false;
     if (emptied) await this.cluster.request('DELETE', '/apis/apps/v1/namespaces/bench/deployments');
     return this.cluster.env;
   }
@@ -86,10 +88,9 @@ export class Workbench {
   /** The environment of a real API server to which this many Deployments have been applied. */
   public async clusterWith(count: number): Promise<Record<string, string>> {
     const env = await this.clusterEnv({ emptied: false });
-    const { body } = await this.cluster!.request('GET', '/apis/apps/v1/namespaces/bench/deployments?limit=1');
-    if (body.items.length === 0) {
+    if (!this.isApplied)
       measure([{ ...this.command('apply', this.synthesised(count), '--no-wait'), env }], this.scratch);
-    }
+    this.isApplied = true;
     return env;
   }
 

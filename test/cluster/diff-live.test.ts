@@ -212,6 +212,27 @@ test('what may not be read is listed as not compared, and is never called unchan
   });
 });
 
+test("Helm's hooks that are gone, or are never installed, are no difference", async () => {
+  const hook = (id: string, event: string) =>
+    configMap(id, {
+      metadata: { annotations: { 'helm.sh/hook': event, 'helm.sh/hook-delete-policy': 'hook-succeeded' } },
+    });
+  const hooks = [hook('default/before', 'pre-install,pre-upgrade'), hook('default/last', 'pre-delete')];
+  await delivery.applied([configMap('default/hooked'), ...hooks]);
+  expect(await diff([configMap('default/hooked'), ...hooks], ['--exit-code'])).toMatchObject(NO_CHANGES);
+  expect(await planOf([configMap('default/hooked', { data: { a: '2' } }), ...hooks])).toMatchObject({
+    added: [],
+    notes: [{ subject: 'ConfigMap default/before', message: 'apply runs this Helm hook.' }],
+  });
+});
+
+test('a move to the Recreate strategy does not break, since apply makes it', async () => {
+  const app = workload('Deployment', 'default/strategy');
+  await delivery.applied([app], '--no-wait');
+  app.spec.strategy = { type: 'Recreate' };
+  expect(await planOf([app])).toMatchObject({ code: 0, changed: [{ name: 'strategy' }], notCompared: [] });
+});
+
 describe('a CRD', () => {
   const withSpare = (crd: any) => {
     crd.spec.versions.push({ ...crd.spec.versions[0], name: 'v1alpha1', storage: false });

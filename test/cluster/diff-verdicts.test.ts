@@ -94,5 +94,8 @@ test('a field that the new storage version lacks is lost at the next write, thou
   await eventually(async () => (await apply(kiln(0))).body.spec?.b === 1);
   await cluster.apply([after]);
   let writes = 0;
-  await eventually(async () => (await apply(kiln(++writes))).status === 200 && !(await cluster.request('GET', urlOf(kiln(0)))).body.spec.b);
+  await eventually(
+    async () =>
+      (await apply(kiln(++writes))).status === 200 && !(await cluster.request('GET', urlOf(kiln(0)))).body.spec.b,
+  );
 });

@@ -20,7 +20,9 @@ export async function upgradeOnServer(cluster: TestCluster, before: any[], after
     let refusal: string | undefined;
     await cluster.apply(servable(after)).catch((error) => (refusal = error.message));
     await sleep(LAG_MS);
-    const dropped = (await unknownFields(cluster, [...crds, ...storageMoves(crds, after)])).filter((field) => !unknownBefore.includes(field));
+    const dropped = (await unknownFields(cluster, [...crds, ...storageMoves(crds, after)])).filter(
+      (field) => !unknownBefore.includes(field),
+    );
     return { refusal, dropped };
   } finally {
     for (const crd of [...before, ...after].filter(isCrd)) {
@@ -37,7 +39,8 @@ function storageMoves(crds: any[], after: any[]) {
   const storageOf = ({ spec }: any) => spec.versions.find(({ storage }: any) => storage);
   return crds.flatMap((crd) => {
     const next = after.find((object) => isCrd(object) && object.metadata.name === crd.metadata.name);
-    if (!next || next.spec.conversion?.strategy === 'Webhook' || storageOf(next).name === storageOf(crd).name) return [];
+    if (!next || next.spec.conversion?.strategy === 'Webhook' || storageOf(next).name === storageOf(crd).name)
+      return [];
     return [{ spec: { ...crd.spec, versions: [{ ...storageOf(crd), name: storageOf(next).name }] } }];
   });
 }

@@ -95,7 +95,7 @@ export async function readStored(session: Session, crd: Crd, onFailure: (reason:
 }
 
 /** The objects that `kubectl get` lists, or the reason why it cannot. */
-export async function listAll(session: Session, argv: readonly string[]): Promise<KubeObject[] | string> {
+async function listAll(session: Session, argv: readonly string[]): Promise<KubeObject[] | string> {
   const { ok, stdout, errors } = await session.kubectl.run(['get', ...argv, ...AS_JSON]);
   stopAtOutage(errors);
   return ok ? itemsIn(stdout) : errors[0];

@@ -1,33 +1,38 @@
 import { Stored } from '../../core/diff/crd-safety';
 import { diffObjects } from '../../core/diff/diff';
 import { Forecast, forecast, isUpToDate, succession, withoutBookkeeping } from '../../core/diff/live/forecast';
-import { objectChanges, Pair, pairObjects } from '../../core/diff/pairs';
+import { objectChanges, Pair } from '../../core/diff/pairs';
 import { Edit, Plan, PlanEntry } from '../../core/diff/plan';
 import { Effect } from '../../core/diff/vendor';
-import { hookEventsOf } from '../../core/kube/helm-hooks';
 import { describeObject, groupKindOf, identityOf, KubeObject } from '../../core/kube/object';
 import { ObjectSet } from '../../core/kube/object-set';
-import { CSV_KIND, isCsv } from '../../core/kube/olm';
 import { DATA_KINDS } from '../../core/kube/phases';
 import { isCrd } from '../../core/kube/scope';
 import { isBundleFolder } from '../../core/olm/bundle/read';
+import { groupBy } from '../../core/util/collections';
 import { InputError } from '../../core/util/errors';
 import { displayName, isFolder } from '../../core/util/files';
 import { VENDORS } from '../../core/vendors';
 import { readObjects } from '../../core/yaml/read';
+import { planHooks } from '../apply/hooks';
 import { Input } from '../apply/input';
 import { Inventory } from '../apply/inventory';
 import { gather, Kubectl, KubectlError } from '../apply/kubectl';
+import { LiveObjects } from '../apply/live';
 import { planPrune } from '../apply/prune';
 import { Issue, Session, shorten } from '../apply/session';
 import { Arguments, Output, UsageError } from '../command';
 import { readOptions } from '../commands/apply';
-import { isForbidden, listAll, readObjectsOn, readStored, rehearse } from './cluster';
+import { isForbidden, readObjectsOn, readStored, rehearse } from './cluster';
+import { csvSteps, NO_STEPS } from './csv-steps';
 import { refusalsAmong } from './refusals';
+import { differs } from './sections';
+
+const NO_PRUNE_PLAN = 'What would be pruned could not be read';
 
 /** The plan from the cluster to PATH. It only reads, and asks for dry runs. */
 export async function compareWithCluster(args: Arguments, output: Output): Promise<Plan> {
-  const options = { ...readOptions(args), dryRun: true };
+  const options = { ...readOptions(args), dryRun: true, recreate: true };
   const [path] = args.positionals;
   if (isFolder(path) && isBundleFolder(path)) {
     throw new UsageError(`${displayName(path)} is a bundle, and --live takes what apply does. Give synth's output.`);
@@ -56,115 +61,120 @@ class LiveComparison {
 
   public async plan(olmV1: boolean): Promise<Plan> {
     const { session, input } = this;
-    const { wanted, live } = await this.read();
-    const pending = wanted.filter((object) => {
-      const current = live.get(identityOf(object));
-      return session.served.of(object) && !(current && isUpToDate(object, current));
-    });
-    const rehearsed = await rehearse(session, pending);
+    const { readable, live } = await this.read();
+    const inventory = await this.loadInventory();
+    const steps =
+      (await this.ifAllowed('CSVs', 'What OLM has installed could not be read', () =>
+        csvSteps(session, input, live, inventory),
+      )) ?? NO_STEPS;
+    const { pre, post } = planHooks(input, live, steps.predecessors.size > 0);
+    const hooks = [...new Set([...pre, ...post])];
+    const wanted = [...readable, ...lastingHooks(hooks, input, live)];
+
+    const pending = new Set(
+      wanted.filter(
+        (object) => session.served.of(object) && !(live.get(object) && isUpToDate(object, live.get(object)!)),
+      ),
+    );
+    const rehearsed = await rehearse(session, [...pending]);
     if (rehearsed.failures.some(({ reason }) => isForbidden(reason))) {
       session.warn('you may not ask for a dry run of some objects, so what the server would refuse may be missed.');
     }
-    const created = wanted.filter((object) => !live.has(identityOf(object)));
-    const successions = await this.successions(created.filter(isCsv), live);
-    const isPending = new Set(pending);
+    const created = wanted.filter((object) => !live.get(object));
+    for (const object of created) {
+      const predecessor = steps.predecessors.get(object);
+      this.add(predecessor ? succession(object, predecessor) : { after: object });
+    }
     const changedCrds: KubeObject[] = [];
-    for (const object of wanted) {
-      const current = live.get(identityOf(object));
-      if (!current) {
-        this.add(successions.get(object) ?? { after: object });
-        continue;
-      }
-      const result = isPending.has(object) ? rehearsed.objects.get(identityOf(object)) : current;
-      const outcome = forecast(object, current, result);
+    for (const object of wanted.filter((each) => live.get(each))) {
+      const current = live.get(object)!;
+      const outcome = forecast(
+        object,
+        current,
+        pending.has(object) ? rehearsed.objects.get(identityOf(object)) : current,
+      );
       this.addForecast(outcome);
       if (isCrd(object) && objectChanges(outcome).length > 0) changedCrds.push(current);
     }
-    await this.addPruning(created);
+    if (inventory) await this.addPruning(inventory, created);
 
     const plan = diffObjects(
       { before: setOf(this.before), after: setOf(this.after) },
       { vendors: VENDORS, olmV1, stored: await this.storedOf(changedCrds), known: this.known },
     );
-    // Where the plan has a break of its own for an object, the server's refusal would say it again.
+    // Where the plan has a break of its own for an object, these would say it again.
     const explained = new Set(plan.breaking.map(({ subject }) => subject));
-    const refusals = refusalsAmong(session, input, { failures: rehearsed.failures, created, changedCrds, live });
     const isNews = ({ subject }: PlanEntry): boolean => !explained.has(subject);
+    const stops = steps.stops.map(({ kind: _, ...entry }) => entry).filter(isNews);
+    for (const { subject } of stops) explained.add(subject);
+    const refusals = refusalsAmong(session, input, { failures: rehearsed.failures, created, changedCrds });
+    const runs = hooks.map((hook) => ({ subject: describeObject(hook), message: 'apply runs this Helm hook.' }));
     return {
       ...plan,
-      breaking: [...plan.breaking, ...refusals.filter(isNews)],
+      breaking: [...plan.breaking, ...stops, ...refusals.filter(isNews)],
+      notes: [...plan.notes, ...(differs(plan) ? runs : [])],
       edits: this.edits,
       notCompared: [...this.notCompared, ...this.doubts.filter(isNews)],
     };
   }
 
-  /** The objects that can be compared, and those of them that exist. */
-  private async read(): Promise<{ wanted: KubeObject[]; live: Map<string, KubeObject> }> {
-    const installed = [...this.input.objects, ...this.input.hooks];
-    const { objects, failures } = await readObjectsOn(this.session, installed);
-    const inDoubt = installed
-      .filter((object) => !this.session.served.of(object) && this.session.served.isInDoubt(groupKindOf(object)))
+  /** The ordinary objects that can be compared, and what the cluster has of them and of the hooks. */
+  private async read(): Promise<{ readable: KubeObject[]; live: LiveObjects }> {
+    const { session, input } = this;
+    const { objects, failures } = await readObjectsOn(session, [...input.objects, ...input.hooks]);
+    const inDoubt = input.objects
+      .filter((object) => !session.served.of(object) && session.served.isInDoubt(groupKindOf(object)))
       .map((object): Issue => ({ object, reason: 'the server of its API group does not answer' }));
     const unread = new Set([...failures, ...inDoubt].map(({ object }) => object));
     for (const { object, reason } of [...failures, ...inDoubt]) {
       this.skip(describeObject(object), 'It could not be read', reason);
     }
-    const live = new Map(objects);
-    for (const [identity, object] of objects) {
-      if (!object.metadata.deletionTimestamp) continue;
-      live.delete(identity);
+    const found = [...objects.values()];
+    for (const object of found.filter(({ metadata }) => metadata.deletionTimestamp)) {
       this.note(object, 'It is being deleted. apply waits until it is gone, and makes it again.');
     }
-    // A hook is run, not kept: that it is gone, or is made afresh, is no difference.
-    const hooks = installed.filter((object) => hookEventsOf(object).length > 0 && !live.has(identityOf(object)));
-    if (hooks.length > 0) {
-      this.session.warn(
-        `Helm's hooks that are not on the cluster are left out: ${hooks.map(describeObject).join(', ')}.`,
-      );
+    return {
+      readable: input.objects.filter((object) => !unread.has(object)),
+      live: new LiveObjects(found.filter(({ metadata }) => !metadata.deletionTimestamp)),
+    };
+  }
+
+  private async loadInventory(): Promise<Inventory | undefined> {
+    const { prune } = this.session.options;
+    if (!prune) return undefined;
+    const inventory = await this.ifAllowed(`Inventory ${prune.name}`, NO_PRUNE_PLAN, () =>
+      Inventory.load(this.session, prune),
+    );
+    if (inventory?.identities.length === 0) {
+      this.session.warn(`nothing was applied under the name ${prune.name}, so nothing would be pruned.`);
     }
-    return { wanted: installed.filter((object) => !unread.has(object) && !hooks.includes(object)), live };
+    return inventory;
   }
 
-  /** For each CSV that is new, the installed one of the same operator. */
-  private async successions(csvs: KubeObject[], live: ReadonlyMap<string, KubeObject>): Promise<Map<KubeObject, Pair>> {
-    const namespaces = this.session.served.find(CSV_KIND) ? csvs.map(({ metadata }) => metadata.namespace) : [];
-    const installed = await gather([...new Set(namespaces)], async (namespace) => {
-      const all = await listAll(this.session, [
-        'clusterserviceversions.operators.coreos.com',
-        `--namespace=${namespace}`,
-      ]);
-      if (typeof all !== 'string') {
-        return all.filter((csv) => csv.status?.reason !== 'Copied' && !live.has(identityOf(csv)));
-      }
-      this.skip(`Namespace ${namespace}`, 'The CSVs that are installed there could not be listed', all);
-      return [];
-    });
-    const { pairs } = pairObjects(installed, csvs, false);
-    return new Map(pairs.map(({ before, after }) => [after, succession(after, before)]));
-  }
-
-  private async addPruning(created: readonly KubeObject[]): Promise<void> {
+  private async addPruning(inventory: Inventory, created: readonly KubeObject[]): Promise<void> {
     const { session, input } = this;
-    const { prune } = session.options;
-    if (!prune) return;
+    const entered = new Set(inventory.identities);
+    for (const object of created.filter((each) => entered.has(identityOf(each)))) {
+      this.note(object, 'It was applied before, and has been deleted since. apply makes it again.');
+    }
+    const pruning = await this.ifAllowed(`Inventory ${inventory.options.name}`, NO_PRUNE_PLAN, () =>
+      planPrune(session, inventory, [...input.objects, ...input.hooks]),
+    );
+    const compared = new Set(this.before.map(identityOf));
+    for (const object of pruning?.doomed ?? []) if (!compared.has(identityOf(object))) this.addDoomed(object);
+    for (const { object, reason } of pruning?.spared ?? []) {
+      this.note(object, `It is no longer applied, and is not pruned: ${reason}`);
+    }
+  }
+
+  /** Undefined, and listed as not compared, when the user lacks a role for the reading. */
+  private async ifAllowed<T>(subject: string, what: string, reading: () => Promise<T>): Promise<T | undefined> {
     try {
-      const inventory = await Inventory.load(session, prune);
-      const entered = new Set(inventory.identities);
-      if (entered.size === 0) {
-        session.warn(`nothing was applied under the name ${prune.name}, so nothing would be pruned.`);
-      }
-      for (const object of created.filter((each) => entered.has(identityOf(each)))) {
-        this.note(object, 'It was applied before, and has been deleted since. apply makes it again.');
-      }
-      const { doomed, spared } = await planPrune(session, inventory, [...input.objects, ...input.hooks]);
-      const compared = new Set(this.before.map(identityOf));
-      for (const object of doomed.filter((each) => !compared.has(identityOf(each)))) this.addDoomed(object);
-      for (const { object, reason } of spared) {
-        this.note(object, `It is no longer applied, and is not pruned: ${reason}`);
-      }
+      return await reading();
     } catch (error) {
       if (!(error instanceof KubectlError && isForbidden(error.reason))) throw error;
-      this.skip(`Inventory ${prune.name}`, 'What would be pruned could not be read', error.reason);
+      this.skip(subject, what, error.reason);
+      return undefined;
     }
   }
 
@@ -206,9 +216,23 @@ class LiveComparison {
 
   private skip(subject: string, what: string, reason: string): void {
     // Without the object's name, the same refusal of many objects is shown once.
-    const cause = shorten(reason.replace(/^Error from server.*? is forbidden: /, '')).replace(/\.?$/, '.');
+    const cause = shorten(this.session.hide(reason).replace(/^Error from server.*? is forbidden: /, '')).replace(
+      /\.?$/,
+      '.',
+    );
     this.notCompared.push({ subject, message: `${what}: ${cause}` });
   }
+}
+
+/** A hook is run, not kept, so only one that is still there can differ. Its time to live is `apply`'s to choose. */
+function lastingHooks(hooks: readonly KubeObject[], input: Input, live: LiveObjects): KubeObject[] {
+  const namesakes = groupBy(hooks.length > 0 ? [...input.objects, ...input.hooks] : [], identityOf);
+  return hooks.flatMap((hook) => {
+    const current = live.get(hook);
+    if (!current || namesakes.get(identityOf(hook))!.length > 1) return [];
+    const { ttlSecondsAfterFinished } = current.spec ?? {};
+    return [ttlSecondsAfterFinished ? { ...hook, spec: { ...hook.spec, ttlSecondsAfterFinished } } : hook];
+  });
 }
 
 function setOf(objects: readonly KubeObject[]): ObjectSet {

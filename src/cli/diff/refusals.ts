@@ -1,10 +1,12 @@
 import { PlanEntry } from '../../core/diff/plan';
 import { hookEventsOf } from '../../core/kube/helm-hooks';
-import { describeObject, groupKindOf, identityOf, KubeObject } from '../../core/kube/object';
+import { describeObject, groupKindOf, KubeObject } from '../../core/kube/object';
 import { kindDefinedBy } from '../../core/kube/scope';
 import { withoutSecrets } from '../../core/kube/secrets';
 import { deepEqual } from '../../core/util/json';
 import { Input } from '../apply/input';
+import { mayInstallCrdOf } from '../apply/known-kinds';
+import { lacksParameter, parametersFor } from '../apply/policies';
 import { isTransient, isUnknownKind } from '../apply/send';
 import { Issue, Session, shorten } from '../apply/session';
 import { isForbidden } from './cluster';
@@ -20,24 +22,24 @@ interface Rehearsal {
   readonly failures: readonly Issue[];
   readonly created: readonly KubeObject[];
   readonly changedCrds: readonly KubeObject[];
-  readonly live: ReadonlyMap<string, KubeObject>;
 }
 
 /** The refusals of a dry run that would still stand after the earlier phases of a real one. */
 export function refusalsAmong(session: Session, input: Input, rehearsal: Rehearsal): PlanEntry[] {
-  const { failures, created, changedCrds, live } = rehearsal;
-  const newNames = new Set(created.map(({ metadata }) => metadata.name));
+  const { failures, created, changedCrds } = rehearsal;
+  const newNames = new Set([...created, ...input.hooks].map(({ metadata }) => metadata.name));
   const changedKinds = new Set(changedCrds.map(kindDefinedBy));
   const mayPass = ({ object, reason }: Issue): boolean => {
     const lacked = LACKS_SOMETHING.exec(reason);
     if (lacked) return newNames.has(lacked[1] ?? lacked[2]);
     if (changedKinds.has(groupKindOf(object)) || hookEventsOf(object).length > 0) return true;
-    if (isUnknownKind(reason)) return input.mayInstallCrdOf(object);
-    if (STRATEGY_IN_THE_WAY.test(reason)) return live.has(identityOf(object)) && !namesRollingUpdate(object);
+    if (isUnknownKind(reason)) return mayInstallCrdOf(input, object);
+    if (lacksParameter(reason)) return parametersFor(input).length > 0;
+    if (STRATEGY_IN_THE_WAY.test(reason)) return !created.includes(object) && !namesRollingUpdate(object);
     return isTransient(reason) || isForbidden(reason) || ESCALATES.test(reason);
   };
   const unserved = created
-    .filter((object) => !session.served.of(object) && !input.crdOf(object) && !input.mayInstallCrdOf(object))
+    .filter((object) => !session.served.of(object) && !input.crdOf(object) && !mayInstallCrdOf(input, object))
     .map((object) =>
       entryFor(object, `The cluster has no kind ${object.kind} in ${object.apiVersion}. Install its CRD first.`),
     );
@@ -46,7 +48,7 @@ export function refusalsAmong(session: Session, input: Input, rehearsal: Rehears
     .map(({ object, reason }) =>
       // The server quotes what it refuses.
       deepEqual(object, withoutSecrets(object))
-        ? entryFor(object, `The API server refuses it: ${shorten(reason).replaceAll('\n', ' ')}`)
+        ? entryFor(object, `The API server refuses it: ${shorten(session.hide(reason)).replaceAll('\n', ' ')}`)
         : entryFor(
             object,
             'The API server refuses it. Its reason may quote a Secret, and is not shown. Run check on it.',
