@@ -46,7 +46,7 @@ async function refusal(crd: any, resource: any) {
 function ourVerdict(crd: any, resource: any) {
   const findings = findingsIn([resource], { installedCrds: [{ object: crd, origin: {} }] });
   const isRefusal = ({ ruleId, severity, path }: (typeof findings)[number]) =>
-    severity === 'error' && (SERVER_RULES.includes(ruleId) || path.startsWith('/metadata/'));
+    SERVER_RULES.includes(ruleId) || (severity === 'error' && path.startsWith('/metadata/'));
   return { error: findings.find(isRefusal)?.text, hasSkipped: findings.some(({ ruleId }) => ruleId === 'cel-skipped') };
 }
 
