@@ -72,7 +72,7 @@ function story(home: string) {
     /** Applies a release whose pod never starts, which must not end in success. */
     async fail(input: object[]) {
       const run = delivery.start(input, flags);
-      await eventually(async () => (await phasesIn(home)).some((phase) => phase.endsWith('Installing')));
+      for (const phase of ['definitions', 'prerequisites', 'workloads']) await run.said(RegExp(`${phase}: applying`));
       await run.said(/waiting for ClusterServiceVersion.*Installing/);
       run.child.kill('SIGKILL');
       expect((await run.done).code).toBeNull();
