@@ -4,9 +4,11 @@ import * as ts from 'typescript';
 import { parseArguments } from '../src/cli/arguments';
 import { COMMANDS } from '../src/cli/commands';
 import { documentsIn } from '../src/core/yaml/read';
-import { cli, startScript } from './support/cli';
-import { ROOT, tempFolder } from './support/files';
+import { SOURCE_ENV, startScript } from './support/cli';
+import { readTree, ROOT } from './support/files';
+import { below, naming, newProject } from './support/packages';
 
+const EXAMPLE = path.join(ROOT, 'examples/added-operators');
 const PAGES = ['README.md', ...fs.readdirSync(path.join(ROOT, 'docs')).map((name) => `docs/${name}`)];
 const read = (page: string) => fs.readFileSync(path.join(ROOT, page), 'utf8');
 
@@ -31,12 +33,15 @@ test('every TypeScript block compiles', () => {
     fileOf('globals'),
     "import { App, Chart } from 'cdk8s'; declare global { const app: App; const chart: Chart; }",
   );
+  // `add` writes this module when test/cluster/tutorial.test.ts runs the tutorial.
+  sources.set(path.join(ROOT, 'docs/added.d.ts'), "declare module '*/operators/limitador-operator';");
   const options: ts.CompilerOptions = {
     module: ts.ModuleKind.Node16,
     target: ts.ScriptTarget.ES2022,
     strict: true,
     skipLibCheck: true,
     types: ['node'],
+    rootDirs: [path.join(ROOT, 'docs'), EXAMPLE],
     paths: { 'cdk8s-operator-kit': [path.join(ROOT, 'src/index.ts')] },
   };
   const host = ts.createCompilerHost(options);
@@ -94,14 +99,29 @@ test('every link leads to a file and a heading that exist, and the README links 
   expect(PAGES.slice(1).filter((page) => !read('README.md').includes(`(${page})`))).toEqual([]);
 });
 
-test("the README's app runs, and its bump gives the diff that is shown", async () => {
-  const [app, shown] = blocksIn('ts', 'text').map(({ code }) => code);
-  const source = app.replace("'cdk8s-operator-kit'", JSON.stringify(path.join(ROOT, 'src')));
-  const folder = tempFolder({ 'old.ts': source, 'new.ts': source.replace('0.35.0', '0.36.0') });
-  for (const name of ['old', 'new']) {
-    const env = { CDK8S_OUTDIR: name, NODE_PATH: path.join(ROOT, 'node_modules') };
-    expect(await startScript(`${name}.ts`, [], { cwd: folder, env }).done).toMatchObject({ code: 0, stderr: '' });
+test("the README's app keeps the four promises, with the output that is shown", async () => {
+  const [source, refusal, plan] = blocksIn('ts', 'text').map(({ code }) => code);
+  const [, add] = /^npx cdk8s-operator-kit (add [^#]*?) *#/m.exec(read('README.md'))!;
+  const project = await newProject(below('upstream', readTree(path.join(EXAMPLE, 'upstream'))));
+  const include = ['.', path.join(ROOT, 'src')];
+  fs.writeFileSync(project.file('tsconfig.json'), JSON.stringify({ extends: SOURCE_ENV.TSX_TSCONFIG_PATH, include }));
+  const synth = (code: string, CDK8S_OUTDIR: string) => {
+    fs.writeFileSync(project.file('main.ts'), code);
+    const env = { CDK8S_OUTDIR, NODE_PATH: path.join(ROOT, 'node_modules'), TSX_TSCONFIG_PATH: 'tsconfig.json' };
+    return startScript('main.ts', [], { cwd: project.folder, env }).done;
+  };
+  const expectShown = (shown: string, output: string) => {
+    for (const piece of shown.split(/[\n…]/)) expect(output).toContain(piece.trim());
+  };
+
+  expect(await project.run(...add.split(' '))).toMatchObject({ code: 0 });
+  expect(await synth(source, 'old')).toMatchObject({ code: 0, stderr: '' });
+  for (const file of ['old/prod.k8s.yaml', 'out/chart/values.yaml']) {
+    expect(project.files()[file]).toContain('mirror.corp.example/pottery/glaze');
+    expect(project.files()[file]).not.toContain('registry.example');
   }
-  const { stdout } = await cli('diff', path.join(folder, 'old'), path.join(folder, 'new'));
-  for (const piece of shown.split(/[\n…]/)) expect(stdout).toContain(piece.trim());
+  expectShown(refusal, (await synth(source.replace('1280', '1500'), 'refused')).stderr);
+  expect(await project.run('fetch', ...naming('kiln/1.2.0'))).toMatchObject({ code: 0 });
+  expect(await synth(source.replace('1.1.0', '1.2.0'), 'new')).toMatchObject({ code: 0, stderr: '' });
+  expectShown(plan, (await project.run('diff', 'old', 'new')).stdout);
 });
