@@ -148,7 +148,7 @@ function resolveDevices(where: string, names: unknown, release: Release): Device
   return [...new Set(devices)];
 }
 
-export function definitionOf(input: OperatorInput): OperatorDefinition {
+function definitionOf(input: OperatorInput): OperatorDefinition {
   const { release, devices = devicesOf(release) } = input;
   const previous = previousVersion(release);
   return OperatorDefinition._fromObjects(operatorObjectsOf(input), {

@@ -249,7 +249,7 @@ export class NamespaceScope extends Construct {
 const WATCH_ALIAS = /WATCH|TARGET|NAMESPACES$/;
 
 /** Not optional, so that a pod cannot start unscoped. */
-export function watchVariable(configmapName: string, name = WATCH_VARIABLE): EnvVar {
+function watchVariable(configmapName: string, name = WATCH_VARIABLE): EnvVar {
   return { name, valueFrom: { configMapKeyRef: { name: configmapName, key: MEMBERS_KEY } } };
 }
 
