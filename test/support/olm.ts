@@ -29,6 +29,7 @@ export class Olm {
   }
 
   private isStopped = false;
+  private readonly failedAt = new Map<string, string>();
   private readonly catalogs = new Map<string, Bundle[]>();
 
   constructor(private readonly cluster: TestCluster) {}
@@ -103,8 +104,11 @@ export class Olm {
     return to('Installing');
   }
 
-  private async hasPermissions({ metadata: { namespace, labels }, spec }: any) {
-    if (labels?.subscribed) return true;
+  private async hasPermissions({ metadata: { name, namespace, labels }, spec }: any) {
+    if (labels?.subscribed) {
+      const plan = await this.cluster.request('GET', urlOf(object(API, 'InstallPlan', `${namespace}/install-${name}`)));
+      return plan.body.status?.phase === 'Complete';
+    }
     const roles = await this.list('rbac.authorization.k8s.io/v1', 'Role');
     const held = new AccessSet(beside({ metadata: { namespace } }, roles).flatMap(({ rules }) => accessIn(rules)));
     const needed = (spec.install.spec.permissions ?? []).flatMap(({ rules }: any) => accessIn(rules));
@@ -130,6 +134,15 @@ export class Olm {
       const conditions = [{ type: 'ResolutionFailed', status: 'True', reason: 'ConstraintsNotSatisfiable', message }];
       return !status.conditions && update({ conditions });
     }
+    // Each time that it fails in the middle of an upgrade, only a change to the Subscription has it resolve again.
+    const replaced = csvs.find((it) => it.metadata.name !== status.installedCSV);
+    if (replaced) {
+      const message = `clusterserviceversion ${replaced.metadata.name} exists and is not referenced by a subscription`;
+      const conditions = [{ type: 'ResolutionFailed', status: 'True', reason: 'ConstraintsNotSatisfiable', message }];
+      const written = !status.conditions && (await update({ conditions }));
+      return written && this.failedAt.set(namespace, written.body.metadata.resourceVersion);
+    }
+    if (this.failedAt.get(namespace) === metadata.resourceVersion) return;
     if (status.conditions) return update({ conditions: null });
     const successor = bundles.filter(([csv]) =>
       [csv.spec.replaces, ...(csv.spec.skips ?? [])].includes(status.installedCSV),
@@ -147,13 +160,13 @@ export class Olm {
 
   private async carryOut(plan: any, [csv, ...others]: Bundle, replaces: string | undefined) {
     const { namespace } = plan.metadata;
+    const metadata = { ...csv.metadata, namespace, labels: { subscribed: 'true' } };
+    await this.create({ ...csv, metadata, spec: { ...csv.spec, replaces } });
     for (const each of others) {
       const { status, body } = await this.create({ ...each, metadata: { ...each.metadata, namespace } });
       const conditions = [{ type: 'Installed', status: 'False', message: body.message }];
       if (status === 422) return this.setStatus(plan, { phase: 'Failed', catalogSources: [], conditions });
     }
-    const metadata = { ...csv.metadata, namespace, labels: { subscribed: 'true' } };
-    await this.create({ ...csv, metadata, spec: { ...csv.spec, replaces } });
     return this.setStatus(plan, { phase: 'Complete', catalogSources: [] });
   }
 
@@ -170,7 +183,7 @@ export class Olm {
   private async setStatus(live: any, status: object) {
     if (deepEqual(live.status, { ...live.status, ...status })) return;
     const change = { metadata: { resourceVersion: live.metadata.resourceVersion }, status };
-    await this.cluster.request('PATCH', `${urlOf(live)}/status`, change, {
+    return this.cluster.request('PATCH', `${urlOf(live)}/status`, change, {
       'content-type': 'application/merge-patch+json',
     });
   }

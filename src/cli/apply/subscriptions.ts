@@ -8,6 +8,7 @@ import { mayChange } from './changes';
 import { referencesToDeployments, whyNotConfigured } from './csv-deployments';
 import { listLive, LiveObjects, readLive } from './live';
 import { Issue, Session } from './session';
+import { StaleResolutions } from './stale-resolution';
 import { whyUnready } from './status';
 
 /** A Subscription has no observedGeneration, so a failure counts once OLM has had this long to take it back. */
@@ -38,6 +39,7 @@ interface Snapshot {
 /** Approves the plans that the input's Subscriptions are waiting on, and follows what OLM makes of them. */
 export class Subscriptions {
   private readonly failingSince = new Map<KubeObject, number>();
+  private readonly stale: StaleResolutions;
   private firstLook?: number;
 
   /** @param before the Subscriptions when the run began */
@@ -45,7 +47,9 @@ export class Subscriptions {
     private readonly session: Session,
     private readonly all: readonly KubeObject[],
     private readonly before: LiveObjects,
-  ) {}
+  ) {
+    this.stale = new StaleResolutions(session);
+  }
 
   /** Throws at a Subscription that has failed. */
   public async advance(): Promise<Installation[]> {
@@ -58,10 +62,9 @@ export class Subscriptions {
         live.find((it) => it.metadata.name === metadata.name)?.status ?? {};
       const names = ours.flatMap((it) => [wantedCsvOf(it, statusOf(it)), statusOf(it).installedCSV]);
       const references = [...new Set(names)].flatMap((name) => this.csvReference(namespace, name) ?? []);
-      const needsPlans = ours.some((it) => heldCsvOf(it) || statusOf(it).currentCSV !== statusOf(it).installedCSV);
       const [csvs, plans] = await Promise.all([
         readLive(session, references),
-        needsPlans ? listLive(session, INSTALL_PLAN_KIND, namespace) : [],
+        listLive(session, INSTALL_PLAN_KIND, namespace),
       ]);
       const automatic = live.filter((it) => !isManual(it)).map(({ status }) => status?.currentCSV);
       const allowed = new Set([...ours.map((it) => nextStepOf(it, statusOf(it))), ...automatic]);
@@ -84,9 +87,12 @@ export class Subscriptions {
     const csv = csvNamed(wantedCsvOf(subscription, status));
     const step = nextStepOf(subscription, status);
     const installed = csvNamed(status.installedCSV);
-    const failure =
-      failureOf(status, snapshot.plans, csv ? undefined : step) ?? (held && !csv ? wrongWay(held, status) : undefined);
-    await this.believe(subscription, failure);
+    // A plan makes the CSV first, and may fail after that.
+    const planFailed = conditionOf(status, 'InstallPlanFailed') && status.currentCSV === csv?.metadata.name;
+    const awaited = csv && !whyUnready(csv) && !planFailed ? undefined : (csv?.metadata.name ?? step);
+    const failure = failureOf(status, snapshot.plans, awaited) ?? (held && !csv ? wrongWay(held, status) : undefined);
+    const mayPass = failure !== undefined && (await this.stale.mayPass(subscription, failure));
+    await this.believe(subscription, mayPass ? undefined : failure);
 
     let obstacle: string | undefined;
     if (held && !csv) {
@@ -102,6 +108,7 @@ export class Subscriptions {
     }
     const trouble = conditionOf(status, 'ResolutionFailed', 'BundleUnpackFailed', 'CatalogSourcesUnhealthy')?.message;
     const unready =
+      (mayPass && csv ? whyCsvUnready(csv) : undefined) ??
       failure ??
       (csv ? await this.whyUnsettled(subscription, csv) : (trouble ?? obstacle ?? 'OLM has not made its CSV yet'));
     return { subscription, csv, unready, needsApproval: obstacle !== undefined };
