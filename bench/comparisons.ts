@@ -71,6 +71,19 @@ function comparingLive(title: string, isChanged: boolean): Comparison {
 
 export const COMPARISONS: readonly Comparison[] = [
   {
+    title: 'A cluster of ten bundles, to `helm template` on its finished objects',
+    subject: (bench) => bench.clusters(1),
+    peer: (bench) => bench.helmOfCluster(),
+    timeLimit: 0.9,
+  },
+  {
+    title: 'Twenty such clusters in one app, to one',
+    subject: (bench) => bench.clusters(20),
+    peer: (bench) => bench.clusters(1),
+    timeLimit: 4,
+    peakMiBLimit: 300,
+  },
+  {
     title: '10,000 Deployments, to `helm template`',
     subject: deployments(TEN_THOUSAND),
     peer: (bench) => bench.helm(10_000),
@@ -146,6 +159,12 @@ export const COMPARISONS: readonly Comparison[] = [
     subject: (bench) => bench.command('check', bench.synthesised(20_000)),
     peer: (bench) => bench.command('check', bench.synthesised(2000)),
     timeLimit: 12,
+  },
+  {
+    title: '`check` of a `List` of 4,000 Deployments, to the same as a stream',
+    subject: (bench) => bench.command('check', bench.oneFile(4000, 'list')),
+    peer: (bench) => bench.command('check', bench.oneFile(4000, 'stream')),
+    timeLimit: 1.5,
   },
   {
     title: '`add` from a catalog image of 1 GB unpacked, to `crane export`',

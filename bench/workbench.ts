@@ -7,6 +7,19 @@ import { Workload } from './apps/deployments';
 import { LargeCatalog } from './large-catalog';
 import { measure, Run } from './measure';
 
+const CLUSTER_BUNDLES = [
+  'cert-manager',
+  'nvidia-gpu-operator',
+  'amd-gpu-operator',
+  'kernel-module-management',
+  'node-feature-discovery-operator',
+  'keda',
+  'mariadb-operator',
+  'opentelemetry-operator',
+  'metallb-operator',
+  'sriov-network-operator',
+];
+
 /** Prepares the processes that the comparisons time. All that it makes lies in one folder. */
 export class Workbench {
   // Inside the checkout, so that compiled apps find the library by its name.
@@ -39,6 +52,37 @@ export class Workbench {
     const folder = path.join(this.scratch, `deployments-${count}${policy ? '-mirrored' : ''}`);
     measure([{ ...this.deployments({ count, policy }), env: { CDK8S_OUTDIR: folder } }], this.scratch);
     return folder;
+  }
+
+  /** This many Deployments in one file, as a `List` or as a stream of documents. */
+  public oneFile(count: number, form: 'list' | 'stream'): string {
+    const documents = documentsBelow(this.synthesised(count));
+    const items = documents.map((text) => `- ${text.trimEnd().replaceAll('\n', '\n  ')}\n`);
+    const file = path.join(this.scratch, `${form}-${count}.yaml`);
+    const text = form === 'list' ? `apiVersion: v1\nkind: List\nitems:\n${items.join('')}` : documents.join('---\n');
+    fs.writeFileSync(file, text);
+    return file;
+  }
+
+  /** An app with this many clusters of ten published operators. */
+  public clusters(count: number): Run {
+    const bundles = CLUSTER_BUNDLES.map((name) => reference('bundles', name));
+    return this.compiled('bench/apps/clusters.ts', { clusters: count, bundles });
+  }
+
+  /** `helm template` of a chart that has a template for each finished object of one such cluster. */
+  public helmOfCluster(): Run {
+    const chart = path.join(this.scratch, 'cluster-chart');
+    if (!fs.existsSync(chart)) {
+      const finished = path.join(this.scratch, 'cluster');
+      measure([{ ...this.clusters(1), env: { CDK8S_OUTDIR: finished } }], this.scratch);
+      fs.mkdirSync(path.join(chart, 'templates'), { recursive: true });
+      fs.copyFileSync(path.join(ROOT, 'bench/helm/Chart.yaml'), path.join(chart, 'Chart.yaml'));
+      documentsBelow(finished).forEach((text, index) => {
+        fs.writeFileSync(path.join(chart, `templates/${index}.yaml`), text.replaceAll('{{', '{{"{{"}}'));
+      });
+    }
+    return { argv: [tool('helm'), 'template', chart] };
   }
 
   public command(...argv: string[]): Run {
@@ -99,6 +143,10 @@ export class Workbench {
     await this.cluster?.stop();
     fs.rmSync(this.scratch, { recursive: true, force: true });
   }
+}
+
+function documentsBelow(folder: string): string[] {
+  return fs.readdirSync(folder).flatMap((name) => fs.readFileSync(path.join(folder, name), 'utf8').split(/^---\n/m));
 }
 
 function manifestsOf(bundle: string): string[] {

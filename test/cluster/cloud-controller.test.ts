@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CloudPlatform } from '../../src/constructs/vendors/cloud-controller';
+import { CloudPlatform } from '../../src';
 import { toYamlStream } from '../../src/core/yaml/write';
 import { synthManager } from '../constructs/vendors/cloud-controller/support';
 import { TestCluster } from '../support/cluster';

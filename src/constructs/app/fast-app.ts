@@ -3,7 +3,7 @@ import * as path from 'node:path';
 import { ApiObject, App, AppProps, Chart, Names, YamlOutputType } from 'cdk8s';
 import { Json } from '../../core/util/json';
 import { replaceFiles } from '../../core/util/transaction';
-import { toYaml } from '../../core/yaml/write';
+import { toYamlPieces } from '../../core/yaml/write';
 import { withQuickRendering } from '../cdk8s-adapter/quick-render';
 import { hookOf, overridesToJson, validationError } from '../cdk8s-adapter/root-hook';
 import { SynthOrder } from '../cdk8s-adapter/synth-order';
@@ -110,7 +110,7 @@ function* documentsOf(charts: readonly Chart[], order: SynthOrder): Iterable<Jso
       yield* Object.values(chart.toJson()).filter((json) => json !== undefined);
       order.refresh();
     } else if (hook) {
-      yield* hook.aroundChart(chart, () => order.objectsOf(chart).map((object) => object.toJson()));
+      yield* hook.aroundChart(chart, () => order.objectsOf(chart).map((object) => hook.jsonToWrite(object)));
     } else {
       for (const object of order.objectsOf(chart)) yield object.toJson();
     }
@@ -123,8 +123,16 @@ function encode(documents: Iterable<Json>): Buffer[] {
   let text = '';
   let separator = '';
   for (const document of documents) {
-    text += separator + toYaml(document);
+    text += separator;
     separator = SEPARATOR;
+    for (const piece of toYamlPieces(document)) {
+      if (typeof piece === 'string') {
+        text += piece;
+      } else {
+        pieces.push(Buffer.from(text), piece);
+        text = '';
+      }
+    }
     if (text.length < CHARACTERS_PER_PIECE) continue;
     pieces.push(Buffer.from(text));
     text = '';

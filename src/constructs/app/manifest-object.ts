@@ -1,12 +1,13 @@
 import { ApiObject, App, IResolver, JsonPatch, Lazy, ResolutionContext } from 'cdk8s';
 import { Construct } from 'constructs';
 import { KubeObject, ObjectMeta } from '../../core/kube/object';
-import { KindScopes } from '../../core/kube/scope';
+import { isCrd, KindScopes } from '../../core/kube/scope';
 import { getOwn, Json, JsonObject, setOwn } from '../../core/util/json';
 import { Origin } from '../../core/util/origin';
+import { isShared, share } from '../../core/util/shared';
 import { VENDORS_CLUSTER_SCOPED_KINDS } from '../../core/vendors';
-import { userResolvers } from '../cdk8s-adapter/quick-render';
-import { ownObjects } from '../cdk8s-adapter/state';
+import { sortedKeys, userResolvers } from '../cdk8s-adapter/quick-render';
+import { ownObjects, sharingRenderers } from '../cdk8s-adapter/state';
 import { installRootHook } from './stages';
 
 export interface ManifestObjectOptions {
@@ -29,6 +30,7 @@ export class ManifestObject extends ApiObject {
     const { name, namespace } = object.metadata;
     super(scope, id, { apiVersion: object.apiVersion, kind: object.kind, metadata: { name, namespace } });
     this.writer = new ObjectWriter(this, options.produce ?? (() => object), options);
+    if (isCrd(object)) sharingRenderers.set(this, { standsFor: OWN_TO_JSON, render: () => this.writer.toJson(true) });
   }
 
   public addJsonPatch(...operations: JsonPatch[]): void {
@@ -38,6 +40,24 @@ export class ManifestObject extends ApiObject {
   public toJson(): Json {
     return this.writer.toJson();
   }
+}
+
+const OWN_TO_JSON = ManifestObject.prototype.toJson;
+
+/** For each shared value, the shared one that has its keys sorted. */
+const sortedValues = new WeakMap<object, object>();
+
+function sortedCopy(value: Json): Json {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map(sortedCopy);
+  const copy: JsonObject = {};
+  for (const key of sortedKeys(value)) setOwn(copy, key, sortedCopy(value[key]));
+  return copy;
+}
+
+interface Rendering {
+  readonly resolvers: readonly IResolver[];
+  readonly shares: boolean;
 }
 
 interface WriterOptions {
@@ -64,11 +84,13 @@ export class ObjectWriter {
     this.ownPatches.push(...operations);
   }
 
-  public toJson(): Json {
+  /** @param mayShare whether the result may hold shared values, where no patch or resolver could change them */
+  public toJson(mayShare = false): Json {
     const object = this.produce();
     // cdk8s's own resolvers throw on a key named `constructor`, so `render` does their work.
     const resolvers = userResolvers(App.of(this.owner));
-    const json = this.render({ ...object, metadata: this.mergedMetadata(object.metadata) }, [], resolvers);
+    const shares = mayShare && resolvers.length === 0 && this.ownPatches.length === 0;
+    const json = this.render({ ...object, metadata: this.mergedMetadata(object.metadata) }, [], { resolvers, shares });
     const { apiVersion, kind, metadata, ...rest } = this.patched(json);
     return { apiVersion, kind, metadata, ...rest };
   }
@@ -91,27 +113,32 @@ export class ObjectWriter {
   }
 
   /** A resolved copy, with sorted keys as cdk8s writes them. */
-  private render(value: Json, path: string[], resolvers: readonly IResolver[]): Json {
+  private render(value: Json, path: string[], how: Rendering): Json {
     if (value === null || value === undefined) return null;
-    for (const resolver of resolvers) {
+    for (const resolver of how.resolvers) {
       const context = new ResolutionContext(this.owner, [...path], value);
       resolver.resolve(context);
-      if (context.replaced) return this.render(context.replacedValue, path, resolvers);
+      if (context.replaced) return this.render(context.replacedValue, path, how);
     }
     if (typeof value !== 'object') return value;
+    if (how.shares && isShared(value)) {
+      if (!this.sortsKeys) return value;
+      if (!sortedValues.has(value)) sortedValues.set(value, share(sortedCopy(value)));
+      return sortedValues.get(value);
+    }
     if (value instanceof Date) return value.toISOString();
-    if (value instanceof Lazy) return this.render(value.produce(), path, resolvers);
-    if (typeof value.resolve === 'function') return this.render(value.resolve(), path, resolvers);
+    if (value instanceof Lazy) return this.render(value.produce(), path, how);
+    if (typeof value.resolve === 'function') return this.render(value.resolve(), path, how);
 
     const renderChild = (key: string): Json => {
       path.push(key);
-      const child = this.render(value[key], path, resolvers);
+      const child = this.render(value[key], path, how);
       path.pop();
       return child;
     };
     if (Array.isArray(value)) return value.map((_, index) => renderChild(String(index)));
     const copy: JsonObject = {};
-    for (const key of this.sortsKeys ? Object.keys(value).sort() : Object.keys(value)) {
+    for (const key of this.sortsKeys ? sortedKeys(value) : Object.keys(value)) {
       if (value[key] !== undefined) setOwn(copy, key, renderChild(key));
     }
     return copy;

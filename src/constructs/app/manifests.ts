@@ -4,7 +4,7 @@ import { Sourced } from '../../core/kube/object';
 import { InputError, propError } from '../../core/util/errors';
 import { STDIN } from '../../core/util/files';
 import { describeOrigin } from '../../core/util/origin';
-import { readObjects } from '../../core/yaml/read';
+import { readObjectsOnce } from '../../core/yaml/read-once';
 import { pathOf } from '../props/diagnostics';
 import * as read from '../props/read';
 import { addObject } from './manifest-object';
@@ -31,7 +31,7 @@ const readProps = read.struct({ path: read.satisfying(isPath, 'Give a file or a 
 
 function load(where: string, props: ManifestsProps): Sourced[] {
   const { path } = readProps(where, '', props);
-  const objects = read.leadErrors(where, () => readObjects(path));
+  const objects = read.leadErrors(where, () => readObjectsOnce(path));
   if (objects.length === 0) {
     throw propError(where, 'path', path, 'It holds no objects. Give a .yaml, .yml or .json file, or a folder of them.');
   }

@@ -99,7 +99,7 @@ function copy(value: Json, owner: ApiObject | undefined): Json {
 const MOST_KEYS_FOR_INSERTION_SORT = 12;
 
 /** `Array.prototype.sort` costs several times as much on the few keys of a typical map. */
-function sortedKeys(record: JsonObject): string[] {
+export function sortedKeys(record: JsonObject): string[] {
   const keys = Object.keys(record);
   if (keys.length > MOST_KEYS_FOR_INSERTION_SORT) return keys.sort();
   for (let next = 1; next < keys.length; next++) {

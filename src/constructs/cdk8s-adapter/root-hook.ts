@@ -3,7 +3,7 @@ import { IConstruct } from 'constructs';
 import { KubeObject } from '../../core/kube/object';
 import { printable } from '../../core/util/errors';
 import { deepCopy, deepEqual, Json } from '../../core/util/json';
-import { ConstructState, ownObjects } from './state';
+import { ConstructState, ownObjects, sharingRenderers } from './state';
 import { withFaithfulOutput } from './stock-writer';
 
 /** Changes the JSON of all objects in place, and returns errors. Of a draft it must report and record nothing. */
@@ -28,6 +28,9 @@ export class RootHook {
   /** What the last draft was made from. */
   private readonly inputs = new Map<ApiObject, KubeObject>();
   private results = new Map<ApiObject, KubeObject>();
+  /** The objects that can be rendered with shared values, each with the `toJson` that we gave it. */
+  private readonly sharers = new WeakMap<ApiObject, () => Json>();
+  private readonly resultsThatShare = new WeakSet<KubeObject>();
   private synth?: { readonly usesDrafts: boolean; errors?: string[]; asking?: Chart; isStale?: boolean };
   private isRendering = false;
   private isInChart = false;
@@ -81,6 +84,12 @@ export class RootHook {
     }
   }
 
+  /** As `object.toJson()`, for a caller that only writes the result, which may hold shared values. */
+  public jsonToWrite(object: ApiObject): Json {
+    const isFinal = this.synth?.errors !== undefined && this.sharers.get(object) === object.toJson;
+    return (isFinal && this.results.get(object)) || object.toJson();
+  }
+
   private overridingCharts(): Chart[] {
     return this.root.node.findAll().filter(Chart.isChart).filter(overridesToJson);
   }
@@ -117,7 +126,7 @@ export class RootHook {
     }
     this.runOtherValidations();
     this.inputs.clear();
-    const errors = this.report((object) => this.render(object));
+    const errors = this.report((object) => this.renderSharing(object));
     if (this.synth) this.synth.errors = errors;
     return errors;
   }
@@ -159,13 +168,22 @@ export class RootHook {
     return this.flagging('isRendering', this.originals.get(object)!);
   }
 
+  private renderSharing(object: ApiObject): KubeObject {
+    if (!this.sharers.has(object)) return this.render(object);
+    const json = this.flagging('isRendering', sharingRenderers.get(object)!.render);
+    this.resultsThatShare.add(json);
+    return json;
+  }
+
   /** The objects under `scope`, each made to answer through `finalJson`. */
   private track(scope: IConstruct): ApiObject[] {
     const objects = scope.node.findAll().filter(ApiObject.isApiObject);
     for (const object of objects) {
       if (this.originals.has(object)) continue;
       this.originals.set(object, object.toJson.bind(object));
+      const canShare = sharingRenderers.get(object)?.standsFor === object.toJson;
       object.toJson = () => this.finalJson(object);
+      if (canShare) this.sharers.set(object, object.toJson);
     }
     return objects;
   }
@@ -176,7 +194,8 @@ export class RootHook {
     const isFinal = this.synth?.errors !== undefined;
     if (!isFinal && this.synth?.asking !== object.chart) this.draft([object]);
     const result = this.results.get(object) ?? this.render(object);
-    const json = isFinal ? result : deepCopy(result);
+    const json = isFinal && !this.resultsThatShare.has(result) ? result : deepCopy(result);
+    if (isFinal && json !== result) this.results.set(object, json);
     if (ownObjects.peek(object)) this.ownDocuments.add(json);
     return json;
   }

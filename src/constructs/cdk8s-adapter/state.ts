@@ -1,4 +1,6 @@
+import type { ApiObject } from 'cdk8s';
 import { IConstruct } from 'constructs';
+import { KubeObject } from '../../core/kube/object';
 import { Origin } from '../../core/util/origin';
 
 /** A value kept on a construct under a registered symbol, so that two installed copies of the library share it. */
@@ -21,6 +23,15 @@ export class ConstructState<T> {
     return (construct as unknown as Record<symbol, T | undefined>)[this.key];
   }
 }
+
+/** A way to do the work of one `toJson` that leaves shared values in the result, which no user's code may then see. */
+export interface SharingRenderer {
+  readonly standsFor: ApiObject['toJson'];
+  render(): KubeObject;
+}
+
+/** Under no registered symbol, since the stages of another installed copy of the library may not expect frozen values. */
+export const sharingRenderers = new WeakMap<ApiObject, SharingRenderer>();
 
 /** On each `ApiObject` that our constructs made, with the file that it was read from, if any. */
 export const ownObjects = new ConstructState('own-object', (): { origin?: Origin } => ({}));

@@ -12,6 +12,7 @@ import { openRelease } from '../../core/packages/release';
 import { propError } from '../../core/util/errors';
 import { isPlain, isRecord, Json, JsonObject } from '../../core/util/json';
 import { MAX_NESTING } from '../../core/util/limits';
+import { readFileOnce } from '../../core/yaml/read-once';
 import * as read from '../props/read';
 import { CHANGE_READERS } from './read-definition';
 import { objectsAt, refuseRepeats } from './read-objects';
@@ -55,7 +56,7 @@ export function importChart(where: string, path: string, options: unknown, place
 }
 
 export function importBundle(where: string, dir: string, changes: Changes, name?: string): OperatorModel {
-  const bundle = read.leadErrors(where, () => readBundle(dir));
+  const bundle = read.leadErrors(where, () => readBundle(dir, readFileOnce));
   const own = modelFromBundle(where, bundle);
   const model = { ...own, name: name ?? own.name };
   return Object.keys(changes).length === 0 ? model : applyChanges(where, model, changes);

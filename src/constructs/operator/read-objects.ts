@@ -3,7 +3,7 @@ import { partBundleInput } from '../../core/operator/definition/bundle-input';
 import { InputError, propError } from '../../core/util/errors';
 import { manifestFiles, STDIN } from '../../core/util/files';
 import { describeOrigin } from '../../core/util/origin';
-import { readObjects } from '../../core/yaml/read';
+import { readObjectsOnce } from '../../core/yaml/read-once';
 import { leadErrors, PropReader } from '../props/read';
 
 const KUSTOMIZE_FILE = /(^|[\\/])(kustomization|kustomizeconfig)\.ya?ml$/;
@@ -19,7 +19,7 @@ export function objectsAt(kustomizeFiles: 'pass over' | 'refuse'): PropReader {
     if (files.length < all.length && kustomizeFiles === 'refuse') {
       throw propError(where, prop, path, 'It is input for kustomize. Give the output of `kustomize build`.');
     }
-    const objects = leadErrors(where, () => files.flatMap((file) => readObjects(file)));
+    const objects = leadErrors(where, () => files.flatMap((file) => readObjectsOnce(file)));
     if (objects.length > 0) return objects;
     throw propError(where, prop, path, 'It holds no objects. Give a .yaml, .yml or .json file, or a folder of them.');
   };

@@ -2,6 +2,7 @@ import { KubeObject } from '../kube/object';
 import { ObjectSet } from '../kube/object-set';
 import { InputError } from '../util/errors';
 import { formatPointer, isRecord, Json, JsonObject, setOwn } from '../util/json';
+import { thawPath } from '../util/shared';
 import { applyEdits, Edit } from './edits';
 import type { EmbeddedText } from './embedded';
 import {
@@ -29,6 +30,7 @@ import {
   PULLED,
 } from './places';
 import { asPrefix, ImageReference, parseReference } from './reference';
+import { defaultsOf } from './schema-defaults';
 import { Claim, claimPlaces, Claims, claimSites, Site } from './sites';
 import { joinFields, SplitFields, spreadOverFields, usualFields } from './split';
 import { SplitGuesser } from './split-guess';
@@ -79,6 +81,7 @@ export class Search {
   private readonly claims: Claims = new Map();
   private readonly path: Key[] = [];
   private readonly levels: Level[] = [];
+  private document: Json;
   /** The innermost object. */
   private root: JsonObject = {};
   /** The image of the catalog entry, as it was before any visitor changed it. */
@@ -97,6 +100,7 @@ export class Search {
 
   /** @param cluster the objects that the document is applied with, where they are known */
   public run(document: Json, cluster?: ObjectSet): void {
+    this.document = document;
     this.cluster = cluster;
     if (this.claims.size > 0) this.claims.clear();
     this.path.length = this.levels.length = 0;
@@ -134,7 +138,7 @@ export class Search {
 
   /** `name` and `place` are those of the map, or of the list in which it is an entry. */
   private map(map: JsonObject, name: string, place: Place, isEntry: boolean): void {
-    if (name === 'openAPIV3Schema') return this.schema(map, '');
+    if (name === 'openAPIV3Schema') return this.schema(map);
     if (name === 'properties' && map.type === 'olm.bundle.object') return this.inlinedObject(map.value);
     const outer = this.root;
     const keys = Object.keys(map);
@@ -215,18 +219,12 @@ export class Search {
   }
 
   /** Of a CRD's schema only the defaults reach a cluster; examples, enums and patterns are left alone. */
-  private schema(schema: Json, name: string): void {
-    if (!isRecord(schema)) return;
-    if (schema.default !== undefined) this.value(schema, 'default', schema.default, name, this.placeNamed(name));
-    const inner = schema.items ? 'items' : 'additionalProperties';
-    this.path.push(inner);
-    this.schema(schema[inner], name);
-    this.path.pop();
-    if (!isRecord(schema.properties)) return;
-    for (const property of Object.keys(schema.properties)) {
-      this.path.push('properties', property);
-      this.schema(schema.properties[property], property);
-      this.path.length -= 2;
+  private schema(root: JsonObject): void {
+    const depth = this.path.length;
+    for (const { schema, name, path } of defaultsOf(root)) {
+      this.path.push(...path);
+      this.value(schema, 'default', schema.default, name, this.placeNamed(name));
+      this.path.length = depth;
     }
   }
 
@@ -356,10 +354,11 @@ export class Search {
     const source = Buffer.from(value.data, 'base64').toString();
     this.path.push('value', 'data');
     const edits = this.embedded(source, '');
+    if (edits.length > 0) {
+      const text = Buffer.from(applyEdits(source, edits)).toString('base64');
+      this.write(value, 'data', [{ start: 0, end: value.data.length, text }]);
+    }
     this.path.length -= 2;
-    if (edits.length === 0) return;
-    const text = Buffer.from(applyEdits(source, edits)).toString('base64');
-    this.write(value, 'data', [{ start: 0, end: value.data.length, text }]);
   }
 
   /** Shows a candidate to the visitor if it counts as an image. Returns its replacement, if that differs. */
@@ -396,7 +395,9 @@ export class Search {
   private write(holder: Json, key: Key, edits: readonly Edit[]): void {
     const level = this.levels.at(-1);
     if (!level) {
-      setOwn(holder, String(key), applyEdits(String(holder[key] ?? ''), edits));
+      // The last step of the path is a key of the holder, which other documents may share.
+      const own = Object.isFrozen(holder) ? thawPath(this.document, this.path.slice(0, -1)) : holder;
+      setOwn(own, String(key), applyEdits(String(holder[key] ?? ''), edits));
     } else if (!level.text.edit(holder, key, edits)) {
       const { pointer } = this.locate(holder, key);
       throw new InputError(`the text at ${pointer} has no field "${key}" to take "${edits[0].text}". Add ${key}: "".`);

@@ -22,8 +22,11 @@ export function isFolder(target: string): boolean {
 
 /** The text of a file or of standard input: UTF-8, or UTF-16 by its byte-order mark. */
 export function readText(file: string): string {
-  const name = displayName(file);
-  const bytes = readBytes(file);
+  return decodeText(readBytes(file), displayName(file));
+}
+
+/** As `readText`, for bytes in hand. */
+export function decodeText(bytes: Buffer, name: string): string {
   const mark = bytes.length >= 2 ? bytes.readUInt16BE(0) : 0;
   const encoding = mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8';
   try {

@@ -50,7 +50,8 @@ export function deepCopy<T>(value: T): T {
   if (Array.isArray(value)) return value.map(deepCopy) as T;
   if (!isPlain(value)) return value;
   const copy: JsonObject = {};
-  for (const [key, field] of Object.entries(value)) {
+  for (const key of Object.keys(value)) {
+    const field = (value as JsonObject)[key];
     if (field !== undefined) setOwn(copy, key, deepCopy(field));
   }
   return copy as T;

@@ -36,7 +36,16 @@ export function originAt(origin: Origin, path: JsonPath): Origin {
 
 /** The same origin, seen through the construct that read the file. */
 export function originInConstruct(origin: Origin, constructPath: string): Origin {
-  const extended = { ...origin, constructPath };
+  return changed(origin, { constructPath });
+}
+
+/** The same place in another file, which has the same text. */
+export function originInFile(origin: Origin, file: string): Origin {
+  return changed(origin, { file });
+}
+
+function changed(origin: Origin, change: Origin): Origin {
+  const extended = { ...origin, ...change };
   const finder = finders.get(origin);
   if (finder) finders.set(extended, finder);
   return extended;

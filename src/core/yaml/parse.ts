@@ -2,6 +2,7 @@ import { Sourced } from '../kube/object';
 import { Json, JsonPath } from '../util/json';
 import { locatedOrigin } from '../util/origin';
 import { Composer, FileContext, offsetOf } from './compose';
+import { readGenerated } from './generated';
 import { LineIndex } from './lines';
 import { Chunk, lineAt, splitDocuments } from './split';
 import { parseChunk } from './syntax';
@@ -11,12 +12,19 @@ export interface ParseOptions {
   readonly onRepeatedKey?: (message: string) => void;
 }
 
+const FIRST_ROOT_EVENT = 1;
+
 /** The documents of a YAML or JSON stream, without the empty ones. `file` names the text in errors and origins. */
 export function parseDocuments(text: string, file: string, options: ParseOptions = {}): Sourced<Json>[] {
   const context: FileContext = { file, onRepeatedKey: options.onRepeatedKey, aliasValues: 0, aliasCharacters: 0 };
   // Files that Windows saved keep their byte-order marks when they are joined.
-  const joined = text.replace(/(^|\n)(---[ \t\r]*\n)?\ufeff/g, '$1$2');
+  const joined = text.includes('\ufeff') ? text.replace(/(^|\n)(---[ \t\r]*\n)?\ufeff/g, '$1$2') : text;
   return splitDocuments(joined).flatMap((written) => {
+    const generated = readGenerated(written.text);
+    if (generated) {
+      const finder = lineFinder(written, file, FIRST_ROOT_EVENT);
+      return { object: generated.value, origin: locatedOrigin(file, lineAt(written, generated.offset), finder) };
+    }
     const { chunk, events } = parseChunk(written, file);
     lastParsed = new LineIndex(chunk, events);
     return new Composer(events, chunk, context)

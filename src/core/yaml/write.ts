@@ -1,4 +1,5 @@
 import { Json, JsonObject, unicodeEscape } from '../util/json';
+import { isShared, SharedResults } from '../util/shared';
 import { resolvePlainScalar } from './scalars';
 
 // Only text that every YAML reader takes for a string is left unquoted. That rules out "1e3", "0o17", dates and "=".
@@ -13,6 +14,24 @@ const MOST_CACHED_KEYS = 10_000;
 /** One YAML document that kubectl reads back as `value`. Keys keep their order; undefined fields are left out. */
 export function toYaml(value: Json): string {
   return `${emit(value, '\n')}\n`;
+}
+
+/** Holds the place of a shared value's text. The writer escapes it anywhere else. */
+const GAP = '\0';
+const sharedTexts = new SharedResults<Buffer>();
+/** While `toYamlPieces` runs, what belongs in each gap. */
+let gapTexts: Buffer[] | undefined;
+
+/** The text of `toYaml` in pieces, among which that of a shared value is made only once. */
+export function toYamlPieces(value: Json): (string | Buffer)[] {
+  const texts: Buffer[] = (gapTexts = []);
+  try {
+    const text = toYaml(value);
+    if (texts.length === 0) return [text];
+    return text.split(GAP).flatMap((piece, index) => (index === 0 ? [piece] : [texts[index - 1], piece]));
+  } finally {
+    gapTexts = undefined;
+  }
 }
 
 export function toYamlStream(documents: readonly Json[]): string {
@@ -40,11 +59,17 @@ function emitMap(record: JsonObject, lineStart: string): string {
   for (const key of Object.keys(record)) {
     const value = record[key];
     if (value === undefined) continue;
-    const body = emit(value, inner);
+    const body = key === 'openAPIV3Schema' ? emitSchema(value, inner) : emit(value, inner);
     const isBlock = typeof value === 'object' && value !== null && body !== '{}' && body !== '[]';
     text += (text === '' ? '' : lineStart) + emitKey(key, lineStart) + (isBlock ? inner : ' ') + body;
   }
   return text === '' ? '{}' : text;
+}
+
+function emitSchema(schema: Json, lineStart: string): string {
+  if (!gapTexts || !isShared(schema) || Object.keys(schema).length === 0) return emit(schema, lineStart);
+  gapTexts.push(sharedTexts.of(schema, lineStart, () => Buffer.from(emit(schema, lineStart))));
+  return GAP;
 }
 
 const lineStarts: string[] = [];

@@ -1,6 +1,7 @@
 import { fieldsOfType, holdsIn, isStruct, KubeField } from '../../kube/fields';
 import { NameFormat } from '../../kube/names';
 import { isRecord, Json, JsonObject, JsonPath, setOwn } from '../../util/json';
+import { isShared, SharedResults } from '../../util/shared';
 import { oneOf, SCALARS } from './formats';
 import { Inspection, Place, TypeRule } from './place';
 import { ruleOfType } from './types';
@@ -21,6 +22,9 @@ interface Slot {
 }
 
 const structs = new Map<string, Struct>();
+
+/** What a shared value decodes to, once it has been found to have no fault. */
+const faultless = new SharedResults<{ decoded?: JsonObject }>();
 
 function structOf(type: string, minor: number): Struct {
   let struct = structs.get(`${type}@${minor}`);
@@ -67,6 +71,17 @@ export class Decoder {
     }
     if (rule && this.undecodable === undecodable && this.discarding === 0) rule(place, place.value);
     return place.value;
+  }
+
+  private schema(place: Place, struct: Struct): JsonObject {
+    if (!isShared(place.value)) return this.struct(place, struct);
+    const { faults, minor } = this.inspection;
+    const known = faultless.of(place.value, `${struct.type}@${minor}`, () => ({}));
+    if (known.decoded) return known.decoded;
+    const before = faults.length;
+    const decoded = this.struct(place, struct);
+    if (faults.length === before && this.discarding === 0) known.decoded = decoded;
+    return decoded;
   }
 
   private unknown(place: Place, name: string): void {
@@ -123,7 +138,8 @@ export class Decoder {
       const value = given ?? {};
       if (!isRecord(value)) return this.mistyped(place, stepsTo(field, item), 'Give a map.');
       const inner = new Place(this.inspection, value, field.type, place, field.name, item);
-      return this.struct(inner, (slot.struct ??= structOf(field.type, this.inspection.minor)));
+      const struct = (slot.struct ??= structOf(field.type, this.inspection.minor));
+      return field.name === 'openAPIV3Schema' ? this.schema(inner, struct) : this.struct(inner, struct);
     }
     const value = given ?? (field.type === 'string' || field.type === 'bytes' ? '' : 0);
     if (given != null && !scalar.accepts(value)) {

@@ -1,6 +1,7 @@
 import { isRecord, Json, JsonObject, JsonPath } from '../../util/json';
+import { SharedResults } from '../../util/shared';
 import { Schema } from '../schema/structure';
-import { CrdFaults } from './faults';
+import { CrdFault, CrdFaults } from './faults';
 import { schemaAtFieldPath } from './rules';
 import { checkSchema } from './structural';
 
@@ -15,12 +16,20 @@ const SCALE_PATHS = {
   labelSelectorPath: ['.spec.', '.status.'],
 };
 
+const schemaFaults = new SharedResults<CrdFault[]>();
+
 export function checkVersion(version: JsonObject, path: JsonPath, faults: CrdFaults): void {
   const { subresources, additionalPrinterColumns: columns, selectableFields } = version;
   const schema = version.schema?.openAPIV3Schema;
   const schemaPath = [...path, 'schema', 'openAPIV3Schema'];
   if (isRecord(schema)) {
-    checkSchema(schema, schemaPath, subresources?.status != null, faults);
+    const hasStatus = subresources?.status != null;
+    const found = schemaFaults.of(schema, `${path} ${hasStatus} ${faults.minor}`, () => {
+      const own = new CrdFaults(faults.minor);
+      checkSchema(schema, schemaPath, hasStatus, own);
+      return own.all;
+    });
+    for (const fault of found) faults.all.push(fault);
   } else {
     faults.missing(schemaPath, 'Give one. {type: object, x-kubernetes-preserve-unknown-fields: true} takes anything.');
   }

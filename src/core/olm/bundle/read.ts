@@ -7,6 +7,7 @@ import { InputError, show } from '../../util/errors';
 import { filesBelow, isFolder, isSourceFolder, readBytes, readText, visibleNames } from '../../util/files';
 import { isRecord, Json, JsonObject, setOwn } from '../../util/json';
 import { describeOrigin } from '../../util/origin';
+import type { ParseOptions } from '../../yaml/parse';
 import { asObject, documentsIn, hasKind } from '../../yaml/read';
 import { toYaml } from '../../yaml/write';
 import { declaresList, LIST_FILE } from './metadata';
@@ -16,10 +17,14 @@ const ANNOTATIONS_FILES = ['annotations.yaml', 'annotations.yml', 'annotations.j
 const CSV_FILE = /(clusterserviceversion|(^|[.-])csv)\b.*\.(ya?ml|json)$/i;
 const BUNDLE_LAYOUT = 'Give the folder that holds manifests/ and metadata/';
 
+type FileReader = (file: string, options: ParseOptions) => Sourced<Json>[];
+
+const readAfresh: FileReader = (file, options) => documentsIn(readText(file), file, options);
+
 /** Reads a registry+v1 bundle as they are published. What OLM would pass over is kept, with a warning. */
-export function readBundle(dir: string): BundleContents {
+export function readBundle(dir: string, readFile: FileReader = readAfresh): BundleContents {
   if (!isFolder(dir) || !isSubfolder(dir, 'manifests')) throw notABundle(dir);
-  return new BundleReader(dir).read();
+  return new BundleReader(dir, readFile).read();
 }
 
 /** Whether a folder is laid out as a bundle. It may still be a faulty one. */
@@ -49,7 +54,10 @@ class BundleReader {
   private readonly warnings: string[] = [];
   private readonly otherFiles: Record<string, string | Buffer> = {};
 
-  constructor(private readonly dir: string) {}
+  constructor(
+    private readonly dir: string,
+    private readonly readFile: FileReader,
+  ) {}
 
   public read(): BundleContents {
     const all = this.filesIn('manifests').flatMap((name) => this.objectsIn(name));
@@ -162,8 +170,7 @@ class BundleReader {
   }
 
   private documentsIn(name: string): Sourced<Json>[] {
-    const file = this.pathOf(name);
-    return documentsIn(readText(file), file, { onRepeatedKey: (message) => this.warnings.push(message) });
+    return this.readFile(this.pathOf(name), { onRepeatedKey: (message) => this.warnings.push(message) });
   }
 
   private pathOf(name: string): string {

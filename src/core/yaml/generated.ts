@@ -1,0 +1,191 @@
+import { Json, JsonObject } from '../util/json';
+import { resolvePlainScalar } from './scalars';
+
+const UNUSUAL_CHARACTER = /[^\n\x20-\x7e\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd]/;
+const DOCUMENT_START = /(?: *(?:#.*)?\n)*--- *\n/y;
+const KEY = /(?:[\w$./][\w$./-]{0,300}|"[^"\\\n]{0,300}"|'[^'\n]{0,300}'):[ \n]/y;
+const STARTS_PLAIN = /[^-?:,[\]{}#&*!|>'"%@`]|-[^ \n]/y;
+const ENDS_PLAIN = /: | #|[: ]$/;
+const EMPTY = /(?:\{\}|\[\])\n/y;
+const BLOCK_HEADER = /[|>]-?\n/y;
+const QUOTED = /(?:'[^']*(?:''[^']*)*'|"[^"\\]*(?:\\[^][^"\\]*)*")\n/y;
+const IN_SINGLE_QUOTES = /''|(?<! ) *\n[ \n]*/g;
+const IN_DOUBLE_QUOTES = /\\(?:\n *(?![ \n])|u[\da-fA-F]{4}|x[\da-fA-F]{2}|[^])|(?<![^\\] ) *\n[ \n]*/g;
+const ESCAPES: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t', '"': '"', '\\': '\\', ' ': ' ' };
+const DEEPEST = 90;
+const [NEWLINE, SPACE, HASH, DASH] = [...'\n #-'].map((char) => char.charCodeAt(0));
+const UNUSUAL = Symbol('unusual');
+
+/**
+ * Reads one map in the block style that generators write, several times sooner than the general parser, and gives the
+ * offset at which it starts. Anything else, and any fault, gives undefined: the general parser then decides.
+ */
+export function readGenerated(text: string): { value: JsonObject; offset: number } | undefined {
+  if (!text.endsWith('\n') || UNUSUAL_CHARACTER.test(text)) return undefined;
+  try {
+    return new BlockReader(text).document();
+  } catch (error) {
+    // A pattern may run out of stack on a huge value.
+    if (error === UNUSUAL || (error as Error).name === 'RangeError') return undefined;
+    throw error;
+  }
+}
+
+class BlockReader {
+  /** Where the next entry starts, and its column, which is -1 at the end of the text. */
+  private at = 0;
+  private column = 0;
+
+  constructor(private readonly text: string) {}
+
+  public document(): { value: JsonObject; offset: number } {
+    this.seek(Math.max(this.endOf(DOCUMENT_START, 0), 0));
+    const offset = this.at;
+    if (this.column !== 0) throw UNUSUAL;
+    return { value: this.map(0), offset };
+  }
+
+  private endOf(pattern: RegExp, start: number): number {
+    pattern.lastIndex = start;
+    return pattern.test(this.text) ? pattern.lastIndex : -1;
+  }
+
+  private afterSpaces(start: number): number {
+    const { text } = this;
+    let at = start;
+    while (at < text.length && text.charCodeAt(at) === SPACE) at++;
+    return at;
+  }
+
+  /** Goes to the first entry from this start of a line, past blank lines and comments. */
+  private seek(start: number): void {
+    const { text } = this;
+    for (let line = start; line < text.length; line = text.indexOf('\n', line) + 1) {
+      this.at = this.afterSpaces(line);
+      this.column = this.at - line;
+      const char = text.charCodeAt(this.at);
+      if (char !== NEWLINE && char !== HASH) return;
+    }
+    this.column = -1;
+  }
+
+  private isAtDash(): boolean {
+    return this.text.charCodeAt(this.at) === DASH && this.text.charCodeAt(this.at + 1) <= SPACE;
+  }
+
+  /** `outer` is the column of the map or list that holds the value. */
+  private node(outer: number, depth: number): Json {
+    if (depth > DEEPEST) throw UNUSUAL;
+    if (this.isAtDash()) return this.list(depth);
+    return this.endOf(KEY, this.at) < 0 ? this.scalar(this.at, outer) : this.map(depth);
+  }
+
+  private map(depth: number): JsonObject {
+    const { text, column } = this;
+    const map: JsonObject = {};
+    while (this.column === column) {
+      const colon = this.endOf(KEY, this.at) - 2;
+      if (colon < 0) throw UNUSUAL;
+      const isQuoted = text[this.at] === '"' || text[this.at] === "'";
+      const key = isQuoted ? text.slice(this.at + 1, colon - 1) : text.slice(this.at, colon);
+      if (key === '__proto__' || Object.hasOwn(map, key)) throw UNUSUAL;
+      if (!isQuoted && resolvePlainScalar(key) !== key) throw UNUSUAL;
+      const start = this.afterSpaces(colon + 1);
+      if (text.charCodeAt(start) === NEWLINE) {
+        this.seek(start + 1);
+        const isBelow = this.column > column || (this.column === column && this.isAtDash());
+        map[key] = isBelow ? this.node(column, depth + 1) : null;
+      } else {
+        map[key] = this.scalar(start, column);
+      }
+    }
+    if (this.column > column) throw UNUSUAL;
+    return map;
+  }
+
+  private list(depth: number): Json[] {
+    const { column } = this;
+    const items: Json[] = [];
+    while (this.column === column && this.isAtDash()) {
+      const start = this.afterSpaces(this.at + 1);
+      if (this.text.charCodeAt(start) === NEWLINE) throw UNUSUAL;
+      this.column += start - this.at;
+      this.at = start;
+      items.push(this.node(column, depth + 1));
+    }
+    if (this.column > column) throw UNUSUAL;
+    return items;
+  }
+
+  private scalar(start: number, outer: number): Json {
+    if (this.endOf(STARTS_PLAIN, start) >= 0) return this.plain(start, outer);
+    const first = this.text[start];
+    if (first === '|' || first === '>') return this.block(start, outer);
+    const isQuoted = first === '"' || first === "'";
+    const end = this.endOf(isQuoted ? QUOTED : EMPTY, start);
+    if (end < 0) throw UNUSUAL;
+    this.seek(end);
+    return isQuoted ? this.quoted(start, end - 2, outer) : first === '{' ? {} : [];
+  }
+
+  private plain(start: number, outer: number): Json {
+    const { text } = this;
+    let written = '';
+    for (let from = start; ; from = this.at) {
+      const end = text.indexOf('\n', from);
+      const line = text.slice(from, end);
+      if (ENDS_PLAIN.test(line)) throw UNUSUAL;
+      written += line;
+      this.seek(end + 1);
+      if (this.column <= outer) break;
+      const gap = text.slice(end, this.at);
+      if (gap.includes('#')) throw UNUSUAL;
+      written += folded(gap);
+    }
+    const value = resolvePlainScalar(written);
+    if (typeof value === 'bigint' || (typeof value === 'number' && !Number.isFinite(value))) throw UNUSUAL;
+    return value;
+  }
+
+  private quoted(open: number, close: number, outer: number): string {
+    const body = this.text.slice(open + 1, close);
+    const spaced = (gap: string): string => {
+      if (gap.length - gap.lastIndexOf('\n') - 1 <= outer) throw UNUSUAL;
+      return gap[0] === '\\' ? '' : folded(gap);
+    };
+    if (this.text[open] === "'") return body.replace(IN_SINGLE_QUOTES, (part) => (part === "''" ? "'" : spaced(part)));
+    return body.replace(IN_DOUBLE_QUOTES, (part) => {
+      if (part[0] !== '\\' || part[1] === '\n') return spaced(part);
+      if (part.length > 2) return String.fromCharCode(parseInt(part.slice(2), 16));
+      if (!ESCAPES[part[1]]) throw UNUSUAL;
+      return ESCAPES[part[1]];
+    });
+  }
+
+  private block(start: number, outer: number): string {
+    const { text } = this;
+    let line = this.endOf(BLOCK_HEADER, start);
+    if (line < 0) throw UNUSUAL;
+    const margin = this.afterSpaces(line) - line;
+    if (margin <= outer || text.charCodeAt(line + margin) === NEWLINE) throw UNUSUAL;
+    const isFolded = text[start] === '>';
+    const lines: string[] = [];
+    while (line < text.length) {
+      const first = this.afterSpaces(line);
+      const end = text.indexOf('\n', first);
+      if (first - line < margin && first < end) break;
+      if (first - line > margin && isFolded) throw UNUSUAL;
+      lines.push(text.slice(line + margin, end));
+      line = end + 1;
+    }
+    this.seek(line);
+    while (lines.at(-1) === '') lines.pop();
+    const body = isFolded ? lines.join('\n').replace(/\n+/g, folded) : lines.join('\n');
+    return text[start + 1] === '-' ? body : `${body}\n`;
+  }
+}
+
+/** Between two lines of text, one line break is a space, and each further one stays. */
+function folded(gap: string): string {
+  return gap.indexOf('\n') === gap.lastIndexOf('\n') ? ' ' : gap.replaceAll(' ', '').slice(1);
+}

@@ -1,0 +1,54 @@
+import { Composer } from '../../../src/core/yaml/compose';
+import { readGenerated } from '../../../src/core/yaml/generated';
+import { parseChunk } from '../../../src/core/yaml/syntax';
+
+function byGeneralParser(text) {
+  const { chunk, events } = parseChunk({ text, firstLine: 1 }, 'file');
+  const documents = new Composer(events, chunk, { file: 'file', aliasValues: 0, aliasCharacters: 0 }).documents();
+  return documents.map(({ value }) => value);
+}
+
+test.each([
+  '# notice\n---\na:\n  b: 1\n  c:\n  - x\n  - - y1\n  - d: true\n    e: {}\nf:\n',
+  'a: one\n  two\n\n  - three\n"200": []\n',
+  "a: 'it''s  \n  long\n\n  text'\n",
+  'a: "one\\n \\u00e9 \\\n  \\ two\n  three"\n',
+  'a: |\n  one\n\n    # two\n\nb: >-\n  one\n  two\n\n  three\n',
+])('reads %j as the general parser does', (text) => {
+  expect([readGenerated(text)?.value]).toEqual(byGeneralParser(text));
+});
+
+test.each([
+  'a: 1\na: 2\n',
+  '__proto__: {}\n',
+  'on: 1\n',
+  'a: &x 1\nb: *x\n',
+  'a: 1 # note\n',
+  'a: b: c\n',
+  'a: 1\r\n',
+  'a: 9007199254740993\n',
+  'a:\n    b: 1\n  c: 2\n',
+  `a:\n${'- '.repeat(300)}x\n`,
+])('leaves %j to the general parser', (text) => {
+  expect(readGenerated(text)).toBeUndefined();
+});
+
+test('agrees with the general parser on whatever it reads of random text', () => {
+  const starts = ['a: ', 'a:\n', 'a:\n  ', 'a: "', "a: '", 'a: |\n  ', 'a: >\n  ', 'a:\n- '];
+  const spacing = ['\n', '\n', '\n ', '\n  ', '\n  ', '\n    ', '\n\n', ' ', '  ', 'a: ', 'b: ', '- ', '"k": ', ' # c'];
+  const words = String.raw`c: x y 1 " ' '' \ \n \x41 | |- > # : - {} [] --- ... ~ ? , & * ! % <<`.split(' ');
+  const pieces = [...spacing, ...spacing, ...words];
+  let seed = 1;
+  const below = (count) => (seed = (seed * 48271) % 2147483647) % count;
+  let read = 0;
+  for (let round = 0; round < 10_000; round++) {
+    const start = starts[below(starts.length)];
+    const middle = Array.from({ length: below(10) + 1 }, () => pieces[below(pieces.length)]).join('');
+    const text = `${start}${middle}${/["']/.exec(start)?.[0] ?? ''}\n`;
+    const generated = readGenerated(text);
+    if (!generated) continue;
+    read++;
+    expect([text, generated.value]).toEqual([text, ...byGeneralParser(text)]);
+  }
+  expect(read).toBeGreaterThan(1000);
+});
