@@ -132,8 +132,9 @@ export class Workbench {
   /** The environment of a real API server to which this many Deployments have been applied. */
   public async clusterWith(count: number): Promise<Record<string, string>> {
     const env = await this.clusterEnv({ emptied: false });
-    if (!this.isApplied)
+    if (!this.isApplied) {
       measure([{ ...this.command('apply', this.synthesised(count), '--no-wait'), env }], this.scratch);
+    }
     this.isApplied = true;
     return env;
   }

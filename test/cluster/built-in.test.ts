@@ -1,7 +1,7 @@
 import { allKinds, holdsIn } from '../../src/core/kube/fields';
 import { parsePointer, valueAt } from '../../src/core/util/json';
-import { TestCluster } from '../support/cluster';
 import { findingsIn } from '../support/check';
+import { TestCluster } from '../support/cluster';
 import { compare, publishedObjects, Referee, targetOf, writtenSeeds } from './built-in/differential';
 
 const SEED = Number(process.env.CHECK_SEED ?? 7);
@@ -69,8 +69,9 @@ describe.each([
         findingsIn([object], { targetOf: targetOf(minor) })
           .filter((finding) => finding.ruleId === ruleId)
           .map(({ path }) => path);
-      for (const steps of pathsOf('built-in-field').map(parsePointer))
+      for (const steps of pathsOf('built-in-field').map(parsePointer)) {
         delete valueAt(object, steps.slice(0, -1))[steps.at(-1)!];
+      }
       const { status, body } = await referee.dryRun(object);
       expect([status, body.message]).toEqual([201, undefined]);
       // The server resets a procMount, and drops the others.

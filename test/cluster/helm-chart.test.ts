@@ -2,11 +2,6 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { Certificates, InstallMode, OperatorDefinition, Watch } from '../../src';
 import { findBundles } from '../../src/core/olm/bundle/read';
-import { TestCluster } from '../support/cluster';
-import { configMap, Delivery, eventually, widget, widgetCrd } from '../support/delivery';
-import { reference, tempFile, tool } from '../support/files';
-import { byIdentity, helm, plainInstall, render, rendered, valuesFlag, writeChart } from '../support/helm-chart';
-import { captureWarnings, only } from '../support/synth';
 import {
   CA_PEM,
   CONVERSION,
@@ -18,6 +13,11 @@ import {
   VALIDATING,
   widgetCrdFile,
 } from '../constructs/operator/fixtures';
+import { TestCluster } from '../support/cluster';
+import { configMap, Delivery, eventually, widget, widgetCrd } from '../support/delivery';
+import { reference, tempFile, tool } from '../support/files';
+import { byIdentity, helm, plainInstall, render, rendered, valuesFlag, writeChart } from '../support/helm-chart';
+import { captureWarnings, only } from '../support/synth';
 
 captureWarnings();
 

@@ -2,13 +2,13 @@ import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { tarOf } from '../../src/cli/push/archive';
 import { start, startCli, startScript } from '../support/cli';
 import { TestCluster } from '../support/cluster';
 import { LOGIN, startDockerRegistry } from '../support/docker-registry';
 import { readTree, ROOT, tempFolder, tool } from '../support/files';
 import { digestOf } from '../support/images';
 import { isolatedEnv } from '../support/registry';
-import { tarOf } from '../../src/cli/push/archive';
 
 jest.setTimeout(600_000);
 

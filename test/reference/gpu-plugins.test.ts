@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
-import { AmdGpuDevicePlugin } from '../../src/constructs/vendors/amd/device-plugin';
 import { NodeTarget } from '../../src/constructs/app/node-target';
+import { AmdGpuDevicePlugin } from '../../src/constructs/vendors/amd/device-plugin';
 import { NvidiaDevicePlugin } from '../../src/constructs/vendors/nvidia';
 import { configFaults } from '../../src/core/vendors/nvidia/config-file';
 import { documentsIn } from '../../src/core/yaml/read';
@@ -96,8 +96,9 @@ describe("NVIDIA's plugin writes what the chart does", () => {
     const unwanted = props.mps || props.configMapName ? /node-feature-discovery/ : /node-feature-discovery|mps-control/;
     const theirs = recorded(`nvidia-device-plugin/${name}`).filter(({ metadata }) => !unwanted.test(metadata.name));
     const ours = chart.toJson();
-    for (const { data = {} } of [...ours, ...theirs])
+    for (const { data = {} } of [...ours, ...theirs]) {
       for (const key of Object.keys(data)) data[key] = parsed(data[key]);
+    }
     adjust?.(theirs);
     expect(comparable(ours)).toEqual(comparable(theirs));
   });
@@ -125,8 +126,9 @@ describe("AMD's plugin writes what the chart does", () => {
       (pods) => {
         // The chart forgets the labeller's pull secrets.
         for (const pod of pods) pod.imagePullSecrets = [{ name: 'corp-pull' }];
-        for (const { containers } of pods)
+        for (const { containers } of pods) {
           containers[0].image = containers[0].image.replace('registry.corp.example/hub', 'docker.io');
+        }
       },
     ],
     ['0.21.0/resources-rollout', {}, ([pod]) => delete pod.containers[0].resources],

@@ -90,7 +90,7 @@ export function tarOf(files: Record<string, string | Buffer | object>) {
     const content = Buffer.from(isFile ? value : '');
     const header = new Header({ path: name, type: 'File', mode: 0o644, size: content.length, ...(!isFile && value) });
     header.encode();
-    return [header.block!, content, Buffer.alloc(-content.length & 511)];
+    return [header.block!, content, Buffer.alloc((512 - (content.length % 512)) % 512)];
   });
   return Buffer.concat([...blocks, Buffer.alloc(1024)]);
 }

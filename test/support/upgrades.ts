@@ -39,8 +39,9 @@ function storageMoves(crds: any[], after: any[]) {
   const storageOf = ({ spec }: any) => spec.versions.find(({ storage }: any) => storage);
   return crds.flatMap((crd) => {
     const next = after.find((object) => isCrd(object) && object.metadata.name === crd.metadata.name);
-    if (!next || next.spec.conversion?.strategy === 'Webhook' || storageOf(next).name === storageOf(crd).name)
+    if (!next || next.spec.conversion?.strategy === 'Webhook' || storageOf(next).name === storageOf(crd).name) {
       return [];
+    }
     return [{ spec: { ...crd.spec, versions: [{ ...storageOf(crd), name: storageOf(next).name }] } }];
   });
 }

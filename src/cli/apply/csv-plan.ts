@@ -140,8 +140,9 @@ function whyOlmCannot(wanted: Csv, installed: Installed, input: Input): string |
   const [from] = others;
   const { name } = from.metadata;
   const phase = from.status?.phase;
-  if (others.length > 1)
+  if (others.length > 1) {
     return `an upgrade among ${others.map(({ metadata }) => metadata.name).join(', ')} is unfinished`;
+  }
   if (from.spec?.replaces === wanted.metadata.name) return `it is a rollback from ${name}`;
   if (current?.spec?.replaces === name && ['Replacing', 'Deleting'].includes(phase)) return undefined;
   if (phase && phase !== 'Succeeded') return `OLM replaces only a CSV that has succeeded, and ${name} is ${phase}`;

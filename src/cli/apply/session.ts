@@ -52,8 +52,6 @@ export class Session {
   public readonly served: ServedKinds;
   public readonly origins = new Map<KubeObject, Origin>();
   public readonly secrets = new SecretValues();
-  /** Awaited before each change to the cluster. It throws if the run has lost its lock. */
-  public beforeWrite: () => Promise<void> = async () => {};
   /** The phase that progress and failures name. */
   public phase = 'preflight';
   private readonly warned = new Set<string>();
@@ -65,6 +63,9 @@ export class Session {
   ) {
     this.served = new ServedKinds(kubectl);
   }
+
+  /** Awaited before each change to the cluster. It throws if the run has lost its lock. */
+  public beforeWrite: () => Promise<void> = async () => {};
 
   /** Whatever quotes the server or kubectl passes through here before it is shown. */
   public hide(text: string): string {

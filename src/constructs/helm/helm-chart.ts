@@ -205,8 +205,9 @@ function refuseUnbound(where: string, values: Record<string, HelmChartValue>): v
   for (const [name, value] of Object.entries(values)) {
     const bound = value.flag ?? value.env;
     if (!value.flag === !value.env) throw propError(where, `values.${name}`, value, 'Give either flag or env.');
-    if (owners.has(bound))
+    if (owners.has(bound)) {
       throw propError(where, `values.${name}`, value, `values.${owners.get(bound)} sets that too. Keep one.`);
+    }
     owners.set(bound, name);
   }
 }

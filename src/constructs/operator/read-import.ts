@@ -80,8 +80,9 @@ export function importPackage(
     throw propError(where, stray, value, `That is for a Helm chart, and ${name} is ${form}. Remove it.`);
   }
   const { dependencies } = release;
-  if (release.form === 'bundle')
+  if (release.form === 'bundle') {
     return { model: { ...importBundle(where, release.path, changes, name), dependencies } };
+  }
   const objects = objectsAt('refuse')(where, 'path', release.path);
   refuseRepeats(where, importedOf(objects, changes));
   return { model: modelFromObjects(where, objects, changes, release) };

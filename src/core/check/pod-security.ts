@@ -83,23 +83,26 @@ class PodCheck {
     }
     this.context(['spec', 'securityContext'], spec.securityContext ?? {});
     forEachRecord(spec.securityContext?.sysctls, ({ name }, index) => {
-      if (!this.allows(SYSCTLS, name))
+      if (!this.allows(SYSCTLS, name)) {
         this.add(['spec', 'securityContext', 'sysctls', index, 'name'], name, `remove the sysctl ${name}`);
+      }
     });
     forEachContainer(spec, (container, list, index) => this.container(['spec', list, index], container));
     if (!policy.isRestricted) return;
     forEachRecord(spec.volumes, (volume, index) => {
       const source = Object.keys(volume).find((key) => isRecord(volume[key]) && !VOLUME_SOURCES.includes(key));
-      if (source)
+      if (source) {
         this.add(['spec', 'volumes', index, source], undefined, `use a claim in place of the ${source} volume`);
+      }
     });
   }
 
   /** What a pod's and a container's security contexts have alike. */
   private context(path: JsonPath, context: JsonObject): void {
     const { policy } = this;
-    if (context.windowsOptions?.hostProcess === true)
+    if (context.windowsOptions?.hostProcess === true) {
       this.add([...path, 'windowsOptions', 'hostProcess'], true, 'remove hostProcess');
+    }
     for (const field of ['seccompProfile', 'appArmorProfile']) {
       const isSeen = field === 'seccompProfile' ? policy.version >= SINCE.seccomp : policy.minor >= SINCE.appArmorField;
       if (isSeen && context[field] && !PROFILES.includes(context[field].type)) {
@@ -114,8 +117,9 @@ class PodCheck {
     }
     if (!policy.isRestricted || this.isInUserNamespace) return;
     if (context.runAsNonRoot === false) this.add([...path, 'runAsNonRoot'], false, 'set runAsNonRoot: true');
-    if (context.runAsUser === 0 && policy.version >= SINCE.runAsUser)
+    if (context.runAsUser === 0 && policy.version >= SINCE.runAsUser) {
       this.add([...path, 'runAsUser'], 0, 'use a runAsUser other than 0');
+    }
   }
 
   private container(path: JsonPath, container: JsonObject): void {
@@ -133,8 +137,9 @@ class PodCheck {
       }
     }
     const mayUnmask = minor < SINCE.procMountField || (this.isInUserNamespace && !isRestricted);
-    if ((context.procMount ?? 'Default') !== 'Default' && !mayUnmask)
+    if ((context.procMount ?? 'Default') !== 'Default' && !mayUnmask) {
       this.add([...contextPath, 'procMount'], context.procMount, 'remove procMount');
+    }
 
     const isStrict = isRestricted && !(this.spec.os?.name === 'windows' && version >= SINCE.windowsExempt);
     const dropsAll = isStrict && version >= SINCE.capabilities;
@@ -144,8 +149,9 @@ class PodCheck {
     }
     const inherited = this.spec.securityContext ?? {};
     const demand = (field: string, isLacking: boolean, setting: string): void => {
-      if (isLacking)
+      if (isLacking) {
         this.add([...contextPath, field], field === 'capabilities' ? undefined : context[field], `set ${setting}`);
+      }
     };
     const lacks = (field: string): boolean => (context[field] ?? inherited[field]) == null;
     demand('runAsNonRoot', isRestricted && !this.isInUserNamespace && lacks('runAsNonRoot'), 'runAsNonRoot: true');

@@ -77,8 +77,9 @@ export function objectFault(object: Json): ObjectFault | undefined {
       fix: 'Write it as "group/version", or "v1".',
     };
   }
-  if (!isRecord(metadata ?? {}))
+  if (!isRecord(metadata ?? {})) {
     return { path: ['metadata'], fault: `metadata is ${show(metadata)}`, fix: 'Make it a map.' };
+  }
   const field = NAME_FIELDS.find((name) => typeof (metadata?.[name] ?? '') !== 'string');
   if (!field) return undefined;
   return {

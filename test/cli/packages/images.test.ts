@@ -72,8 +72,9 @@ describe('a catalog', () => {
     // The tag moves to a catalog that has neither, so only the locked digests lead to them.
     const before = project.files();
     server.put('catalog:1', [{ 'configs/a': yaml('other', '1.0.0') }], LABELS);
-    for (const folder of [project.file('operators'), project.env.XDG_CACHE_HOME])
+    for (const folder of [project.file('operators'), project.env.XDG_CACHE_HOME]) {
       fs.rmSync(folder, { recursive: true });
+    }
     await project.run('fetch', ...naming('kiln/1.0.0'));
     expect(project.files()).toEqual(before);
   });

@@ -91,8 +91,9 @@ export class Referee {
       const answers = await Promise.all(batch.map(({ object }) => this.dryRun(object)));
       answers.forEach(({ status, body }, index) => {
         const refusal = status < 300 ? undefined : String(body.message ?? body);
-        if (!DEPENDS_ON_CLUSTER.test(refusal ?? ''))
+        if (!DEPENDS_ON_CLUSTER.test(refusal ?? '')) {
           trials.push({ ...batch[index], refusal, breaksRule: status === 422 });
+        }
       });
     }
     return trials;

@@ -89,7 +89,7 @@ export class Mutator {
   }
 
   private random() {
-    this.state = (Math.imul(this.state, 1664525) + 1013904223) >>> 0;
+    this.state = (this.state * 1664525 + 1013904223) % 2 ** 32;
     return this.state / 2 ** 32;
   }
 
@@ -119,8 +119,9 @@ export class Mutator {
       if (chance < 0.35) return set([]);
       return set([...value, chance < 0.65 && value.length > 0 ? this.pick(value) : this.valueFor(field)]);
     }
-    if (isCollection)
+    if (isCollection) {
       return set({ ...value, [this.pick(TEXTS)]: this.pick([...Object.values(value), this.valueFor(field)]) });
+    }
     if (!isStruct(field.type)) return set(this.valueFor(field));
     const added = this.pick(fieldsOfType(field.type).filter(({ name }) => !FIXED.test(`${path}.${name}`)));
     if (!isRecord(value) || chance < 0.3) return set({});

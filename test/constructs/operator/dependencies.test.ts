@@ -14,7 +14,9 @@ function bundleFiles(name: string, version: string, spec: object, metadata: Reco
   const annotations = { 'operators.operatorframework.io.bundle.package.v1': name };
   const installModes = [{ type: 'AllNamespaces', supported: true }];
   const files = {
-    'manifests/csv.yaml': [{ ...csv({ displayName: name, version, installModes, ...spec }), metadata: { name: `${name}.v${version}` } }],
+    'manifests/csv.yaml': [
+      { ...csv({ displayName: name, version, installModes, ...spec }), metadata: { name: `${name}.v${version}` } },
+    ],
     'metadata/annotations.yaml': [{ annotations }],
     ...metadata,
   };

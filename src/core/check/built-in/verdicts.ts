@@ -50,8 +50,9 @@ export function judgeObjects(cluster: Cluster): Verdict[] {
       continue;
     }
     const key = `${object.apiVersion} ${object.kind} ${wanted}`;
-    if (!servings.has(key))
+    if (!servings.has(key)) {
       servings.set(key, crdsOf(cluster).has(groupKindOf(object)) ? {} : servingOf(object, wanted));
+    }
     const { type, verdict } = servings.get(key)!;
     if (verdict) verdicts.push({ at, ...verdict });
     if (type) for (const fault of faultsIn(object, type, wanted)) verdicts.push(verdictOn(at, fault, minor !== wanted));
@@ -131,12 +132,13 @@ function servingOf(object: KubeObject, wanted: number): Serving {
       true,
     );
   }
-  if (fix)
+  if (fix) {
     return refusal(
       `Kubernetes 1.${minor} has no ${kind} at this version.`,
       fix,
       minor === wanted || !/^[\w.]+\/v\d/.test(apiVersion),
     );
+  }
   if (!isBuiltIn(object)) return {};
   const siblings = served.filter((one) => groupOf(one) === groupOf(object)).map((one) => one.kind);
   const hint = siblings.length > 0 ? ` The nearest in its group is "${nearest(kind, siblings)}".` : '';

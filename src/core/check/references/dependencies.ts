@@ -34,8 +34,9 @@ function needsOf({ csv, imported, dependencies = [] }: Install['model']): Need[]
   const { customresourcedefinitions: crds, apiservicedefinitions: services } = csv.spec ?? {};
   const texts = [...Object.values(metadataFiles), csv.metadata.annotations?.['olm.properties']];
   const declares = texts.some((text) => /dependencies|\.required|olm\.constraint/.test(text ?? ''));
-  if (!declares && recordsIn(crds?.required).length + recordsIn(services?.required).length === 0)
+  if (!declares && recordsIn(crds?.required).length + recordsIn(services?.required).length === 0) {
     return [...dependencies];
+  }
 
   const { requirementProperties } = require('../../olm/catalog/bundle') as typeof import('../../olm/catalog/bundle');
   const bundle: BundleContents = {
@@ -67,8 +68,9 @@ function needsOf({ csv, imported, dependencies = [] }: Install['model']): Need[]
 /** An empty need stands for a constraint that only a resolver can weigh. */
 function needsIn(type: string, value: Json): Need[] {
   if (type === 'olm.gvk.required') return value?.kind && value.group ? [{ apis: [value] }] : [];
-  if (type === 'olm.package.required')
+  if (type === 'olm.package.required') {
     return [{ name: value?.packageName ?? value?.name, versionRange: value?.versionRange }];
+  }
   if (type !== 'olm.constraint') return [{}];
   if (value?.gvk) return needsIn('olm.gvk.required', value.gvk);
   if (value?.package) return needsIn('olm.package.required', value.package);

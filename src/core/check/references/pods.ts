@@ -48,8 +48,9 @@ function follow(
 
 function followVolume(referents: Referents, pod: SourcedPod, field: JsonPath, volume: Json): void {
   // A StatefulSet's own claim takes the place of a volume with its name.
-  if (recordsIn(pod.owner.object.spec?.volumeClaimTemplates).some(({ metadata }) => metadata?.name === volume.name))
+  if (recordsIn(pod.owner.object.spec?.volumeClaimTemplates).some(({ metadata }) => metadata?.name === volume.name)) {
     return;
+  }
   const claim = volume.persistentVolumeClaim?.claimName;
   if (claim) follow(referents, pod, [...field, 'persistentVolumeClaim', 'claimName'], 'PersistentVolumeClaim', claim);
   followSources(referents, pod, field, volume, '');

@@ -46,8 +46,9 @@ const backendsOf = oncePer(({ objects, operands }: Cluster): Map<string, Backend
   const backends = new Map<string, Backend[]>();
   const add = (backend: Backend): void => {
     for (const [key, value] of Object.entries(backend.template.metadata?.labels ?? {})) {
-      for (const scope of [backend.workload.metadata.namespace ?? '', ANYWHERE])
+      for (const scope of [backend.workload.metadata.namespace ?? '', ANYWHERE]) {
         addToGroup(backends, `${scope} ${key}=${value}`, backend);
+      }
     }
   };
   for (const { owner, template } of objects.pods) add({ at: owner, workload: owner.object, template });

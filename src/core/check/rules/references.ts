@@ -63,8 +63,9 @@ function followNamespaces(referents: Referents, entries: readonly Sourced[]): vo
   for (const [name, inside] of groupBy(entries, ({ object }) => object.metadata.namespace)) {
     const at = inside.find(({ object }) => !scopes.isClusterScoped(object));
     const effect = 'the server refuses every object in it';
-    if (at)
+    if (at) {
       referents.follow({ at, path: ['metadata', 'namespace'], kind: 'Namespace', namespace: undefined, name, effect });
+    }
   }
 }
 

@@ -130,7 +130,7 @@ function templateOf(
     const range = `range $namespace := without ${watchedList(chart)} $.Release.Namespace`;
     lines = `${action(0, range)}---\n${lines}${action(0, 'end')}`;
   }
-  if (forms.length < variants.length)
+  if (forms.length < variants.length) {
     lines = when(
       0,
       choose(
@@ -139,6 +139,7 @@ function templateOf(
       ),
       lines,
     );
+  }
   return when(0, isCrd(first) ? 'ne (toJson $.Values.crds.enabled) "false"' : undefined, lines);
 }
 

@@ -10,7 +10,7 @@ test('an ignore file is never read itself, and other hidden files are', () => {
 });
 
 test('patterns hold below their own folder, and the deeper file wins', () => {
-  const ignoreFiles = { 'a': '!keep.md\r\n/top.yaml\r\n', '': '# notes\n*.md\n' };
+  const ignoreFiles = { a: '!keep.md\r\n/top.yaml\r\n', '': '# notes\n*.md\n' };
   const files = ['keep.md', 'a/keep.md', 'ab/keep.md', 'a/top.yaml', 'a/b/top.yaml', 'a/X.MD'];
   expect(read(ignoreFiles, files)).toEqual(['a/keep.md', 'a/b/top.yaml', 'a/X.MD']);
 });

@@ -23,8 +23,9 @@ const needsRole: TypeRule = (binding) => binding.need('roleRef');
 export function judgeWildcards(place: Place, ...fields: string[]): void {
   for (const field of fields) {
     const items: string[] = place.value[field] ?? [];
-    if (items.length > 1 && items.includes('*'))
+    if (items.length > 1 && items.includes('*')) {
       place.refuse(field, 'It has other items beside "*".', 'Keep "*", or the others.');
+    }
   }
 }
 
@@ -32,10 +33,13 @@ export function judgeWildcards(place: Place, ...fields: string[]): void {
 export const ACCESS: TypeRules = {
   'rbac.PolicyRule'(rule, { nonResourceURLs }) {
     rule.need('verbs');
-    if (!nonResourceURLs?.length) rule.need('apiGroups', 'resources');
-    else if (isClusterWide(rule))
+    if (!nonResourceURLs?.length) {
+      rule.need('apiGroups', 'resources');
+    } else if (isClusterWide(rule)) {
       rule.forbid('together with nonResourceURLs', 'apiGroups', 'resources', 'resourceNames');
-    else rule.forbid('in a Role', 'nonResourceURLs');
+    } else {
+      rule.forbid('in a Role', 'nonResourceURLs');
+    }
   },
   'rbac.AggregationRule': (rule) => rule.need('clusterRoleSelectors'),
   'rbac.RoleBinding': needsRole,

@@ -161,8 +161,9 @@ export const CAPACITY: TypeRules = {
   },
   ScopedResourceSelectorRequirement(requirement, { scopeName }) {
     judgeOperands(requirement.need('scopeName', 'operator'));
-    if (scopeName !== 'PriorityClass' && scopeName !== 'VolumeAttributesClass')
+    if (scopeName !== 'PriorityClass' && scopeName !== 'VolumeAttributesClass') {
       requirement.may('operator', oneOf('Exists'));
+    }
   },
   LimitRangeSpec: (spec) => spec.unique('limits', 'type'),
   LimitRangeItem(limit, value) {
@@ -171,11 +172,12 @@ export const CAPACITY: TypeRules = {
     limit.must('type', type?.includes('/') ? LABEL_KEY : standard);
     const resource = type === 'Pod' || type === 'Container' ? CONTAINER_RESOURCE : ANY_RESOURCE;
     for (const bound of [...LIMIT_BOUNDS, 'maxLimitRequestRatio']) limit.entries(bound, resource);
-    if (type === 'Pod')
+    if (type === 'Pod') {
       limit.absent(
         'for the type Pod',
         ...['default', 'defaultRequest'].filter((bound) => Object.keys(value[bound] ?? {}).length > 0),
       );
+    }
     if (type === 'PersistentVolumeClaim' && (value.min?.storage ?? value.max?.storage) === undefined) {
       limit.refuse([], 'A limit on claims needs storage in min or max.', 'Set one.');
     }

@@ -27,8 +27,9 @@ function contentsOf(place: Place, textField: string, encodedField: string): Map<
     ]);
   const contents = new Map([...read(encodedField, 'base64'), ...read(textField, 'utf8')]);
   const bytes = [...contents.values()].reduce((sum, { length }) => sum + length, 0);
-  if (bytes > MOST_BYTES)
+  if (bytes > MOST_BYTES) {
     place.refuse('data', `It holds ${bytes} bytes.`, `Keep it within ${MOST_BYTES}, or split it.`);
+  }
   return contents;
 }
 
@@ -77,10 +78,12 @@ export const CONFIGURATION: TypeRules = {
   'scheduling.PriorityClass'(priority, { metadata, value }) {
     const name: string = metadata?.name ?? '';
     if (SYSTEM_PRIORITIES.includes(name)) return;
-    if (name.startsWith('system-'))
+    if (name.startsWith('system-')) {
       priority.at('metadata').refuse('name', 'The prefix "system-" is reserved.', 'Use another name.');
-    if (value > HIGHEST_USER_PRIORITY)
+    }
+    if (value > HIGHEST_USER_PRIORITY) {
       priority.refuse('value', 'Such priorities are reserved.', `Use ${HIGHEST_USER_PRIORITY} or less.`);
+    }
   },
   'node.RuntimeClass': (runtime) => runtime.must('handler', DNS_LABEL),
   'node.Overhead': (overhead) => judgeAmounts(overhead, 'podFixed'),
@@ -102,8 +105,10 @@ export const CONFIGURATION: TypeRules = {
 /** Those of a pod have a rule of their own. */
 function judgeToleration(toleration: Place, { key, operator, effect }: JsonObject): void {
   toleration.may('key', LABEL_KEY).may('value', LABEL_VALUE);
-  if (operator === 'Exists') toleration.forbid('with Exists', 'value');
-  else if (!key)
+  if (operator === 'Exists') {
+    toleration.forbid('with Exists', 'value');
+  } else if (!key) {
     toleration.refuse('operator', 'A toleration without a key must use Exists.', 'Set the key, or use Exists.');
+  }
   if (effect !== 'NoExecute') toleration.absent('unless the effect is NoExecute', 'tolerationSeconds');
 }

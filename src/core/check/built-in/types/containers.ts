@@ -191,9 +191,11 @@ export const CONTAINERS: TypeRules = {
   Probe(probe) {
     probe.exactlyOne('exec', 'httpGet', 'tcpSocket', 'grpc').given('terminationGracePeriodSeconds', POSITIVE);
     for (const field of PROBE_TIMES) probe.may(field, NOT_NEGATIVE);
-    if (probe.field === 'readinessProbe') probe.absent('on a readiness probe', 'terminationGracePeriodSeconds');
-    else if (probe.value.successThreshold > 1)
+    if (probe.field === 'readinessProbe') {
+      probe.absent('on a readiness probe', 'terminationGracePeriodSeconds');
+    } else if (probe.value.successThreshold > 1) {
       probe.refuse('successThreshold', 'Only a readiness probe may ask for more than 1.', 'Use 1.');
+    }
   },
   LifecycleHandler: (handler) => handler.exactlyOne('exec', 'httpGet', 'tcpSocket', 'sleep'),
   ExecAction: (action) => action.need('command'),

@@ -71,16 +71,20 @@ export const DEVICES: TypeRules = {
       return [name, ...request.each('firstAvailable').map(({ value }) => `${name}/${value.name}`)];
     });
     const request = format((name) => names.includes(name), `Name one of the claim's requests: ${names.join(', ')}.`);
-    for (const user of [...claim.each('constraints'), ...claim.each('config')])
+    for (const user of [...claim.each('constraints'), ...claim.each('config')]) {
       user.given('requests', request).unique('requests');
+    }
   },
   'resource.DeviceRequest'(request, value) {
     request.must('name', DNS_LABEL).atMost('firstAvailable', 8).unique('firstAvailable', 'name');
     // Only v1beta1 has the fields of `exactly` on the request itself.
-    if (!request.type.endsWith('/v1beta1')) request.exactlyOne('exactly', 'firstAvailable');
-    else if (value.firstAvailable?.length > 0)
+    if (!request.type.endsWith('/v1beta1')) {
+      request.exactlyOne('exactly', 'firstAvailable');
+    } else if (value.firstAvailable?.length > 0) {
       request.forbid('together with firstAvailable', 'deviceClassName', 'selectors');
-    else judgeDemand(request, value);
+    } else {
+      judgeDemand(request, value);
+    }
   },
   'resource.ExactDeviceRequest': judgeDemand,
   'resource.DeviceSubRequest': (request, value) => judgeDemand(request.must('name', DNS_LABEL), value),
@@ -100,7 +104,8 @@ export const DEVICES: TypeRules = {
   'resource.BasicDevice': judgeDevice,
   'resource.DeviceAttribute'(attribute, value) {
     attribute.given('string', noLongerThan(64)).given('version', VERSION);
-    if (Object.keys(value).length !== 1)
+    if (Object.keys(value).length !== 1) {
       attribute.refuse([], 'It needs exactly one of bool, int, string, version.', 'Set one.');
+    }
   },
 };

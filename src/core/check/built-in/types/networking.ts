@@ -62,12 +62,14 @@ export const NETWORKING: TypeRules = {
   'networking.HTTPIngressRuleValue': (http) => http.need('paths'),
   'networking.HTTPIngressPath'(path, { pathType }) {
     path.need('pathType', 'backend');
-    if (pathType === 'Exact' || pathType === 'Prefix') path.must('path', PLAIN_PATH);
-    else
+    if (pathType === 'Exact' || pathType === 'Prefix') {
+      path.must('path', PLAIN_PATH);
+    } else {
       path.may(
         'path',
         format((value) => value.startsWith('/'), 'Use a path that starts with "/".'),
       );
+    }
   },
   'networking.IngressBackend'(backend, { resource }) {
     backend.exactlyOne('service', 'resource');

@@ -1,7 +1,7 @@
+import { DNS_SUBDOMAIN } from '../../../kube/names';
 import { JsonObject } from '../../../util/json';
 import { format, matching, noLongerThan, oneOf, RELATIVE_PATH, USER_ID } from '../formats';
 import { Place, TypeRules } from '../place';
-import { DNS_SUBDOMAIN } from '../../../kube/names';
 
 const SYSCTL_NAME = matching(
   /^(?=.{1,253}$)([a-z0-9]([-\w]*[a-z0-9])?[./])*[a-z0-9]([-_a-z0-9]*[a-z0-9])?$/,
@@ -83,8 +83,9 @@ export function judgePodSecurity(pod: Place, containers: Place[]): void {
   if (hostPID) pod.atMostOne('hostPID', 'shareProcessNamespace');
   if (hostUsers === false) {
     pod.forbid('when hostUsers is false', 'hostNetwork', 'hostPID', 'hostIPC');
-    if (pod.minor >= 34)
+    if (pod.minor >= 34) {
       for (const container of containers) container.forbid('when hostUsers is false', 'volumeDevices');
+    }
   }
   if (!os && !securityContext && !containers.some(({ value }) => value.securityContext)) return;
   const contexts = containers.map((container) => container.at('securityContext'));
@@ -131,8 +132,9 @@ export const SECURITY: TypeRules = {
   },
   AppArmorProfile(profile, value) {
     judgeProfile(profile, value);
-    if (value.type === 'Localhost')
+    if (value.type === 'Localhost') {
       profile.must('localhostProfile', matching(/^\S(.*\S)?$/, 'Give a name with no spaces around it.'));
+    }
   },
   WindowsSecurityContextOptions(options) {
     options

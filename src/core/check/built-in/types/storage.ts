@@ -68,16 +68,18 @@ export const STORAGE: TypeRules = {
       .given('volumeBindingMode', oneOf('Immediate', 'WaitForFirstConsumer'));
     const terms = new Set<string>();
     for (const term of storageClass.each('allowedTopologies')) {
-      if (terms.size === terms.add(JSON.stringify(term.value)).size)
+      if (terms.size === terms.add(JSON.stringify(term.value)).size) {
         term.refuse([], 'An earlier term is the same.', 'Keep one.');
+      }
     }
   },
   TopologySelectorTerm: (term) => term.need('matchLabelExpressions').unique('matchLabelExpressions', 'key'),
   TopologySelectorLabelRequirement: (requirement) => requirement.must('key', LABEL_KEY).need('values').unique('values'),
   'storage.VolumeAttributesClass'(attributes, { parameters = {} }) {
     attributes.must('driverName', DRIVER).entries('parameters', FILLED, FILLED).atMost('parameters', 512);
-    if (Object.keys(parameters).length === 0)
+    if (Object.keys(parameters).length === 0) {
       attributes.refuse('parameters', 'The class has none.', 'Give at least one.');
+    }
   },
   'storage.CSIDriverSpec'(spec) {
     spec.given('fsGroupPolicy', oneOf('ReadWriteOnceWithFSType', 'File', 'None'));

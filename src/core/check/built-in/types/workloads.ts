@@ -65,16 +65,19 @@ function judgeIndexes(
   if (!job.value.successPolicy) return;
   for (const rule of job.at('successPolicy').need('rules').atMost('rules', 20).each('rules')) {
     const { succeededIndexes, succeededCount } = rule.value;
-    if (succeededIndexes === undefined && succeededCount === undefined)
+    if (succeededIndexes === undefined && succeededCount === undefined) {
       rule.exactlyOne('succeededIndexes', 'succeededCount');
+    }
     const count = succeededIndexes ? countIndexes(succeededIndexes, total) : succeededIndexes === '' ? 0 : total;
-    if (count !== undefined) rule.given('succeededCount', between(0, count));
-    else
+    if (count !== undefined) {
+      rule.given('succeededCount', between(0, count));
+    } else {
       rule.refuse(
         'succeededIndexes',
         'The server refuses this value.',
         `List rising indexes below ${total}, as in "0,2-3".`,
       );
+    }
   }
 }
 
@@ -192,11 +195,12 @@ export const WORKLOADS: TypeRules = {
   },
   'batch.PodFailurePolicyOnExitCodesRequirement'(codes, { operator, values = [] }) {
     codes.need('operator', 'values').atMost('values', 255);
-    if (operator === 'In')
+    if (operator === 'In') {
       codes.given(
         'values',
         format((code) => code !== 0, 'Leave out 0, which is no failure.'),
       );
+    }
     if (values.some((code: number, index: number) => index > 0 && code <= values[index - 1])) {
       codes.refuse('values', 'The codes must rise.', 'Sort them, and give each once.');
     }
