@@ -4,7 +4,7 @@ import { KubeObject, ObjectMeta } from '../../core/kube/object';
 import { isCrd, KindScopes } from '../../core/kube/scope';
 import { getOwn, Json, JsonObject, setOwn } from '../../core/util/json';
 import { Origin } from '../../core/util/origin';
-import { isShared, share } from '../../core/util/shared';
+import { isShared, share, SharedResults } from '../../core/util/shared';
 import { VENDORS_CLUSTER_SCOPED_KINDS } from '../../core/vendors';
 import { sortedKeys, userResolvers } from '../cdk8s-adapter/quick-render';
 import { ownObjects, sharingRenderers } from '../cdk8s-adapter/state';
@@ -44,15 +44,18 @@ export class ManifestObject extends ApiObject {
 
 const OWN_TO_JSON = ManifestObject.prototype.toJson;
 
-/** For each shared value, the shared one that has its keys sorted. */
-const sortedValues = new WeakMap<object, object>();
+const sortedValues = new SharedResults<Json>();
 
-function sortedCopy(value: Json): Json {
+/** A frozen value with its keys sorted. Generators sort them already, so this is usually the value itself. */
+function sorted(value: Json): Json {
   if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return value.map(sortedCopy);
-  const copy: JsonObject = {};
-  for (const key of sortedKeys(value)) setOwn(copy, key, sortedCopy(value[key]));
-  return copy;
+  return sortedValues.of(value, '', () => {
+    const keys = Object.keys(value);
+    const order = Array.isArray(value) ? keys : sortedKeys(value);
+    const children = order.map((key) => sorted(value[key]));
+    if (order.every((key, index) => key === keys[index] && children[index] === value[key])) return value;
+    return share(Array.isArray(value) ? children : Object.fromEntries(order.map((key, at) => [key, children[at]])));
+  });
 }
 
 interface Rendering {
@@ -121,11 +124,7 @@ export class ObjectWriter {
       if (context.replaced) return this.render(context.replacedValue, path, how);
     }
     if (typeof value !== 'object') return value;
-    if (how.shares && isShared(value)) {
-      if (!this.sortsKeys) return value;
-      if (!sortedValues.has(value)) sortedValues.set(value, share(sortedCopy(value)));
-      return sortedValues.get(value);
-    }
+    if (how.shares && isShared(value)) return this.sortsKeys ? sorted(value) : value;
     if (value instanceof Date) return value.toISOString();
     if (value instanceof Lazy) return this.render(value.produce(), path, how);
     if (typeof value.resolve === 'function') return this.render(value.resolve(), path, how);

@@ -11,29 +11,19 @@ export interface SchemaDefault {
 
 const known = new SharedResults<SchemaDefault[]>();
 
-/** The defaults that could hold an image: a number or a boolean cannot. */
-export function defaultsOf(root: JsonObject): readonly SchemaDefault[] {
-  return known.of(root, '', () => {
-    const found: SchemaDefault[] = [];
-    const path: string[] = [];
-    const walk = (schema: Json, name: string): void => {
-      if (!isRecord(schema)) return;
-      const type = typeof schema.default;
-      if (type === 'string' || type === 'object') found.push({ schema, name, path: [...path] });
-      const inner = schema.items ? 'items' : 'additionalProperties';
-      path.push(inner);
-      walk(schema[inner], name);
-      path.pop();
-      if (!isRecord(schema.properties)) return;
-      path.push('properties');
-      for (const property of Object.keys(schema.properties)) {
-        path.push(property);
-        walk(schema.properties[property], property);
-        path.pop();
+/** The defaults that could hold an image: a number or a boolean cannot. An empty name means the root's own. */
+export function defaultsOf(schema: Json): readonly SchemaDefault[] {
+  if (!isRecord(schema)) return [];
+  return known.of(schema, '', () => {
+    const type = typeof schema.default;
+    const found: SchemaDefault[] = type === 'string' || type === 'object' ? [{ schema, name: '', path: [] }] : [];
+    const inner = schema.items ? 'items' : 'additionalProperties';
+    for (const it of defaultsOf(schema[inner])) found.push({ ...it, path: [inner, ...it.path] });
+    for (const name of isRecord(schema.properties) ? Object.keys(schema.properties) : []) {
+      for (const it of defaultsOf(schema.properties[name])) {
+        found.push({ ...it, name: it.name || name, path: ['properties', name, ...it.path] });
       }
-      path.pop();
-    };
-    walk(root, '');
+    }
     return found;
   });
 }

@@ -13,7 +13,10 @@ export function share<T extends object>(value: T): T {
 }
 
 function freeze(value: JsonObject): void {
-  for (const child of Object.values(value)) if (typeof child === 'object' && child !== null) freeze(child);
+  for (const key in value) {
+    const child = value[key];
+    if (typeof child === 'object' && !Object.isFrozen(child)) freeze(child);
+  }
   Object.freeze(value);
 }
 
@@ -44,13 +47,14 @@ export function thawPath(root: Json, path: JsonPath): Json {
 
 /** Computes once for a shared value and a `variant`, which must name all else that the result depends on. */
 export class SharedResults<T> {
-  private readonly results = new WeakMap<object, Map<string, T>>();
+  private readonly results = new Map<string, WeakMap<object, T>>();
 
   public of(value: object, variant: string, compute: () => T): T {
     if (!isShared(value)) return compute();
-    if (!this.results.has(value)) this.results.set(value, new Map());
-    const known = this.results.get(value)!;
-    if (!known.has(variant)) known.set(variant, compute());
-    return known.get(variant)!;
+    let known = this.results.get(variant);
+    if (!known) this.results.set(variant, (known = new WeakMap()));
+    let result = known.get(value);
+    if (result === undefined) known.set(value, (result = compute()));
+    return result;
   }
 }

@@ -1,5 +1,6 @@
-import { Json, JsonObject } from '../util/json';
+import { isRecord, Json, JsonObject } from '../util/json';
 import { resolvePlainScalar } from './scalars';
+import type { SchemaFields } from './schema-fields';
 
 const UNUSUAL_CHARACTER = /[^\n\x20-\x7e\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd]/;
 const DOCUMENT_START = /(?: *(?:#.*)?\n)*--- *\n/y;
@@ -12,6 +13,7 @@ const QUOTED = /(?:'[^']*(?:''[^']*)*'|"[^"\\]*(?:\\[^][^"\\]*)*")\n/y;
 const IN_SINGLE_QUOTES = /''|(?<! ) *\n[ \n]*/g;
 const IN_DOUBLE_QUOTES = /\\(?:\n *(?![ \n])|u[\da-fA-F]{4}|x[\da-fA-F]{2}|[^])|(?<![^\\] ) *\n[ \n]*/g;
 const ESCAPES: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t', '"': '"', '\\': '\\', ' ': ' ' };
+const CRD_API = 'apiextensions.k8s.io/v1';
 const DEEPEST = 90;
 const [NEWLINE, SPACE, HASH, DASH] = [...'\n #-'].map((char) => char.charCodeAt(0));
 const UNUSUAL = Symbol('unusual');
@@ -20,10 +22,10 @@ const UNUSUAL = Symbol('unusual');
  * Reads one map in the block style that generators write, several times sooner than the general parser, and gives the
  * offset at which it starts. Anything else, and any fault, gives undefined: the general parser then decides.
  */
-export function readGenerated(text: string): { value: JsonObject; offset: number } | undefined {
+export function readGenerated(text: string, known?: SchemaFields): { value: JsonObject; offset: number } | undefined {
   if (!text.endsWith('\n') || UNUSUAL_CHARACTER.test(text)) return undefined;
   try {
-    return new BlockReader(text).document();
+    return new BlockReader(text, known).document();
   } catch (error) {
     // A pattern may run out of stack on a huge value.
     if (error === UNUSUAL || (error as Error).name === 'RangeError') return undefined;
@@ -36,7 +38,13 @@ class BlockReader {
   private at = 0;
   private column = 0;
 
-  constructor(private readonly text: string) {}
+  private root?: JsonObject;
+  private isInSchema = false;
+
+  constructor(
+    private readonly text: string,
+    private readonly known?: SchemaFields,
+  ) {}
 
   public document(): { value: JsonObject; offset: number } {
     this.seek(Math.max(this.endOf(DOCUMENT_START, 0), 0));
@@ -74,15 +82,16 @@ class BlockReader {
   }
 
   /** `outer` is the column of the map or list that holds the value. */
-  private node(outer: number, depth: number): Json {
+  private node(outer: number, depth: number, holdsFields = false): Json {
     if (depth > DEEPEST) throw UNUSUAL;
     if (this.isAtDash()) return this.list(depth);
-    return this.endOf(KEY, this.at) < 0 ? this.scalar(this.at, outer) : this.map(depth);
+    return this.endOf(KEY, this.at) < 0 ? this.scalar(this.at, outer) : this.map(depth, holdsFields);
   }
 
-  private map(depth: number): JsonObject {
+  private map(depth: number, holdsFields = false): JsonObject {
     const { text, column } = this;
     const map: JsonObject = {};
+    this.root ??= map;
     while (this.column === column) {
       const colon = this.endOf(KEY, this.at) - 2;
       if (colon < 0) throw UNUSUAL;
@@ -91,16 +100,44 @@ class BlockReader {
       if (key === '__proto__' || Object.hasOwn(map, key)) throw UNUSUAL;
       if (!isQuoted && resolvePlainScalar(key) !== key) throw UNUSUAL;
       const start = this.afterSpaces(colon + 1);
-      if (text.charCodeAt(start) === NEWLINE) {
-        this.seek(start + 1);
-        const isBelow = this.column > column || (this.column === column && this.isAtDash());
-        map[key] = isBelow ? this.node(column, depth + 1) : null;
-      } else {
-        map[key] = this.scalar(start, column);
-      }
+      if (text.charCodeAt(start) !== NEWLINE) map[key] = this.scalar(start, column);
+      else if (holdsFields) map[key] = this.schemaField(key, start + 1, column, depth);
+      else map[key] = this.below(key, start + 1, column, depth);
     }
     if (this.column > column) throw UNUSUAL;
     return map;
+  }
+
+  /** The value of a key at `column`, which starts on the next line. */
+  private below(key: string, line: number, column: number, depth: number): Json {
+    this.seek(line);
+    if (!this.isBelow(column)) return null;
+    const { isInSchema } = this;
+    this.isInSchema ||= key === 'openAPIV3Schema' && !!this.known && this.root!.apiVersion === CRD_API;
+    const value = this.node(column, depth + 1, isInSchema && key === 'properties');
+    this.isInSchema = isInSchema;
+    return value;
+  }
+
+  private isBelow(column: number): boolean {
+    return this.column > column || (this.column === column && this.isAtDash());
+  }
+
+  /** As `below`, but a text that was read before gives the same value. */
+  private schemaField(key: string, line: number, column: number, depth: number): Json {
+    const place = `${depth} ${column} ${key}`;
+    for (const { text, schema } of this.known!.find(place, this.text, line)) {
+      this.seek(line + text.length);
+      // A line that `seek` passes over might be more of a block of text.
+      if (this.nextLine() === line + text.length && !this.isBelow(column)) return schema;
+    }
+    const schema = this.below(key, line, column, depth);
+    if (isRecord(schema)) this.known!.add(place, this.text.slice(line, this.nextLine()), schema);
+    return schema;
+  }
+
+  private nextLine(): number {
+    return this.column < 0 ? this.text.length : this.at - this.column;
   }
 
   private list(depth: number): Json[] {

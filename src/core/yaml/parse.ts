@@ -4,12 +4,15 @@ import { locatedOrigin } from '../util/origin';
 import { Composer, FileContext, offsetOf } from './compose';
 import { readGenerated } from './generated';
 import { LineIndex } from './lines';
+import type { SchemaFields } from './schema-fields';
 import { Chunk, lineAt, splitDocuments } from './split';
 import { parseChunk } from './syntax';
 
 export interface ParseOptions {
   /** Makes a repeated key a warning, passed here; the last value wins. Without it, a repeated key is an error. */
   readonly onRepeatedKey?: (message: string) => void;
+  /** With this, parts of a CRD's schema are shared values. */
+  readonly schemaFields?: SchemaFields;
 }
 
 const FIRST_ROOT_EVENT = 1;
@@ -20,7 +23,7 @@ export function parseDocuments(text: string, file: string, options: ParseOptions
   // Files that Windows saved keep their byte-order marks when they are joined.
   const joined = text.includes('\ufeff') ? text.replace(/(^|\n)(---[ \t\r]*\n)?\ufeff/g, '$1$2') : text;
   return splitDocuments(joined).flatMap((written) => {
-    const generated = readGenerated(written.text);
+    const generated = readGenerated(written.text, options.schemaFields);
     if (generated) {
       const finder = lineFinder(written, file, FIRST_ROOT_EVENT);
       return { object: generated.value, origin: locatedOrigin(file, lineAt(written, generated.offset), finder) };

@@ -6,11 +6,13 @@ import { originInFile } from '../util/origin';
 import { copyAroundShared, share } from '../util/shared';
 import type { ParseOptions } from './parse';
 import { asObject, documentsIn } from './read';
+import { SchemaFields } from './schema-fields';
 
 /** Bounds what a process holds on to. Files beyond it are parsed each time. */
 const MOST_BYTES_KEPT = 32 * 1024 * 1024;
 
 const keptBySize = new Map<number, { bytes: Buffer; documents: Sourced<Json>[] }[]>();
+const schemaFields = new SchemaFields();
 let bytesKept = 0;
 
 /**
@@ -26,12 +28,14 @@ export function readFileOnce(file: string, { onRepeatedKey }: ParseOptions = {})
       hasWarned = true;
       onRepeatedKey!(message);
     };
-    documents = documentsIn(decodeText(bytes, file), file, { onRepeatedKey: onRepeatedKey && warn });
-    if (hasWarned || bytesKept + bytes.length > MOST_BYTES_KEPT) return documents;
+    const text = decodeText(bytes, file);
+    if (bytesKept + bytes.length > MOST_BYTES_KEPT) return documentsIn(text, file, { onRepeatedKey });
+    bytesKept += bytes.length;
+    documents = documentsIn(text, file, { onRepeatedKey: onRepeatedKey && warn, schemaFields });
     for (const { object } of documents) shareSchemas(object);
     // A small file is read into a larger buffer.
-    addToGroup(keptBySize, bytes.length, { bytes: Buffer.from(bytes), documents });
-    bytesKept += bytes.length;
+    const own = bytes.buffer.byteLength > bytes.length ? Buffer.from(bytes) : bytes;
+    if (!hasWarned) addToGroup(keptBySize, bytes.length, { bytes: own, documents });
   }
   return documents.map(({ object, origin }) => ({
     object: copyAroundShared(object),

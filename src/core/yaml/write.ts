@@ -21,6 +21,9 @@ const GAP = '\0';
 const sharedTexts = new SharedResults<Buffer>();
 /** While `toYamlPieces` runs, what belongs in each gap. */
 let gapTexts: Buffer[] | undefined;
+/** The shared parts of a shared schema, which are looked for only inside one. */
+const partTexts = new SharedResults<string>();
+let isInSchema = false;
 
 /** The text of `toYaml` in pieces, among which that of a shared value is made only once. */
 export function toYamlPieces(value: Json): (string | Buffer)[] {
@@ -31,6 +34,7 @@ export function toYamlPieces(value: Json): (string | Buffer)[] {
     return text.split(GAP).flatMap((piece, index) => (index === 0 ? [piece] : [texts[index - 1], piece]));
   } finally {
     gapTexts = undefined;
+    isInSchema = false;
   }
 }
 
@@ -43,7 +47,8 @@ function emit(value: Json, lineStart: string): string {
   if (typeof value === 'string') return emitText(value, lineStart);
   if (typeof value !== 'object' || value === null) return emitScalar(value);
   if (value instanceof Date) return quoted(value.toISOString());
-  return Array.isArray(value) ? emitList(value, lineStart) : emitMap(value, lineStart);
+  if (Array.isArray(value)) return emitList(value, lineStart);
+  return isInSchema ? partTexts.of(value, lineStart, () => emitMap(value, lineStart)) : emitMap(value, lineStart);
 }
 
 function emitList(items: readonly Json[], lineStart: string): string {
@@ -67,8 +72,10 @@ function emitMap(record: JsonObject, lineStart: string): string {
 }
 
 function emitSchema(schema: Json, lineStart: string): string {
-  if (!gapTexts || !isShared(schema) || Object.keys(schema).length === 0) return emit(schema, lineStart);
+  if (!gapTexts || isInSchema || !isShared(schema) || Object.keys(schema).length === 0) return emit(schema, lineStart);
+  isInSchema = true;
   gapTexts.push(sharedTexts.of(schema, lineStart, () => Buffer.from(emit(schema, lineStart))));
+  isInSchema = false;
   return GAP;
 }
 

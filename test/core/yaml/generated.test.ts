@@ -1,5 +1,6 @@
 import { Composer } from '../../../src/core/yaml/compose';
 import { readGenerated } from '../../../src/core/yaml/generated';
+import { SchemaFields } from '../../../src/core/yaml/schema-fields';
 import { parseChunk } from '../../../src/core/yaml/syntax';
 
 function byGeneralParser(text) {
@@ -51,4 +52,30 @@ test('agrees with the general parser on whatever it reads of random text', () =>
     expect([text, generated.value]).toEqual([text, ...byGeneralParser(text)]);
   }
   expect(read).toBeGreaterThan(1000);
+});
+
+describe('a field of a schema that was read before', () => {
+  const field = `      type: string\n      description: |\n        ${'long '.repeat(100)}text\n`;
+  const crd = (rest, apiVersion = 'apiextensions.k8s.io/v1') =>
+    `apiVersion: ${apiVersion}\nopenAPIV3Schema:\n  properties:\n    name:\n${field}${rest}`;
+  const nameIn = (value) => value.openAPIV3Schema.properties.name;
+
+  test.each([
+    ['', true],
+    ['    other: {}\n', true],
+    ['status: {}\n', true],
+    ['      default: x\n', false],
+    ['        more text\n', false],
+    ['        # more text\n', false],
+    ['\n        more text\nstatus: {}\n', false],
+  ])('is the same value before %j: %s', (rest, isSame) => {
+    const known = new SchemaFields();
+    const [first, second] = [crd(''), crd(rest)].map((text) => readGenerated(text, known)!.value);
+    expect([second]).toEqual(byGeneralParser(crd(rest)));
+    expect(nameIn(first) === nameIn(second)).toBe(isSame);
+  });
+
+  test('is left free to change in any other kind', () => {
+    expect(Object.isFrozen(nameIn(readGenerated(crd('', 'example.com/v1'), new SchemaFields())!.value))).toBe(false);
+  });
 });

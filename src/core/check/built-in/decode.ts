@@ -21,9 +21,10 @@ interface Slot {
   struct?: Struct;
 }
 
+const SCHEMA_TYPE = 'apiextensions.JSONSchemaProps';
 const structs = new Map<string, Struct>();
 
-/** What a shared value decodes to, once it has been found to have no fault. */
+/** What a shared schema decodes to, once it has been found to have no fault. */
 const faultless = new SharedResults<{ decoded?: JsonObject }>();
 
 function structOf(type: string, minor: number): Struct {
@@ -76,7 +77,7 @@ export class Decoder {
   private schema(place: Place, struct: Struct): JsonObject {
     if (!isShared(place.value)) return this.struct(place, struct);
     const { faults, minor } = this.inspection;
-    const known = faultless.of(place.value, `${struct.type}@${minor}`, () => ({}));
+    const known = faultless.of(place.value, String(minor), () => ({}));
     if (known.decoded) return known.decoded;
     const before = faults.length;
     const decoded = this.struct(place, struct);
@@ -139,7 +140,7 @@ export class Decoder {
       if (!isRecord(value)) return this.mistyped(place, stepsTo(field, item), 'Give a map.');
       const inner = new Place(this.inspection, value, field.type, place, field.name, item);
       const struct = (slot.struct ??= structOf(field.type, this.inspection.minor));
-      return field.name === 'openAPIV3Schema' ? this.schema(inner, struct) : this.struct(inner, struct);
+      return field.type === SCHEMA_TYPE ? this.schema(inner, struct) : this.struct(inner, struct);
     }
     const value = given ?? (field.type === 'string' || field.type === 'bytes' ? '' : 0);
     if (given != null && !scalar.accepts(value)) {

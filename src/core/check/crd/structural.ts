@@ -1,5 +1,6 @@
 // A cluster is mostly large CRDs, so this is one walk that looks only at the keywords that each node has.
 import { deepEqual, getOwn, isRecord, Json, JsonPath, recordsIn } from '../../util/json';
+import { SharedResults } from '../../util/shared';
 import { isGoPattern } from '../schema/pattern';
 import {
   EMBEDDED_RESOURCE,
@@ -54,6 +55,13 @@ interface Surroundings extends Pick<Site, 'count' | 'isUnkeyed'> {
   /** It lies below `additionalProperties`, where the server does not look at defaults. */
   readonly isInMap?: boolean;
 }
+
+/** A plain schema has no fault, default or rule, so a shared one need not be walked again. */
+interface Plainness {
+  isPlain?: boolean;
+}
+
+const plainSchemas = new SharedResults<Plainness>();
 
 export function checkSchema(root: Schema, path: JsonPath, hasStatus: boolean, faults: CrdFaults): void {
   const before = faults.all.length;
@@ -267,9 +275,14 @@ class SchemaWalk {
   }
 
   private below(step: string, schema: Json, around: Surroundings): void {
+    const known: Plainness = around.meta || around.isInMap ? {} : plainSchemas.of(schema, '', () => ({}));
+    if (known.isPlain) return;
+    const found = (): number => this.faults.all.length + this.defaults.length + this.rules.length;
+    const before = found();
     this.path.push(step);
     this.node(schema, around);
     this.path.pop();
+    known.isPlain = found() === before;
   }
 
   private embedded(schema: Schema, around: Surroundings): void {
