@@ -56,7 +56,7 @@ export function importChart(where: string, path: string, options: unknown, place
 }
 
 export function importBundle(where: string, dir: string, changes: Changes, name?: string): OperatorModel {
-  const bundle = read.leadErrors(where, () => readBundle(dir, readFileOnce));
+  const bundle = read.leadErrors(where, () => readBundle(dir, { readFile: readFileOnce }));
   const own = modelFromBundle(where, bundle);
   const model = { ...own, name: name ?? own.name };
   return Object.keys(changes).length === 0 ? model : applyChanges(where, model, changes);

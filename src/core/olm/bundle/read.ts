@@ -22,7 +22,7 @@ type FileReader = (file: string, options: ParseOptions) => Sourced<Json>[];
 const readAfresh: FileReader = (file, options) => documentsIn(readText(file), file, options);
 
 /** Reads a registry+v1 bundle as they are published. What OLM would pass over is kept, with a warning. */
-export function readBundle(dir: string, readFile: FileReader = readAfresh): BundleContents {
+export function readBundle(dir: string, { readFile = readAfresh } = {}): BundleContents {
   if (!isFolder(dir) || !isSubfolder(dir, 'manifests')) throw notABundle(dir);
   return new BundleReader(dir, readFile).read();
 }
