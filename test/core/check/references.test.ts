@@ -1,6 +1,6 @@
 import { NO_TARGET } from '../../../src/core/check/target';
 import { findingsIn } from '../../support/check';
-import { csv, deployment, namespace, object } from './objects';
+import { csv, deployment, grant, namespace, object } from './objects';
 import { widget, widgetCrd } from './schema-cases';
 
 const RULES = ['broken-reference', 'missing-object', 'missing-dependency'];
@@ -45,6 +45,26 @@ const certificate = (spec: any) =>
   );
 const INJECTED = { 'cert-manager.io/inject-ca-from': 'ops/x' };
 const HTTPS = service({ ports: [{ port: 443 }] });
+const ingress = (port: any) =>
+  object(
+    'networking.k8s.io/v1',
+    'Ingress',
+    { name: 'i', namespace: 'ops' },
+    {
+      spec: {
+        rules: [{ http: { paths: ['/a', '/b'].map((path) => ({ path, backend: { service: { name: 'x', port } } })) } }],
+      },
+    },
+  );
+const autoscaler = (kind: string) =>
+  object(
+    'autoscaling/v2',
+    'HorizontalPodAutoscaler',
+    { name: 'h', namespace: 'ops' },
+    { spec: { scaleTargetRef: { apiVersion: 'apps/v1', kind, name: 'app' } } },
+  );
+const probed = (probe: string, port: string) =>
+  container({ ports: [{ name: 'http' }], [probe]: { httpGet: { port } } });
 
 describe.each<[string, any[], any]>([
   ["a pod's account", [deployment({ serviceAccountName: 'x' })], core('ServiceAccount')],
@@ -61,6 +81,8 @@ describe.each<[string, any[], any]>([
   ["a binding's role", [binding({ kind: 'Role', name: 'x' })], object(RBAC, 'Role', { name: 'x', namespace: 'ops' })],
   ["a binding's subject", [binding(VIEW, [{ kind: 'ServiceAccount', name: 'x' }])], core('ServiceAccount')],
   ["a Service's pods", [service({ selector: { app: 'a' } })], deployment()],
+  ["an Ingress's Service", [ingress({ number: 443 })], HTTPS],
+  ["an autoscaler's workload", [autoscaler('Deployment')], deployment()],
   ["a webhook's Service", [webhook()], HTTPS],
   ["a webhook's Certificate", [webhook({}, INJECTED), HTTPS], certificate({})],
   [
@@ -113,6 +135,10 @@ test.each<[string, any[], string]>([
     ],
     'Use http or a number',
   ],
+  ["an Ingress's port", [ingress({ number: 80 }), HTTPS], 'Use the number 443'],
+  ["the name of an Ingress's port", [ingress({ name: 'web' }), HTTPS], '/port/name is "web"'],
+  ['an autoscaler for another kind', [autoscaler('StatefulSet'), deployment()], 'Name the Deployment'],
+  ["a probe's port", [probed('readinessProbe', 'web')], 'never ready. Use http or a number'],
   ["a webhook's port", [webhook(), service({ ports: [{ port: 9443 }] })], 'has no port 443'],
   [
     'a certificate for another host',
@@ -125,6 +151,21 @@ test.each<[string, any[], string]>([
 });
 
 const mounter = volume({ secret: { secretName: 'tls' } });
+const maker = (fields: any) =>
+  deployment(
+    { serviceAccountName: 'operator', containers: [{ name: 'main', image: 'a', ...fields }] },
+    { name: 'maker' },
+  );
+const allowedTo = (verb: string) => [
+  object('v1', 'ServiceAccount', { name: 'operator', namespace: 'ops' }),
+  ...grant([{ apiGroups: [''], resources: ['secrets'], verbs: [verb] }], 'ops'),
+];
+const converted = (...versions: string[]) => {
+  const crd: any = widgetCrd({});
+  crd.spec.versions = versions.map((name) => ({ ...crd.spec.versions[0], name }));
+  crd.spec.conversion = { webhook: { clientConfig: { service: { name: 'x', namespace: 'ops' }, caBundle: 'YQ==' } } };
+  return crd;
+};
 const claims = { volumeClaimTemplates: [{ metadata: { name: 'data' } }] };
 
 test.each<[string, any[]]>([
@@ -145,6 +186,22 @@ test.each<[string, any[]]>([
     'a Secret that a Job is told of',
     [mounter, { ...container({ args: ['--secret-name=tls'] }), apiVersion: 'batch/v1', kind: 'Job' }],
   ],
+  [
+    'a Secret that a server is told of and may create',
+    [mounter, maker({ args: ['--ca=tls'] }), ...allowedTo('create')],
+  ],
+  [
+    'the Secret that OLM makes for a CSV',
+    [csv({}, {}, { volumes: [{ name: 'v', secret: { secretName: 'operator-service-cert' } }] })],
+  ],
+  [
+    "a Secret in such a server's variable",
+    [mounter, maker({ env: [{ name: 'CA', value: 'tls' }] }), ...allowedTo('*')],
+  ],
+  ['the conversion webhook of a CRD with one version', [converted('v1')]],
+  ['an action in place of a backend', [ingress({ name: 'use-annotation' })]],
+  ['a named port of a probe', [probed('readinessProbe', 'http')]],
+  ["Kubernetes's own priority", [deployment({ priorityClassName: 'system-node-critical' })]],
   [
     "a StatefulSet's claim",
     [
@@ -167,6 +224,39 @@ test.each<[string, any[]]>([
   ['a namespace on a cluster-scoped object', [object(RBAC, 'ClusterRole', { name: 'x', namespace: 'none' })]],
 ])('%s is no fault, even under a complete target', (_title, objects) => {
   expect(references(objects, complete())).toEqual([]);
+});
+
+test('a Secret stays absent when its server may only read it, or cannot start without it', () => {
+  const server = maker({ args: ['--ca=tls'] });
+  expect(references([mounter, server, ...allowedTo('get')], complete())).toMatchObject([{ severity: 'error' }]);
+  server.spec.template.spec.volumes = mounter.spec.template.spec.volumes;
+  expect(references([server, ...allowedTo('create')], complete())).toMatchObject([{ severity: 'error' }]);
+});
+
+test('the conversion webhook of a CRD with two versions is followed', () => {
+  expect(references([converted('v1', 'v2')], complete())).toMatchObject([{ ruleId: 'missing-object' }]);
+});
+
+test.each([
+  ['db-app', 'ops', 'warning'],
+  ['tls-db', 'ops', 'warning'],
+  ['dba-app', 'ops', 'error'],
+  ['db-app', 'other', 'error'],
+])('the absent Secret %s, with a custom resource db in %s, is a %s', (secretName, inNamespace, severity) => {
+  const objects = [
+    volume({ secret: { secretName } }),
+    widgetCrd({}),
+    widget({}, { name: 'db', namespace: inNamespace }),
+  ];
+  expect(references(objects, complete())).toMatchObject([{ severity }]);
+});
+
+test.each<[string, any[]]>([
+  ['an absent PriorityClass', [deployment({ priorityClassName: 'high' })]],
+  ["a liveness probe's port", [probed('livenessProbe', 'web')]],
+  ["an Ingress to the pods' port", [ingress({ number: 81 }), service({ ports: [{ port: 80, targetPort: 81 }] })]],
+])('%s only warns under a complete target', (_title, objects) => {
+  expect(references(objects, complete())).toMatchObject([{ severity: 'warning' }]);
 });
 
 test('an absent namespace or CRD is one error under a complete target, however many objects need it', () => {

@@ -10,7 +10,7 @@ import { crdFor, crdsOf } from '../custom-resources';
 import { describeSourced } from '../finding';
 import { Cluster, Install, Problem } from '../rule';
 import { hasKind, installsThroughOlm } from './apis';
-import { CERT_MANAGER } from './referents';
+import { CERT_MANAGER } from './makers';
 
 /** A package by name, some APIs, or the package that `add` chose for those APIs. */
 type Need = Partial<Dependency>;

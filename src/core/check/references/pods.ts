@@ -2,14 +2,16 @@ import { Sourced } from '../../kube/object';
 import { SourcedPod } from '../../kube/object-set';
 import { isCsv } from '../../kube/olm';
 import { nearest } from '../../util/errors';
-import { isRecord, Json, JsonPath, recordsIn } from '../../util/json';
+import { isRecord, Json, JsonObject, JsonPath, recordsIn } from '../../util/json';
 import { describeSourced } from '../finding';
 import { forEachContainer, forEachRecord } from '../workloads';
-import { Referents } from './referents';
+import { PRIORITY_CLASS_KIND, Referents } from './referents';
 
 const effect = 'the pod cannot start';
 
-/** A pod's account, ConfigMaps, Secrets and claims. */
+const PROBES = ['readinessProbe', 'startupProbe', 'livenessProbe'] as const;
+
+/** A pod's account, priority, ConfigMaps, Secrets and claims, and the ports of its probes. */
 export function followPods(referents: Referents): void {
   for (const pod of referents.cluster.objects.pods) {
     const { spec } = pod.template;
@@ -18,11 +20,14 @@ export function followPods(referents: Referents): void {
       const field = spec.serviceAccountName ? 'serviceAccountName' : 'serviceAccount';
       if (spec[field]) follow(referents, pod, [field], 'ServiceAccount', spec[field]);
     }
+    if ('priorityClassName' in spec) followPriority(referents, pod);
     forEachRecord(spec.imagePullSecrets, ({ name }, index) =>
       follow(referents, pod, ['imagePullSecrets', index, 'name'], 'Secret', name, 'the kubelet pulls without it'),
     );
     forEachRecord(spec.volumes, (volume, index) => followVolume(referents, pod, ['volumes', index], volume));
-    forEachContainer(spec, ({ env, envFrom }, list, container) => {
+    forEachContainer(spec, (fields: JsonObject, list, container) => {
+      const { env, envFrom } = fields;
+      for (const probe of PROBES) if (fields[probe]) requirePort(referents, pod, [list, container], fields, probe);
       forEachRecord(env, ({ valueFrom }, index) => {
         if (valueFrom) followSources(referents, pod, [list, container, 'env', index, 'valueFrom'], valueFrom, 'KeyRef');
       });
@@ -44,6 +49,44 @@ function follow(
   const { owner: at } = pod;
   const { namespace } = at.object.metadata;
   return referents.follow({ at, path: [...pod.path, 'spec', ...field], kind, namespace, name, effect: otherEffect });
+}
+
+/** Providers bring classes of their own, which no target lists. */
+function followPriority(referents: Referents, { owner, path, template }: SourcedPod): void {
+  referents.follow({
+    at: owner,
+    path: [...path, 'spec', 'priorityClassName'],
+    kind: PRIORITY_CLASS_KIND,
+    namespace: undefined,
+    name: (template.spec as JsonObject).priorityClassName,
+    effect: 'the server refuses the pod',
+    severity: 'warning',
+  });
+}
+
+/** The kubelet looks for a port's name only in the probe's own container. */
+function requirePort(
+  referents: Referents,
+  pod: SourcedPod,
+  field: JsonPath,
+  container: JsonObject,
+  probe: (typeof PROBES)[number],
+): void {
+  const handlers = container[probe];
+  const handler = handlers.httpGet ? 'httpGet' : 'tcpSocket';
+  const port = handlers[handler]?.port;
+  if (typeof port !== 'string' || !/[a-z]/.test(port)) return;
+  const names = recordsIn(container.ports).flatMap(({ name }) => name || []);
+  if (names.includes(port)) return;
+  const podRuns = probe === 'livenessProbe';
+  referents.broken.push({
+    at: pod.owner,
+    path: [...pod.path, 'spec', ...field, probe, handler, 'port'],
+    value: port,
+    message: `The container has no port of this name, so ${podRuns ? 'the probe never runs' : 'the pod is never ready'}.`,
+    fix: `Use ${[...names, 'a number'].join(' or ')}, or name the container's port.`,
+    severity: podRuns ? 'warning' : undefined,
+  });
 }
 
 function followVolume(referents: Referents, pod: SourcedPod, field: JsonPath, volume: Json): void {

@@ -8,7 +8,8 @@ import { isRecord, recordsIn } from '../../util/json';
 import { describeSourced } from '../finding';
 import { Cluster } from '../rule';
 import { forEachRecord } from '../workloads';
-import { isOpenEnded, mayShareNamespace, Referents } from './referents';
+import { isOpenEnded, mayShareNamespace } from './makers';
+import { Referents } from './referents';
 
 interface Backend {
   /** The object that the user wrote. */

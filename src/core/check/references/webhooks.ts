@@ -9,7 +9,8 @@ import { oncePer } from '../../util/collections';
 import { isRecord, JsonPath, recordsIn, stringsIn } from '../../util/json';
 import { describeSourced } from '../finding';
 import { Cluster } from '../rule';
-import { CERT_MANAGER, CERTIFICATE_KIND, Referents } from './referents';
+import { CERT_MANAGER } from './makers';
+import { CERTIFICATE_KIND, Referents } from './referents';
 
 export const API_SERVICE_KIND = 'APIService.apiregistration.k8s.io';
 const CALLING_KINDS = [
@@ -45,6 +46,8 @@ export function followWebhooks(referents: Referents): void {
 function callsOf({ kind, spec, webhooks }: KubeObject): Call[] {
   if (kind === 'APIService') return [{ path: ['spec'], config: spec }];
   if (kind === 'CustomResourceDefinition') {
+    // With one version there is nothing to convert, and scaffolds leave the webhook half wired.
+    if (spec?.versions?.length === 1) return [];
     return [
       { path: ['spec', 'conversion', 'webhook', 'clientConfig'], config: spec?.conversion?.webhook?.clientConfig },
     ];

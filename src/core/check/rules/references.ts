@@ -8,8 +8,10 @@ import { recordsIn } from '../../util/json';
 import { crdsOf } from '../custom-resources';
 import { hasKind, installsThroughOlm } from '../references/apis';
 import { unmetDependencies } from '../references/dependencies';
+import { followIngresses } from '../references/ingresses';
+import { CERT_MANAGER } from '../references/makers';
 import { followPods } from '../references/pods';
-import { CERT_MANAGER, Referents } from '../references/referents';
+import { Referents } from '../references/referents';
 import { followServices } from '../references/services';
 import { followWebhooks } from '../references/webhooks';
 import { Cluster, Rule } from '../rule';
@@ -51,8 +53,10 @@ const referentsOf = oncePer((cluster: Cluster): Referents => {
   for (const kind of [ROLE_BINDING_KIND, `ClusterRoleBinding.${RBAC_GROUP}`]) {
     for (const at of cluster.objects.ofKind<Binding>(kind)) followBinding(referents, at);
   }
+  for (const at of cluster.objects.ofKind('HorizontalPodAutoscaler.autoscaling')) followAutoscaler(referents, at);
   followPods(referents);
   followServices(referents);
+  followIngresses(referents);
   followWebhooks(referents);
   return referents;
 });
@@ -90,6 +94,20 @@ function followKinds({ cluster, missing }: Referents, entries: readonly Sourced[
       severity: mayComeFromOlm ? 'warning' : undefined,
     });
   }
+}
+
+function followAutoscaler(referents: Referents, at: Sourced): void {
+  const { apiVersion, kind, name } = at.object.spec?.scaleTargetRef ?? {};
+  if (apiVersion !== 'apps/v1' || (kind !== 'Deployment' && kind !== 'StatefulSet')) return;
+  referents.follow({
+    at,
+    path: ['spec', 'scaleTargetRef', 'name'],
+    kind: `${kind}.apps`,
+    sibling: kind === 'Deployment' ? 'StatefulSet.apps' : 'Deployment.apps',
+    namespace: at.object.metadata.namespace,
+    name,
+    effect: 'nothing is scaled',
+  });
 }
 
 function followBinding(referents: Referents, at: Sourced<Binding>): void {
