@@ -1,7 +1,6 @@
 // A cluster is mostly large CRDs, so this is one walk that looks only at the keywords that each node has.
-import { deepEqual, getOwn, isRecord, Json, JsonPath, recordsIn } from '../../util/json';
+import { isRecord, Json, JsonPath } from '../../util/json';
 import { SharedResults } from '../../util/shared';
-import { isGoPattern } from '../schema/pattern';
 import {
   EMBEDDED_RESOURCE,
   INT_OR_STRING,
@@ -17,24 +16,9 @@ import {
 import { CrdFaults } from './faults';
 import { checkListType } from './lists';
 import { checkDefault, checkRules, Site } from './rules';
+import { isSet, JUNCTORS, ValueWalk } from './value-walk';
 
 const TYPES = ['object', 'array', 'string', 'integer', 'number', 'boolean'];
-const JUNCTORS = ['allOf', 'anyOf', 'oneOf', 'not'];
-const UNSUPPORTED = [
-  '$ref',
-  '$schema',
-  'id',
-  'definitions',
-  'dependencies',
-  'patternProperties',
-  'additionalItems',
-  'uniqueItems',
-];
-/** What only the schema's skeleton may say, and no branch of `allOf` and the like. */
-const NOT_IN_BRANCHES = [
-  ...['type', 'description', 'title', 'default', 'nullable', 'additionalProperties'],
-  ...[PRESERVE_UNKNOWN, EMBEDDED_RESOURCE, INT_OR_STRING, LIST_TYPE, LIST_KEYS, MAP_TYPE, VALIDATIONS],
-];
 const NOT_AT_ROOT_WITH_STATUS = [
   ...JUNCTORS,
   'default',
@@ -46,7 +30,6 @@ const NOT_AT_ROOT_WITH_STATUS = [
   MAP_TYPE,
 ];
 const IN_ROOT_METADATA = ['type', 'properties', 'default', 'example', 'externalDocs'];
-const INT_OR_STRING_BRANCHES = [{ type: 'integer' }, { type: 'string' }];
 
 /** What the nodes above say of one node. */
 interface Surroundings extends Pick<Site, 'count' | 'isUnkeyed'> {
@@ -72,17 +55,10 @@ export function checkSchema(root: Schema, path: JsonPath, hasStatus: boolean, fa
   checkRules(walk.rules, path, faults);
 }
 
-class SchemaWalk {
+class SchemaWalk extends ValueWalk {
   public readonly defaults: Site[] = [];
   public readonly rules: Site[] = [];
-  private readonly rootDepth: number;
-
-  constructor(
-    private readonly path: (string | number)[],
-    private readonly faults: CrdFaults,
-  ) {
-    this.rootDepth = path.length;
-  }
+  private readonly rootDepth = this.path.length;
 
   public root(schema: Schema, hasStatus: boolean): void {
     if (schema.type && schema.type !== 'object') {
@@ -198,68 +174,6 @@ class SchemaWalk {
     }
   }
 
-  /** The keywords that mean the same in the skeleton and in a branch. */
-  private valueKeyword(schema: Schema, keyword: string, allowsIntOrString = true): void {
-    const value = schema[keyword];
-    if (keyword === 'pattern' && typeof value === 'string' && !isGoPattern(value)) {
-      const fix = 'Write it for RE2, which has no lookaround, no backreference and no count above 1000.';
-      this.add([keyword], value, 'Go cannot compile it.', fix);
-    } else if (keyword === 'items' && Array.isArray(value) && value.length > 0) {
-      this.add([keyword], undefined, 'It is a list of schemas.', 'Give one schema for all items.');
-    } else if (UNSUPPORTED.includes(keyword) && isSet(schema, keyword)) {
-      const fix =
-        keyword === 'uniqueItems' ? `Use ${LIST_TYPE}: set.` : 'Remove it, and write the schema out in place.';
-      this.add([keyword], value, 'The schema of a CRD cannot have it.', fix);
-    } else if (JUNCTORS.includes(keyword)) {
-      if (keyword === 'anyOf' && allowsIntOrString && isIntOrString(value)) return;
-      for (const [steps, branch] of branchesOf(schema, keyword)) {
-        this.branch(steps, branch, allowsIntOrString && steps.join() === 'allOf,0');
-      }
-    }
-  }
-
-  private branch(steps: JsonPath, schema: Json, allowsIntOrString = false): void {
-    if (!isRecord(schema)) return;
-    this.path.push(...steps);
-    this.forbid(
-      schema,
-      NOT_IN_BRANCHES,
-      'It cannot stand inside allOf, anyOf, oneOf or not.',
-      'Move it out, or remove it.',
-    );
-    for (const keyword in schema) this.valueKeyword(schema, keyword, allowsIntOrString);
-    this.branch(['items'], schema.items);
-    for (const [name, field] of Object.entries(propertiesOf(schema))) {
-      if (name === 'metadata') {
-        this.add(['properties', name], undefined, 'It cannot stand inside allOf, anyOf, oneOf or not.', 'Remove it.');
-      } else {
-        this.branch(['properties', name], field);
-      }
-    }
-    this.path.length -= steps.length;
-  }
-
-  /** What the root's branches describe, the skeleton must describe too. The server does not ask this lower down. */
-  private requireInSkeleton(branch: Json, skeleton: Json, steps: JsonPath): void {
-    if (!isRecord(branch)) return;
-    if (!isRecord(skeleton)) {
-      return this.add(
-        steps,
-        undefined,
-        'Only this branch describes the value.',
-        'Describe it outside allOf, anyOf, oneOf and not too.',
-      );
-    }
-    for (const [step, inner] of JUNCTORS.flatMap((keyword) => branchesOf(branch, keyword))) {
-      this.requireInSkeleton(inner, skeleton, [...steps, ...step]);
-    }
-    if (branch === skeleton) return;
-    this.requireInSkeleton(branch.items, skeleton.items, [...steps, 'items']);
-    for (const [name, field] of Object.entries(propertiesOf(branch))) {
-      this.requireInSkeleton(field, getOwn(propertiesOf(skeleton), name), [...steps, 'properties', name]);
-    }
-  }
-
   private properties(schema: Schema, around: Surroundings): void {
     const properties = propertiesOf(schema);
     const meta = this.path.length === this.rootDepth ? 'root' : schema[EMBEDDED_RESOURCE] ? 'embedded' : undefined;
@@ -321,10 +235,6 @@ class SchemaWalk {
     }
   }
 
-  private forbid(schema: Schema, keywords: readonly string[], message: string, fix = 'Remove it.'): void {
-    for (const keyword of keywords) if (isSet(schema, keyword)) this.add([keyword], schema[keyword], message, fix);
-  }
-
   private site(schema: Schema, { count, isUnkeyed }: Surroundings): Site {
     const isRoot = this.path.length === this.rootDepth;
     return {
@@ -334,30 +244,4 @@ class SchemaWalk {
       isUnkeyed,
     };
   }
-
-  private add(steps: JsonPath, value: Json, message: string, fix: string): void {
-    this.faults.add([...this.path, ...steps], value, message, fix);
-  }
-}
-
-/** Whether the server sees the keyword. For most, it cannot tell an empty value from none. */
-function isSet(schema: Schema, keyword: string): boolean {
-  const value = schema[keyword];
-  if (value == null) return false;
-  if (['default', 'additionalProperties', 'additionalItems', 'not'].includes(keyword)) return true;
-  return typeof value === 'object' ? Object.keys(value).length > 0 : Boolean(value);
-}
-
-function branchesOf(schema: Schema, keyword: string): [steps: JsonPath, branch: Json][] {
-  const value = schema[keyword];
-  if (keyword === 'not') return [[[keyword], value]];
-  return Array.isArray(value) ? value.map((branch, index) => [[keyword, index], branch]) : [];
-}
-
-/** The one place where a branch may have a type. */
-function isIntOrString(anyOf: Json): boolean {
-  const said = recordsIn(anyOf).map((branch) =>
-    Object.fromEntries(Object.entries(branch).filter(([key]) => isSet(branch, key))),
-  );
-  return deepEqual(said, INT_OR_STRING_BRANCHES);
 }
