@@ -119,6 +119,16 @@ test.each([
   expect(Object.keys(imageAt('1.0.0_7').files)).toEqual(['dock/Chart.yaml', 'dock/templates/a.yaml']);
 });
 
+test.each([
+  ['v1.0.0', true],
+  ['v1.1.0-3', false],
+  ['latest', false],
+])('the bundle 1.1.0 under the tag %s gets a warning: %s', async (tag, warns) => {
+  const { host } = await registry();
+  const { code, stderr } = await push(widgetBundle({}, widgetCsv('1.1.0')), `${host}/dock:${tag}`);
+  expect([code, stderr.includes(`version 1.1.0, and its tag is ${tag}`)]).toEqual([0, warns]);
+});
+
 test('placeholders are pushed with a warning', async () => {
   const { host } = await registry();
   const csv = widgetCsv('0.0.0');
@@ -137,6 +147,7 @@ test.each<[string, () => string, string]>([
   ['Give a tag and no digest', widgetBundle, `HOST/a@sha256:${'a'.repeat(64)}`],
   ['REFERENCE is', widgetBundle, 'HOST/Upper'],
   ['not a bundle, a catalog or a chart', () => tempFolder({ 'a.yaml': [{ [ANNOTATION]: 1 }] }), 'HOST/a'],
+  ['one folder at a time', () => tempFolder({ 'chart/Chart.yaml': '' }), 'HOST/a'],
   ['not a folder', () => tempFile(''), 'HOST/a'],
   ['version is "one"', () => chart('one'), 'HOST/a'],
 ])('bad input gets "%s", and no request', async (text, folder, given) => {

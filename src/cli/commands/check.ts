@@ -2,10 +2,9 @@ import { withServerFindings } from '../../core/check/built-in';
 import { BUNDLE_RULES } from '../../core/check/bundle';
 import { bundleLayout } from '../../core/check/bundle/layout';
 import { checkCatalog } from '../../core/check/catalog';
-import { checkCluster, ruleIdFix } from '../../core/check/cluster';
+import { checkCluster } from '../../core/check/cluster';
 import { Finding, runRules } from '../../core/check/finding';
 import { parseKubernetesVersion, readCrds, Target } from '../../core/check/target';
-import { EVERY_RULE, isWaivedByAnnotation } from '../../core/check/waivers';
 import { DNS_SUBDOMAIN } from '../../core/kube/names';
 import { readBundle } from '../../core/olm/bundle/read';
 import { InputError, show } from '../../core/util/errors';
@@ -13,6 +12,7 @@ import { displayName, STDIN } from '../../core/util/files';
 import { VENDORS } from '../../core/vendors';
 import { readInputs } from '../check/inputs';
 import { findingAsText, findingsAsJson, summary } from '../check/report';
+import { waiversIn } from '../check/waive';
 import { Arguments, Command, ExitCode, Output, UsageError } from '../command';
 
 export const command: Command = {
@@ -39,7 +39,7 @@ export const command: Command = {
   ],
 
   run(args, output): ExitCode {
-    const waivedIds = waivedIdsIn(args);
+    const isWaived = waiversIn(args);
     if ([...args.positionals, ...args.values('crds')].filter((path) => path === STDIN).length > 1) {
       throw new UsageError('standard input can be read only once. Give - for one path at most.');
     }
@@ -60,9 +60,7 @@ export const command: Command = {
       ...bundleFolders.flatMap((folder) => checkBundle(folder, target, output)),
       ...catalogs.flatMap(checkCatalog),
     ];
-    const findings = all.filter(
-      (finding) => !waivedIds.has(EVERY_RULE) && !waivedIds.has(finding.ruleId) && !isWaivedByAnnotation(finding),
-    );
+    const findings = all.filter((finding) => !isWaived(finding));
     if (args.has('json')) {
       output.out(findingsAsJson(findings));
     } else {
@@ -88,14 +86,6 @@ function targetIn(args: Arguments): Target {
   }
   const crds = args.values('crds').flatMap((path) => readCrds(path, '--crds'));
   return { kubernetes, complete: args.has('complete'), provides, crds };
-}
-
-function waivedIdsIn(args: Arguments): Set<string> {
-  for (const ruleId of args.values('waive')) {
-    const fix = ruleIdFix(ruleId, VENDORS);
-    if (fix) throw new UsageError(`--waive is ${show(ruleId)}. ${fix}`);
-  }
-  return new Set(args.values('waive'));
 }
 
 function checkBundle(folder: string, target: Target, output: Output): Finding[] {

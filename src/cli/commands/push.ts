@@ -1,7 +1,5 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { ruleIdFix } from '../../core/check/cluster';
-import { EVERY_RULE, isWaivedByAnnotation } from '../../core/check/waivers';
 import {
   DEFAULT_TAG,
   hasRegistryHost,
@@ -10,11 +8,11 @@ import {
   referenceFault,
 } from '../../core/image/reference';
 import { isBundleFolder } from '../../core/olm/bundle/read';
-import { isCatalog } from '../../core/olm/catalog/read';
+import { CONFIGS_FOLDER, isCatalog } from '../../core/olm/catalog/read';
 import { InputError, show } from '../../core/util/errors';
 import { isFolder } from '../../core/util/files';
-import { VENDORS } from '../../core/vendors';
 import { findingAsText } from '../check/report';
+import { waiversIn } from '../check/waive';
 import { Arguments, Command, ExitCode, Output, UsageError } from '../command';
 import { CHART_FILE, chartAt } from '../push/chart';
 import { bundleAt, catalogAt, Pushable } from '../push/folders';
@@ -46,18 +44,11 @@ export const command: Command = {
 async function run(args: Arguments, output: Output): Promise<ExitCode> {
   const [dir, reference] = args.positionals;
   const client = new RegistryClient(httpOptionsOf(args), (message) => output.err(message));
-  const waived = waivedIdsIn(args);
+  const isWaived = waiversIn(args);
   const folder = folderAt(dir, args.value('base-image'));
   const target = targetOf(reference, folder);
-  for (const warning of folder.warnings) output.err(`warning: ${warning}`);
-  if (folder.chart && folder.chart.tag !== target.tag) {
-    output.err(
-      `warning: Helm looks for this version of the chart under the tag ${folder.chart.tag}, not ${target.tag}.`,
-    );
-  }
-  const errors = folder.errors.filter(
-    (finding) => !waived.includes(EVERY_RULE) && !waived.includes(finding.ruleId) && !isWaivedByAnnotation(finding),
-  );
+  for (const warning of [...folder.warnings, ...tagWarnings(folder, target.tag)]) output.err(`warning: ${warning}`);
+  const errors = folder.errors.filter((finding) => !isWaived(finding));
   if (errors.length > 0) {
     output.err(
       [...errors.map(findingAsText), `Nothing was pushed. Mend the ${folder.kind}, or give --waive RULE.`].join('\n'),
@@ -75,24 +66,39 @@ async function run(args: Arguments, output: Output): Promise<ExitCode> {
   return ExitCode.OK;
 }
 
-function waivedIdsIn(args: Arguments): readonly string[] {
-  for (const ruleId of args.values('waive')) {
-    const fix = ruleIdFix(ruleId, VENDORS);
-    if (fix) throw new UsageError(`--waive is ${show(ruleId)}. ${fix}`);
+function tagWarnings({ chart, version }: Pushable, tag: string): string[] {
+  if (chart && chart.tag !== tag) {
+    return [`Helm looks for this version of the chart under the tag ${chart.tag}, not ${tag}.`];
   }
-  return args.values('waive');
+  const [own, tagged] = [version, tag].map((text) => text?.match(/^v?(\d+\.\d+\.\d+)/)?.[1]);
+  if (!own || !tagged || own === tagged) return [];
+  return [
+    `The bundle is version ${version}, and its tag is ${tag}. A catalog that names this tag for ${tagged} would install ${version}.`,
+  ];
 }
 
 function folderAt(dir: string, baseImage: string | undefined): Pushable {
   const fix = 'Give the folder that a Bundle, a Catalog or a HelmChart was written to.';
   if (!isFolder(dir)) throw new InputError(`${dir}: this is not a folder. ${fix}`);
-  const read = fs.existsSync(path.join(dir, CHART_FILE)) ? chartAt : isBundleFolder(dir) ? bundleAt : undefined;
+  const read = readerOf(dir);
   if (read && baseImage !== undefined) {
     throw new UsageError(`--base-image is for a catalog, and ${dir} is not one. Remove it.`);
   }
   if (read) return read(dir);
+  // The folder above a release's three holds a catalog too, at some depth.
+  const names = fs.readdirSync(dir);
+  const inner = names.map((name) => path.join(dir, name)).find((child) => isFolder(child) && readerOf(child));
+  if (inner && !names.includes(CONFIGS_FOLDER) && !names.includes('.indexignore')) {
+    throw new InputError(
+      `${dir}: what can be pushed lies below this folder. Give one folder at a time, such as ${inner}.`,
+    );
+  }
   if (isCatalog(dir)) return catalogAt(dir, baseImage);
   throw new InputError(`${dir}: this is not a bundle, a catalog or a chart. ${fix}`);
+}
+
+function readerOf(dir: string): ((dir: string) => Pushable) | undefined {
+  return fs.existsSync(path.join(dir, CHART_FILE)) ? chartAt : isBundleFolder(dir) ? bundleAt : undefined;
 }
 
 /** As with `helm push`, `oci://` and no tag name the place above a chart's repository. */

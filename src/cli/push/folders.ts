@@ -28,6 +28,8 @@ export interface Pushable {
   readonly errors: readonly Finding[];
   readonly warnings: readonly string[];
   readonly baseImage?: string;
+  /** A bundle's. */
+  readonly version?: string;
   /** Helm finds a chart by these. */
   readonly chart?: { readonly name: string; readonly tag: string };
   build(client: RegistryClient): Artifact | Promise<Artifact>;
@@ -49,6 +51,7 @@ export function bundleAt(dir: string): Pushable {
   const labels = Object.fromEntries(Object.entries(bundle.annotations).map(([key, value]) => [key, labelText(value)]));
   return {
     kind: 'bundle',
+    version: String(bundle.csv.object.spec?.version),
     errors: findings.filter(({ severity }) => severity === 'error'),
     warnings: [...bundle.warnings, ...findings.filter(({ ruleId }) => ruleId === placeholder.id).map(formatFinding)],
     build: () => imageFromScratch({ files, labels }),
