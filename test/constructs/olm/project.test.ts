@@ -128,7 +128,9 @@ describe('the input of operator-sdk generate bundle', () => {
     const certificate = { ...only(objects, 'Certificate'), metadata: { name: 'own' }, spec: { secretName: 'own' } };
     podOf(objects).volumes.push({ name: 'own', secret: { secretName: 'own' } });
     podOf(objects).containers[0].volumeMounts.push({ name: 'own', mountPath: '/own' });
-    expect(() => bundleOf([...objects, certificate])).toThrow(/bundle-unsupported-kind.*Certificate own/);
+    expect(() => bundleOf([...objects, certificate])).toThrow(
+      /bundle-unsupported-kind.*Certificate own.*mounts its Secret own.*omit/,
+    );
   });
 
   test('two bases are refused', () => {
@@ -152,6 +154,20 @@ describe("a webhook's certificate at a path of its own", () => {
     expect(secret).toEqual({ name: 'kiln-controller-manager-service-cert', items, optional: true });
     expect(warnings).toContainEqual(expect.stringContaining('the pod reads ca.crt'));
   });
+
+  test.each([
+    [{}, 1],
+    [{ 'tls.crt': 'YQ==' }, 0],
+  ])(
+    'with no Certificate and a Secret that holds %j, warns %d times that the operator makes its own',
+    (data, count) => {
+      const objects = kiln().filter(({ apiVersion }) => !apiVersion.startsWith('cert-manager.io'));
+      podOf(objects).containers[0].volumeMounts[0].mountPath = '/tmp/k8s-webhook-server/serving-certs';
+      const metadata = { name: 'kiln-tls', namespace: 'kiln-system' };
+      bundleOf([...objects, { apiVersion: 'v1', kind: 'Secret', metadata, data }]);
+      expect(warnings.filter((text) => text.includes('its own certificate to Secret'))).toHaveLength(count);
+    },
+  );
 
   test('warns when OLM replaces the Service that has the other port', () => {
     const objects = kiln();

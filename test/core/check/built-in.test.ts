@@ -42,6 +42,7 @@ test('a fault is a warning, and an error under a target, with its place, value a
 });
 
 test.each([
+  [{ resources: { cpu: 1 } }, {}, 'The fields here are claims, limits, requests.'],
   [{ imagePullPolcy: 'Always' }, {}, 'The nearest field is "imagePullPolicy"'],
   [{ capabilities: {} }, {}, 'belongs under /spec/template/spec/containers/0/securityContext.'],
   [{ volumes: [] }, {}, 'belongs under /spec/template/spec.'],

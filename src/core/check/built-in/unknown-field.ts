@@ -5,6 +5,8 @@ import { Place } from './place';
 
 /** A slip of indentation, or a forgotten `template.spec`, moves a field no further than this. */
 const MOST_STEPS = 3;
+/** The nearest name is often wrong for a field that is no typo, so a small struct shows them all. */
+const MOST_LISTED = 6;
 
 /** Names the versions that have the field, or else the depth at which it belongs and the nearest field here. */
 export function explainUnknownField(place: Place, name: string): [message: string, fix: string] {
@@ -15,13 +17,12 @@ export function explainUnknownField(place: Place, name: string): [message: strin
       ? [`${message} It came in 1.${forms[0].since}.`, 'Remove it, or target a newer version.']
       : [`${message} It was last in 1.${forms.at(-1)!.until}.`, 'Remove it.'];
   }
-  const near = nearest(
-    name,
-    fieldsIn(place.type, place.minor).map((field) => field.name),
-  );
+  const names = fieldsIn(place.type, place.minor).map((field) => field.name);
+  const near = nearest(name, names);
   const home = homeOf(place, name);
   const hint = near === undefined ? '' : ` The nearest field is "${near}".`;
-  if (!home) return [message + hint, 'Rename it, or remove it.'];
+  const choices = names.length > 1 && names.length <= MOST_LISTED ? ` The fields here are ${names.join(', ')}.` : '';
+  if (!home) return [message + hint + choices, 'Rename it, or remove it.'];
   const where = home.length > 0 ? `under ${formatPointer(home)}` : 'at the top of the object';
   return [`${message} A field of that name belongs ${where}.${hint}`, 'Move it, or rename it.'];
 }

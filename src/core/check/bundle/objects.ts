@@ -1,6 +1,7 @@
 import { identityOf, KubeObject } from '../../kube/object';
 import { PolicyRule } from '../../kube/types';
 import { BUNDLE_KINDS } from '../../olm/bundle/metadata';
+import { secretsNeededBy } from '../../olm/bundle/secrets';
 import { JsonPath, recordsIn, valueAt } from '../../util/json';
 import { describeOrigin } from '../../util/origin';
 import { toYaml } from '../../yaml/write';
@@ -37,15 +38,25 @@ const FIXES = new Map([
   ['MutatingWebhookConfiguration', "Move it to the CSV's webhookdefinitions."],
   ['ValidatingWebhookConfiguration', "Move it to the CSV's webhookdefinitions."],
 ]);
-const USUAL_FIX = 'Take it out of the bundle, and let the operator or its user create it.';
+
+function fixFor({ kind, spec }: KubeObject, csv: KubeObject): string {
+  if (kind === 'Certificate' && secretsNeededBy(csv).some(({ name }) => name === spec?.secretName)) {
+    return (
+      `The pod mounts its Secret ${spec.secretName}, so remove that volume and the flags that read it. ` +
+      'If users are to make the Secret, leave the Certificate out instead, as an import does with omit.'
+    );
+  }
+  if (kind === 'Issuer') return 'Take it out of the bundle, with the Certificates that name it.';
+  return FIXES.get(kind) ?? 'Take it out of the bundle, and let the operator or its user create it.';
+}
 
 export const unsupportedKind: BundleRule = {
   id: 'bundle-unsupported-kind',
   severity: 'error',
   summary: 'A bundle holds a kind that OLM does not install, such as a Deployment, so its InstallPlan fails.',
-  *check({ objects }): Iterable<Problem> {
+  *check({ csv, objects }): Iterable<Problem> {
     for (const at of objects.filter(({ object }) => !BUNDLE_KINDS.has(object.kind) || object.kind === 'PodMonitor')) {
-      const fix = FIXES.get(at.object.kind) ?? USUAL_FIX;
+      const fix = fixFor(at.object, csv.object);
       if (at.object.kind === 'PodMonitor') {
         yield {
           at,

@@ -59,6 +59,7 @@ export function toBundleContents(model: OperatorModel): BundleContents {
     warnings: [
       ...model.warnings,
       ...csvWarnings(model),
+      ...ownCertificateWarnings(model),
       ...idleOmissions(model.omissions, []),
       ...leftOut.map(leftOutWarning),
     ],
@@ -74,6 +75,19 @@ function canBeLeftOut({ kind, spec }: KubeObject, csv: KubeObject): boolean {
 function leftOutWarning({ object, origin }: Sourced): string {
   const fault = `${describeObject(object)} is left out of the bundle, as OLM does not install this kind`;
   return `${describeOrigin(origin)}: ${fault}. If the operator needs it, let the operator or its user create it.`;
+}
+
+/** An empty Secret that no Certificate fills is one into which the operator writes a certificate of its own. */
+function ownCertificateWarnings({ shipped }: OperatorModel): string[] {
+  const parts = shipped?.webhooks?.certificates ?? [];
+  const issued = new Set(parts.map(({ object }) => object.spec?.secretName));
+  return parts
+    .filter(({ object: { kind, metadata } }) => kind === 'Secret' && !issued.has(metadata.name))
+    .filter(({ object: { data, stringData } }) => !Object.values({ ...data, ...stringData }).some(Boolean))
+    .map(({ object, origin }) => {
+      const fault = `the operator seems to write its own certificate to ${describeObject(object)}, which the bundle leaves out, as OLM issues one`;
+      return `${describeOrigin(origin)}: ${fault}. Turn that off in the manifests for the bundle, and remove the Secret there.`;
+    });
 }
 
 /** OLM puts a bundle's objects in the namespace that it is installed in, and gives CRDs its own CA. */
