@@ -148,7 +148,7 @@ describe.each(APPS)('under %s', (_name, Base) => {
 
   test('what a later chart mends or adds in toJson is no error', () => {
     const app = newApp();
-    new ImagePolicy(app, 'images', { mirrors });
+    new ImagePolicy(app, 'images', { mirrors, ignore: ['quay.io/corp/app'] });
     new Chart(app, 'first');
     const chart = chartWith(app, 'second', () => {
       object.addJsonPatch(selecting(deployment().spec.selector.matchLabels.app));

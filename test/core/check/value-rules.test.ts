@@ -11,6 +11,7 @@ describe('custom resources', () => {
     properties: {
       size: { type: 'integer', 'x-kubernetes-validations': [{ rule: 'self < 9' }] },
       url: { type: 'string', 'x-kubernetes-validations': [{ rule: 'isURL(self)' }] },
+      code: { type: 'string', 'x-kubernetes-validations': [{ rule: "'%x'.format([self]) == '61'" }] },
     },
   });
 
@@ -26,7 +27,8 @@ describe('custom resources', () => {
     ['schema-violation', 'error', '/spec/size', widget({ size: 'big' })],
     ['unknown-field', 'error', '/spec/sise', widget({ sise: 1 })],
     ['cel-rule', 'error', '/spec/size', widget({ size: 9 })],
-    ['cel-skipped', 'warning', '/spec/url', widget({ url: 'x' })],
+    ['cel-rule', 'warning', '/spec/url', widget({ url: 'x' })],
+    ['cel-skipped', 'warning', '/spec/code', widget({ code: 'x' })],
     ['unserved-version', 'error', '/apiVersion', { ...widget({}), apiVersion: 'example.com/v2' }],
     ['misspelt-kind', 'warning', '/kind', { ...widget({}), kind: 'widgets' }],
     ['object-name', 'error', '/metadata/name', widget({}, { name: 'My_Widget' })],
