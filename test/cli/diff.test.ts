@@ -79,6 +79,17 @@ test('what repeats is folded, unless --all is given', async () => {
   expect((await diff(...sides, '--all')).stdout.match(/gains minimum 1/g)).toHaveLength(60);
 });
 
+test('a fold of entries that were merged counts their objects', async () => {
+  const side = (size: object) =>
+    Array.from({ length: 21 }, (_, index) => ({
+      ...crd([crdVersion('v1', { properties: { [`size${Math.floor(index / 3)}`]: size } })]),
+      metadata: { name: `k${index + 10}` },
+    }));
+  expect((await diff(side({}), side({ minimum: 1 }))).stdout).toContain(
+    'k22, k23, k24 and 6 more: … 3 more like these',
+  );
+});
+
 test('the same objects as JSON, split over files, are no change', async () => {
   const configMap = object('v1 ConfigMap', 'c');
   const after = tempFolder({ 'a.json': JSON.stringify(configMap), 'b/c.yml': [deployment()] });

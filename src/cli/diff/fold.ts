@@ -4,6 +4,8 @@ import { groupBy } from '../../core/util/collections';
 export interface Item {
   readonly mark: string;
   readonly subject: string;
+  /** Those that `subject` sums up, where items were merged. */
+  readonly subjects?: readonly string[];
   readonly message?: string;
   readonly command?: string;
   readonly lines?: readonly string[];
@@ -43,7 +45,7 @@ export function withTopicsFolded(items: readonly Item[], most: number): Item[] {
     );
     const rest = same.filter((item) => !kept.has(item));
     const message = `… ${rest.length} more like these, which --all shows.`;
-    return [...same.filter((item) => kept.has(item)), { mark: rest[0].mark, subject: subjectsOf(rest), message }];
+    return [...same.filter((item) => kept.has(item)), { mark: rest[0].mark, ...subjectsOf(rest), message }];
   });
 }
 
@@ -80,9 +82,10 @@ function cut(item: Item, limit: number): Item {
 }
 
 function namesOnly(items: readonly Item[]): Item[] {
-  const bare = items.map(({ mark, subject, message, lines = [], omitted }) => ({
+  const bare = items.map(({ mark, subject, subjects, message, lines = [], omitted }) => ({
     mark,
     subject,
+    subjects,
     message: lines.length > 0 || omitted ? `${message ? `${message}; ` : ''}--all shows the details` : message,
   }));
   return merged(bare, ({ mark, subject, message }) => JSON.stringify([mark, kindIn(subject), message]));
@@ -90,7 +93,7 @@ function namesOnly(items: readonly Item[]): Item[] {
 
 function merged(items: readonly Item[], keyOf: (item: Item) => string): Item[] {
   return [...groupBy(items, keyOf).values()].flatMap((same) =>
-    same.length < FEWEST_TO_MERGE ? same : [{ ...same[0], subject: subjectsOf(same) }],
+    same.length < FEWEST_TO_MERGE ? same : [{ ...same[0], ...subjectsOf(same) }],
   );
 }
 
@@ -99,12 +102,13 @@ function kindIn(subject: string): string {
 }
 
 /** As in `Role a, b, c and 4 more`. */
-function subjectsOf(items: readonly Item[]): string {
-  const subjects = [...new Set(items.map(({ subject }) => subject))];
+function subjectsOf(items: readonly Item[]): Pick<Item, 'subject' | 'subjects'> {
+  const subjects = [...new Set(items.flatMap((item) => item.subjects ?? item.subject))];
   const named = subjects
     .slice(0, MOST_SUBJECTS_NAMED)
     .map((subject, index) =>
       index > 0 && kindIn(subject) === kindIn(subjects[index - 1]) ? subject.slice(subject.indexOf(' ') + 1) : subject,
     );
-  return `${named.join(', ')}${subjects.length > named.length ? ` and ${subjects.length - named.length} more` : ''}`;
+  const more = subjects.length > named.length ? ` and ${subjects.length - named.length} more` : '';
+  return { subject: named.join(', ') + more, subjects };
 }
