@@ -21,6 +21,27 @@ export function workload(kind: string, id: string, { app = 'a', image = 'example
   return object('apps/v1', kind, id, { spec: { selector: { matchLabels: { app } }, template } });
 }
 
+/** A StatefulSet whose claims are deleted with it. */
+export function database(id: string) {
+  const set = workload('StatefulSet', id);
+  set.spec.volumeClaimTemplates = [{ metadata: { name: 'data' }, spec: claim('data').spec }];
+  set.spec.persistentVolumeClaimRetentionPolicy = { whenDeleted: 'Delete' };
+  return set;
+}
+
+/** An admission policy and its binding, which deny what they match until that Widget exists. */
+export function widgetPolicy(group: string, name: string, parameterNotFoundAction = 'Deny') {
+  const api = 'admissionregistration.k8s.io/v1';
+  return [
+    object(api, 'ValidatingAdmissionPolicy', 'cap', {
+      spec: { paramKind: { apiVersion: `${group}/v1`, kind: 'Widget' } },
+    }),
+    object(api, 'ValidatingAdmissionPolicyBinding', 'cap', {
+      spec: { policyName: 'cap', paramRef: { name, parameterNotFoundAction } },
+    }),
+  ];
+}
+
 export function claim(id: string, storageClassName = 'a') {
   const spec = { storageClassName, accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
   return object('v1', 'PersistentVolumeClaim', id, { spec });

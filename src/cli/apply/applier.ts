@@ -6,7 +6,7 @@ import type { Plan } from './plan';
 import { lacksParameter, Policies } from './policies';
 import { remove } from './remove';
 import { APPLY, isTransient, isUnknownKind, send } from './send';
-import { count, Issue, Session } from './session';
+import { firstOf, Issue, Session } from './session';
 import { Waits } from './waits';
 
 export interface BatchOptions {
@@ -85,7 +85,7 @@ export class Applier {
   private async clearAway(objects: readonly KubeObject[]): Promise<void> {
     if (objects.length === 0) return;
     const { session } = this;
-    session.progress(`deleting ${count(objects)} to make again`);
+    session.progress(`deleting ${firstOf(objects)} to make again`);
     const live = await readLive(session, objects);
     const existing = objects.flatMap((object) => live.get(object) ?? []);
     await remove(session, existing);

@@ -51,6 +51,7 @@ function lostBackends(spared: KubeObject, { doomed, staying }: Aftermath): KubeO
 
 function lostByPods(spared: KubeObject, doomed: readonly KubeObject[]): KubeObject[] {
   const specs = podTemplatesOf(spared).map(({ template }) => template.spec);
+  if (specs.length === 0) return [];
   const accounts = specs.map(serviceAccountOf);
   const needed = new Set(accounts.map((name) => `ServiceAccount/${name}`));
   for (const spec of specs) {

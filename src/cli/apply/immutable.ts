@@ -1,3 +1,4 @@
+import { takesClaimsWithIt } from '../../core/kube/keep-marks';
 import { groupKindOf, KubeObject } from '../../core/kube/object';
 import { DATA_KINDS, FIELD_MANAGER } from '../../core/kube/phases';
 import { isBuiltIn } from '../../core/kube/scope';
@@ -82,9 +83,7 @@ function requireReplaceable(session: Session, immutable: readonly Issue[], live:
 export function dataHeldBy(live: KubeObject, wanted: KubeObject): string | undefined {
   const groupKind = groupKindOf(live);
   if (DATA_KINDS.includes(groupKind)) return `a ${live.kind} holds data`;
-  if (groupKind === 'StatefulSet.apps' && live.spec?.persistentVolumeClaimRetentionPolicy?.whenDeleted === 'Delete') {
-    return 'its volume claims, which hold data, would be deleted with it';
-  }
+  if (takesClaimsWithIt(live)) return 'its volume claims, which hold data, would be deleted with it';
   if ((groupKind === 'Secret' || groupKind === 'ConfigMap') && holdsKeysOfOthers(live, wanted)) {
     return 'it holds data that something else wrote';
   }

@@ -227,8 +227,10 @@ function wasMadeByApply(live: KubeObject): boolean {
 }
 
 function explainFailedSave(configMap: KubeObject, error: string): string {
-  const fix = /\((?:Conflict|AlreadyExists)\)|has been modified/.test(error)
-    ? ANOTHER_RUN
-    : 'Use --inventory-namespace to name a namespace that exists and that you may write to.';
+  // kubectl's own words here advise forcing the write.
+  if (/\((?:Conflict|AlreadyExists)\)|has been modified/.test(error)) {
+    return `something else has written to ${describeObject(configMap)} since this run read it. ${ANOTHER_RUN}`;
+  }
+  const fix = 'Use --inventory-namespace to name a namespace that exists and that you may write to.';
   return `the inventory could not be written to ${describeObject(configMap)}: ${error}\n${fix}`;
 }

@@ -1,3 +1,4 @@
+import { bindingKindOf, parameterKindOf, POLICY_KINDS } from '../../core/kube/admission-policies';
 import { groupKindOf, KubeObject } from '../../core/kube/object';
 import { Input } from './input';
 import { readLive } from './live';
@@ -6,8 +7,6 @@ import { remove } from './remove';
 import { APPLY, sendOrFail } from './send';
 import { Session } from './session';
 
-const GROUP = 'admissionregistration.k8s.io';
-const POLICY_KINDS = [`ValidatingAdmissionPolicy.${GROUP}`, `MutatingAdmissionPolicy.${GROUP}`];
 const LACKS_PARAMETER = /no params found|failed to find resource referenced by paramKind|not yet synced/;
 const DENIER = /(\w*[pP]olicy) ['"]([^'"]+)['"](?: with binding ['"]([^'"]+)['"])?/;
 
@@ -18,10 +17,7 @@ export function lacksParameter(error: string): boolean {
 
 /** The objects of the input that the policies may take as parameters. */
 export function parametersFor(input: Input, policies = input.ofKind(...POLICY_KINDS)): KubeObject[] {
-  const kinds = policies.flatMap(({ spec }) =>
-    typeof spec?.paramKind?.apiVersion === 'string' ? [groupKindOf(spec.paramKind)] : [],
-  );
-  return input.ordinary(...new Set(kinds));
+  return input.ordinary(...new Set(policies.flatMap((policy) => parameterKindOf(policy) ?? [])));
 }
 
 /** Gets a run past a policy that denies everything for want of its parameter. */
@@ -49,7 +45,7 @@ export class Policies {
     const isDenier = (object: KubeObject): boolean =>
       groupKindOf(object) === policyKind
         ? object.metadata.name === policy
-        : groupKindOf(object) === policyKind.replace('.', 'Binding.') && object.metadata.name === binding;
+        : groupKindOf(object) === bindingKindOf(policyKind) && object.metadata.name === binding;
     const leaving = doomed.filter(isDenier);
     if (leaving.length > 0) {
       await remove(session, leaving);

@@ -1,14 +1,16 @@
-import { keepMarkOf } from '../../core/kube/keep-marks';
+import { holdsData, keepMarkOf, takesClaimsWithIt } from '../../core/kube/keep-marks';
 import { groupKindOf, identityOf, KubeObject } from '../../core/kube/object';
-import { DATA_KINDS, inSteps } from '../../core/kube/phases';
+import { CSV_KIND, OLM_INSTALL_KINDS } from '../../core/kube/olm';
+import { inSteps } from '../../core/kube/phases';
 import { isBuiltIn, isCrd, kindDefinedBy } from '../../core/kube/scope';
+import { groupBy } from '../../core/util/collections';
 import { owningCsvOf } from './csv-deployments';
 import { whatBreaks } from './dependents';
 import { Inventory } from './inventory';
 import { splitIdentity } from './inventory-format';
 import { readLive } from './live';
 import { startRemoving, stillThere } from './remove';
-import { count, Issue, Session } from './session';
+import { firstOf, Issue, Session } from './session';
 
 export interface PrunePlan {
   /** As the cluster holds them. */
@@ -53,14 +55,16 @@ export async function planPrune(
       spared.push({ object, reason: 'deleting it would take objects with it that are still applied.' });
     } else if (keepMarkOf(object) && !inventory.options.includeData) {
       spared.push({ object, reason: `it is marked to keep (${keepMarkOf(object)}). Pass --prune-data to delete it.` });
-    } else if (DATA_KINDS.includes(groupKindOf(object)) && !inventory.options.includeData) {
-      spared.push({ object, reason: 'it may hold data. Pass --prune-data to delete it.' });
+    } else if (holdsData(object) && !inventory.options.includeData) {
+      const loss = takesClaimsWithIt(object) ? 'its volume claims would be deleted with it' : 'it may hold data';
+      spared.push({ object, reason: `${loss}. Pass --prune-data to delete it.` });
     } else {
       doomed.push(object);
     }
   }
-  const aftermath = { doomed, staying: [...objects, ...spared.map(({ object }) => object)] };
-  for (const { object } of doomed.length > 0 ? spared : []) {
+  const left = spared.map(({ object }) => object);
+  const aftermath = { doomed, staying: [...objects, ...left] };
+  for (const object of doomed.length > 0 ? [...left, ...outlivingTheirCrd(objects, left)] : []) {
     const breakage = whatBreaks(object, aftermath);
     if (breakage) session.warn(breakage);
   }
@@ -77,7 +81,7 @@ export async function prune(session: Session, inventory: Inventory, doomed: read
   const takenOver = existing.filter((object) => !owningCsvOf(object) && owningCsvOf(live.get(object)));
   const due = existing.filter((object) => !takenOver.includes(object));
   for (const batch of inSteps(due).reverse()) {
-    session.progress(`deleting ${count(batch)}`);
+    session.progress(`deleting ${firstOf(batch)}`);
     await startRemoving(session, batch);
     // Only an operator can remove its finalizer, and the operator may be next.
     const resources = batch.filter((object) => !isBuiltIn(object));
@@ -91,6 +95,13 @@ export async function prune(session: Session, inventory: Inventory, doomed: read
   });
   for (const object of doomed) if (!left.includes(object)) inventory.strikeOut(identityOf(object));
   return { lingering, spared: takenOver.map((object) => ({ object, reason: 'OLM has taken it over.' })) };
+}
+
+/** One resource of each kind whose CRD has left the input, unless OLM may now install the operator. */
+function outlivingTheirCrd(objects: readonly KubeObject[], spared: readonly KubeObject[]): KubeObject[] {
+  const byKind = groupBy(objects, groupKindOf);
+  if (OLM_INSTALL_KINDS.some((kind) => kind !== CSV_KIND && byKind.has(kind))) return [];
+  return spared.filter(isCrd).flatMap((crd) => byKind.get(kindDefinedBy(crd))?.[0] ?? []);
 }
 
 function staleReferences(session: Session, inventory: Inventory, wanted: ReadonlySet<string>): KubeObject[] {

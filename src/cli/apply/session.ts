@@ -47,6 +47,11 @@ export function count(items: { readonly length: number }, noun = 'object'): stri
   return `${items.length} ${noun}${items.length === 1 ? '' : 's'}`;
 }
 
+/** As in `ConfigMap ops/a (and 2 more)`. */
+export function firstOf(objects: readonly KubeObject[]): string {
+  return `${describeObject(objects[0])}${objects.length > 1 ? ` (and ${objects.length - 1} more)` : ''}`;
+}
+
 /** What the parts of one run share: the cluster, the options, and the way to report. */
 export class Session {
   public readonly served: ServedKinds;
@@ -114,8 +119,7 @@ export class Session {
       try {
         const pending = await attempt();
         if (pending.length === 0 || performance.now() >= deadline) return pending;
-        const others = pending.length > 1 ? ` (and ${pending.length - 1} more)` : '';
-        status = `waiting for ${describeObject(pending[0].object)}${others}: ${shorten(this.hide(pending[0].reason))}`;
+        status = `waiting for ${firstOf(pending.map(({ object }) => object))}: ${shorten(this.hide(pending[0].reason))}`;
       } catch (error) {
         const isBlip = error instanceof KubectlError && isUnreachable(error.reason);
         if (!isBlip || performance.now() >= deadline) throw error;

@@ -1,5 +1,6 @@
 import { ImageVendor } from '../image/vendor';
 import { hookDeletePoliciesOf, hookEventsOf, isNeverInstalled } from '../kube/helm-hooks';
+import { takesClaimsWithIt } from '../kube/keep-marks';
 import { describeObject, groupKindOf, KubeObject } from '../kube/object';
 import { ObjectSet, OperandVendor } from '../kube/object-set';
 import { isCsv } from '../kube/olm';
@@ -105,7 +106,9 @@ function removalEffects(object: KubeObject): Effect[] {
       },
     ];
   }
-  const loss = DATA_LOST_WITH.get(groupKindOf(object));
+  const loss = takesClaimsWithIt(object)
+    ? 'Deleting it deletes its volume claims.'
+    : DATA_LOST_WITH.get(groupKindOf(object));
   return loss ? [{ kind: 'note', subject, message: `It is removed. ${loss}` }] : [];
 }
 
