@@ -1,11 +1,11 @@
 import * as path from 'node:path';
 import { PlaceOptions } from '../core/export/placed';
 import { Sourced } from '../core/kube/object';
-import { InputError } from '../core/util/errors';
-import { displayName, isFolder } from '../core/util/files';
+import { isFolder } from '../core/util/files';
 import { VENDORS_CLUSTER_SCOPED_KINDS } from '../core/vendors';
 import { readObjects } from '../core/yaml/read';
 import { Arguments, namespaceFlag, UsageError } from './command';
+import { readDeliverable } from './deliverable';
 
 interface ExportInput extends PlaceOptions {
   readonly entries: readonly Sourced[];
@@ -22,12 +22,8 @@ export function readExportInput(args: Arguments, defaultNamespace: string | unde
   if (isFolder(source) && !way.startsWith('.') && !path.isAbsolute(way)) {
     throw new UsageError(`--out lies in ${source}, where the next run would read it as input. Choose another folder.`);
   }
-  const entries = readObjects(source);
-  if (entries.length === 0) {
-    throw new InputError(`${displayName(source)}: there are no objects here. Check the path, or run synth first.`);
-  }
   return {
-    entries,
+    entries: readDeliverable(source),
     out,
     namespace: namespaceFlag(args, 'namespace') ?? defaultNamespace,
     crds: args.values('crds').flatMap((crds) => readObjects(crds).map(({ object }) => object)),

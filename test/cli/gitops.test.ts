@@ -2,7 +2,17 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { readObjects } from '../../src/core/yaml/read';
 import { cli } from '../support/cli';
-import { claim, configMap, namespace, object, widget, widgetCrd, workload } from '../support/delivery';
+import {
+  claim,
+  configMap,
+  database,
+  namespace,
+  object,
+  widget,
+  widgetCrd,
+  widgetPolicy,
+  workload,
+} from '../support/delivery';
 import { readTree, tempFile, tempFolder } from '../support/files';
 import { only } from '../support/synth';
 
@@ -39,6 +49,8 @@ describe('for Argo CD', () => {
       [WAVE]: '7',
       [OPTIONS]: 'Prune=confirm,ServerSideApply=false,Delete=false',
     });
+    const prunable = annotated(configMap('c'), { [OPTIONS]: 'Delete=false' });
+    expect((await gitops('argocd', [prunable])).marks('ConfigMap')[OPTIONS]).toBe('Delete=false,ServerSideApply=true');
   });
 
   test('nothing is awaited before what makes it healthy', async () => {
@@ -106,6 +118,27 @@ describe('for Flux', () => {
     expect(stderr).toMatch(/left out: Job ops\/wipe\.\n.*ordinary objects.*Job ops\/move/);
   });
 
+  test('a hook Job does not expire, as it would run again, and any other that does gets a warning', async () => {
+    const spec = { ttlSecondsAfterFinished: 0, backoffLimit: 1 };
+    const input = [{ ...hook('move', 'pre-upgrade'), spec }, object('batch/v1', 'Job', 'ops/own', { spec })];
+    const { objects, stderr } = await gitops('flux', input);
+    expect(['move', 'own'].map((name) => only(objects, 'Job', name).spec)).toEqual([{ backoffLimit: 1 }, spec]);
+    expect(stderr).toContain('Leave that field out of these: Job ops/own.');
+  });
+
+  test.each([
+    ['flux', []],
+    ['flux', ['--name', 'gpu', '--flux-namespace', 'cd']],
+    ['argocd', []],
+  ])('--for %s %j may not remove the Kustomizations that a folder has', async (controller, flags) => {
+    const { out } = await gitops('flux', ALL, ['--name', 'gpu']);
+    const before = readTree(out);
+    const { code, stderr } = await gitops(controller, ALL, flags, out);
+    expect([code, readTree(out)]).toEqual([2, before]);
+    expect(stderr).toContain('was written with --for flux --name gpu --flux-namespace flux-system');
+    expect((await gitops('flux', [ALL[0]], ['--name', 'gpu'], out)).code).toBe(0);
+  });
+
   test("Helm's keep mark is honoured, and a user's own mark wins", async () => {
     const input = [
       annotated(configMap('c'), { 'helm.sh/resource-policy': 'keep' }),
@@ -129,13 +162,44 @@ describe.each(['argocd', 'flux'])('for %s', (controller) => {
     expect(readTree(out)).toEqual({ ...readTree((await gitops(controller, [ALL[2]])).out), 'README.md': 'mine' });
   });
 
+  test("the other controller's keep mark is honoured, and a StatefulSet that takes its claims is kept", async () => {
+    const [own, kept, other] =
+      controller === 'flux'
+        ? [PRUNE, 'disabled', { [OPTIONS]: 'Prune=false' }]
+        : [OPTIONS, 'ServerSideApply=true,Prune=false,Delete=false', { [PRUNE]: 'disabled' }];
+    const { marks } = await gitops(controller, [annotated(configMap('ops/c'), other), database('ops/db')]);
+    expect([marks('ConfigMap')[own], marks('StatefulSet')[own]]).toEqual([kept, kept]);
+  });
+
+  test("a policy's parameter comes with the policy, or a warning says that it cannot", async () => {
+    const widgets = [widget('a.test', 'ops/w'), widget('a.test', 'ops/other')];
+    const early = async (input: object[]) => {
+      const { out, objects, stderr } = await gitops(controller, [...widgets, ...input]);
+      const found = controller === 'flux' ? objectsIn(path.join(out, 'prerequisites')) : objects;
+      const parameters = found.filter(
+        ({ kind, metadata }) => kind === 'Widget' && metadata.annotations?.[WAVE] !== '0',
+      );
+      return { parameters: parameters.map(({ metadata }) => metadata), stderr };
+    };
+    const annotations = controller === 'flux' ? { [PRUNE]: 'disabled' } : { [WAVE]: '-2' };
+    expect(await early([ALL[3], ...widgetPolicy('a.test', 'w')])).toMatchObject({
+      parameters: [{ name: 'w', annotations }],
+    });
+    expect((await early([ALL[3], ...widgetPolicy('a.test', 'w', 'Allow')])).parameters).toEqual([]);
+    expect(await early(widgetPolicy('a.test', 'w'))).toEqual({
+      parameters: [],
+      stderr: expect.stringContaining('pass --crds: Widget ops/w.'),
+    });
+  });
+
   test('Secrets and held Subscriptions get a warning', async () => {
     const spec = { name: 'a', installPlanApproval: 'Manual', startingCSV: 'a.v1.0.0' };
     const { stderr } = await gitops(controller, [
       object('v1', 'Secret', 'ops/s', { stringData: { a: 'hunter2' } }),
+      object('v1', 'Secret', 'ops/t', { metadata: { stringData: { a: 'hunter2' } } }),
       object('operators.coreos.com/v1alpha1', 'Subscription', 'ops/a', { spec }),
     ]);
-    expect(stderr).toMatch(/approve by hand.*Subscription ops\/a\.\n.*land in git.*Secret ops\/s/);
+    expect(stderr).toMatch(/approve by hand.*Subscription ops\/a\.\n.*land in git.*Secret ops\/s, Secret ops\/t/);
     expect(stderr).not.toContain('hunter2');
   });
 });

@@ -1,7 +1,17 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { cli } from '../support/cli';
-import { configMap, namespace, object, widget, widgetCrd, widgetWebhook, workload } from '../support/delivery';
+import {
+  configMap,
+  database,
+  namespace,
+  object,
+  widget,
+  widgetCrd,
+  widgetPolicy,
+  widgetWebhook,
+  workload,
+} from '../support/delivery';
 import { readTree, tempFile, tempFolder } from '../support/files';
 
 async function terraform(objects: object[], flags: string[] = [], out = tempFolder()) {
@@ -182,4 +192,23 @@ test('hooks that Helm never installs are left out, and the rest are named', asyn
   ]);
   expect(Object.keys(resources)).toEqual(['configmap_default_seed']);
   expect(stderr).toMatch(/left out: ConfigMap wipe\.\n.*ordinary objects.*ConfigMap default\/seed/);
+});
+
+test('a StatefulSet that takes its claims, and what is marked to keep, do not leave in silence', async () => {
+  const kept = configMap('ops/kept', { metadata: { annotations: { 'helm.sh/resource-policy': 'keep' } } });
+  const { out } = await terraform([database('ops/db'), kept, configMap('ops/plain')]);
+  expect((await terraform([namespace('ops')], [], out)).stderr.trim().split('\n')).toEqual([
+    expect.stringMatching(/ConfigMap ops\/kept .* in spite of its mark helm.sh\/resource-policy: keep/),
+    expect.stringMatching(/StatefulSet ops\/db .* and the data that it holds/),
+  ]);
+});
+
+test("a policy's parameter stays in its module, and a warning says how to apply it first", async () => {
+  const { stderr } = await terraform([...ALL_PHASES, ...widgetPolicy('a.test', 'w')]);
+  expect(stderr).toContain('-target=kubernetes_manifest.widget-a-test_ops_w right after');
+});
+
+test('a bundle is refused as one', async () => {
+  const bundle = tempFolder({ 'manifests/c.yaml': [configMap('c')], 'metadata/annotations.yaml': 'annotations: {}' });
+  expect((await cli('terraform', bundle, '--out', tempFolder())).stderr).toContain('is a bundle');
 });

@@ -1,8 +1,8 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { argoCdLayout, fluxLayout, FluxOptions, Layout } from '../../core/export/gitops';
+import { argoCdLayout, fluxLayout, fluxNamesIn, FluxOptions } from '../../core/export/gitops';
 import { DNS_LABEL, DNS_SUBDOMAIN } from '../../core/kube/names';
-import { show } from '../../core/util/errors';
+import { InputError, show } from '../../core/util/errors';
 import { writeOwnedFiles } from '../../core/util/owned-files';
 import { Arguments, Command, ExitCode, namespaceFlag, Output, UsageError } from '../command';
 import { readExportInput } from '../export-input';
@@ -39,14 +39,24 @@ function run(args: Arguments, output: Output): ExitCode {
   const stray = controller === 'argocd' && FLUX_FLAGS.find((flag) => args.value(flag) !== undefined);
   if (stray) throw new UsageError(`--${stray} is only for Flux. Remove it.`);
   const { entries, out, ...placing } = readExportInput(args, controller === 'flux' ? 'default' : undefined);
-  const layout: Layout =
-    controller === 'argocd'
-      ? argoCdLayout(entries, placing)
-      : fluxLayout(entries, { ...placing, ...fluxFlags(args, out, output) });
+  const flux = controller === 'flux' ? fluxFlags(args, out, output) : undefined;
+  requireSameKustomizations(out, flux);
+  const layout = flux ? fluxLayout(entries, { ...placing, ...flux }) : argoCdLayout(entries, placing);
   writeOwnedFiles(out, 'layout', layout.files);
   for (const warning of layout.warnings) output.err(`warning: ${warning}`);
-  output.out(`Wrote ${layout.files.size} files to ${out}.`);
+  output.out(`Wrote ${layout.files.size} file${layout.files.size === 1 ? '' : 's'} to ${out}.`);
   return ExitCode.OK;
+}
+
+/** A forgotten flag must not remove a Kustomization, since Flux then deletes all that it has applied. */
+function requireSameKustomizations(out: string, next?: Pick<FluxOptions, 'name' | 'fluxNamespace'>): void {
+  const earlier = fluxNamesIn(out);
+  if (!earlier || (earlier.name === next?.name && earlier.fluxNamespace === next.fluxNamespace)) return;
+  throw new InputError(
+    `${out} was written with --for flux --name ${earlier.name} --flux-namespace ${earlier.fluxNamespace}. With other ` +
+      'values Flux would prune all that it has applied from there, so nothing was written. Give the same ones, or ' +
+      'delete the folder first if you mean to start again.',
+  );
 }
 
 function fluxFlags(

@@ -2,7 +2,7 @@ import * as path from 'node:path';
 import { PASSED_OVER_HOOKS, placeOffline, warningsOf } from '../../core/export/placed';
 import { rootModules } from '../../core/export/terraform/modules';
 import { consequencesOf, schemasIn, unplannable } from '../../core/export/terraform/provider';
-import { TERRAFORM_CAUTIONS } from '../../core/export/terraform/warnings';
+import { terraformWarnings } from '../../core/export/terraform/warnings';
 import { manifestsIn, manifestsWritten, writeModules } from '../../core/export/terraform/write';
 import { isNeverInstalled } from '../../core/kube/helm-hooks';
 import { InputError } from '../../core/util/errors';
@@ -55,7 +55,7 @@ function run(args: Arguments, output: Output): ExitCode {
       [PASSED_OVER_HOOKS],
       entries.map(({ object }) => object),
     ),
-    ...warningsOf(TERRAFORM_CAUTIONS, objects),
+    ...terraformWarnings(objects),
     ...replaced.map((line) => `Terraform will destroy and make again ${line}.`),
   ];
   for (const warning of [...warnings, ...cautions, ...consequences]) output.err(`warning: ${warning}`);

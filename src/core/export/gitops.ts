@@ -1,13 +1,18 @@
+import * as fs from 'node:fs';
+import * as path from 'node:path';
 import { hookEventsOf, isNeverInstalled } from '../kube/helm-hooks';
+import { holdsData, keepMarkOf } from '../kube/keep-marks';
 import { groupKindOf, identityOf, KubeObject, Labels, Sourced } from '../kube/object';
 import { heldCsvOf } from '../kube/olm';
-import { DATA_KINDS, Phase, phaseOf } from '../kube/phases';
+import { Phase, phaseOf } from '../kube/phases';
 import { isBuiltIn, isCrd, kindDefinedBy } from '../kube/scope';
 import { groupBy } from '../util/collections';
+import { readText } from '../util/files';
 import { Json } from '../util/json';
 import { GENERATED_MARK, OwnedFiles } from '../util/owned-files';
+import { readObjects } from '../yaml/read';
 import { toYaml } from '../yaml/write';
-import { Caution, PASSED_OVER_HOOKS, placeOffline, PlaceOptions, warningsOf } from './placed';
+import { Caution, lateParametersIn, PASSED_OVER_HOOKS, placeOffline, PlaceOptions, warningsOf } from './placed';
 import { resourceName, shortHash } from './terraform/modules';
 
 const PHASES = Object.values(Phase);
@@ -28,7 +33,10 @@ const CAUTIONS: readonly Caution[] = [
     (object) =>
       groupKindOf(object) === 'Secret' &&
       !object.sops &&
-      Object.keys({ ...object.data, ...object.stringData }).length > 0,
+      // Misindented, the values are refused by the cluster, and are in git all the same.
+      [object, object.metadata, object.spec].some(
+        (part) => Object.keys({ ...part?.data, ...part?.stringData }).length > 0,
+      ),
     'these Secrets would land in git unencrypted. Encrypt them, or keep them out of the input',
   ],
 ];
@@ -49,10 +57,12 @@ export function argoCdLayout(entries: readonly Sourced[], options: PlaceOptions)
     options,
   );
   const defined = new Set(objects.filter(isCrd).map(kindDefinedBy));
+  const parameters = placeParameters(objects, options);
   const files: OwnedFiles = new Map();
   for (const object of objects) {
+    const phase = parameters.early.has(object) ? Phase.PREREQUISITES : argoPhaseOf(object, defined);
     // The last wave is 0, which is also that of an object from another source.
-    const wave = PHASES.indexOf(argoPhaseOf(object, defined)) - (PHASES.length - 1);
+    const wave = PHASES.indexOf(phase) - (PHASES.length - 1);
     const annotations = { [ARGO_WAVE]: String(wave), ...annotationsOf(object), [ARGO_OPTIONS]: syncOptionsOf(object) };
     files.set(fileNameOf(object), fileOf(annotated(object, annotations)));
   }
@@ -63,6 +73,7 @@ export function argoCdLayout(entries: readonly Sourced[], options: PlaceOptions)
   }
   const cautions: Caution[] = [
     ...CAUTIONS,
+    parameters.caution,
     [
       isNeverInstalled,
       'Argo CD installs none of these Helm hooks, and may run those for a deletion when the Application is deleted',
@@ -73,6 +84,20 @@ export function argoCdLayout(entries: readonly Sourced[], options: PlaceOptions)
     ],
   ];
   return { files, warnings: [...warnings, ...warningsOf(cautions, [...objects, ...hooks])] };
+}
+
+/** A policy's parameter comes with the policy, as under `apply`, unless a workload may yet have to bring its CRD. */
+function placeParameters(
+  objects: readonly KubeObject[],
+  { crds }: PlaceOptions,
+): { early: Set<KubeObject>; caution: Caution } {
+  const defined = new Set([...crds, ...objects].filter(isCrd).map(kindDefinedBy));
+  const late = new Set(lateParametersIn(objects));
+  const early = new Set([...late].filter((object) => defined.has(groupKindOf(object))));
+  const text =
+    'an admission policy denies all that it matches until these exist, and they come last, as their CRD is unknown. ' +
+    'If the cluster has it, pass --crds';
+  return { early, caution: [(object) => late.has(object) && !early.has(object), text] };
 }
 
 /** Argo CD starts a wave once the last is healthy, so an object may not come before what makes it healthy. */
@@ -92,10 +117,12 @@ function awaitedPhaseOf(object: KubeObject): Phase {
 
 function syncOptionsOf(object: KubeObject): string {
   const own = String(annotationsOf(object)[ARGO_OPTIONS] ?? '').match(/[^\s,]+/g) ?? [];
+  // Argo CD's own marks mean just what they say: one may allow pruning, and forbid only a deletion.
+  const isKept = holdsData(object) || keepMarkOf(annotated(object, { ...annotationsOf(object), [ARGO_OPTIONS]: '' }));
   const ours = [
     'ServerSideApply=true',
     ...(isBuiltIn(object) ? [] : ['SkipDryRunOnMissingResource=true']),
-    ...(isKept(object) ? ['Prune=false', 'Delete=false'] : []),
+    ...(isKept ? ['Prune=false', 'Delete=false'] : []),
   ];
   const keyOf = (option: string): string => option.split('=')[0];
   return [...own, ...ours.filter((option) => !own.some((other) => keyOf(other) === keyOf(option)))].join(',');
@@ -116,13 +143,16 @@ export function fluxLayout(entries: readonly Sourced[], options: FluxOptions): L
     entries.filter(({ object }) => !isNeverInstalled(object)),
     options,
   );
-  const byPhase = groupBy(objects, awaitedPhaseOf);
+  const { early, caution } = placeParameters(objects, options);
+  const byPhase = groupBy(objects, (object) => (early.has(object) ? Phase.PREREQUISITES : awaitedPhaseOf(object)));
   const phases = PHASES.filter((phase) => byPhase.has(phase));
-  const folders = phases.map((phase) => phase.replace(' ', '-'));
+  const folders = phases.map(folderOf);
   const files: OwnedFiles = new Map([['kustomization.yaml', resourceList(folders.map((folder) => `${folder}.yaml`))]]);
   folders.forEach((folder, index) => {
     const members = byPhase.get(phases[index])!;
-    for (const object of members) files.set(`${folder}/${fileNameOf(object)}`, fileOf(forFlux(object)));
+    for (const object of members) {
+      files.set(`${folder}/${fileNameOf(object)}`, fileOf(forFlux(object, early.has(object))));
+    }
     files.set(`${folder}/kustomization.yaml`, resourceList(members.map(fileNameOf).sort()));
     files.set(`${folder}.yaml`, fileOf(fluxKustomization(folder, folders[index - 1], options)));
   });
@@ -130,18 +160,51 @@ export function fluxLayout(entries: readonly Sourced[], options: FluxOptions): L
     (object) => hookEventsOf(object).length > 0,
     'Flux takes Helm hooks as ordinary objects, and runs a Job again only when it changes or is gone',
   ];
+  const expiring: Caution = [
+    (object) => !isHookTask(object) && groupKindOf(object) === 'Job.batch' && object.spec?.ttlSecondsAfterFinished >= 0,
+    'Flux runs a Job again each time that its ttlSecondsAfterFinished removes it. Leave that field out of these',
+  ];
   const passedOver = warningsOf(
     [PASSED_OVER_HOOKS],
     entries.map(({ object }) => object),
   );
-  return { files, warnings: [...warnings, ...passedOver, ...warningsOf([...CAUTIONS, hooks], objects)] };
+  return {
+    files,
+    warnings: [...warnings, ...passedOver, ...warningsOf([...CAUTIONS, caution, hooks, expiring], objects)],
+  };
 }
 
-function forFlux(object: KubeObject): KubeObject {
-  const runsOnce = hookEventsOf(object).length > 0 && ['Job.batch', 'Pod'].includes(groupKindOf(object));
-  if (!isKept(object) && !runsOnce) return object;
-  const ours: Labels = runsOnce ? { [`${FLUX_GROUP}/force`]: 'enabled' } : { [`${FLUX_GROUP}/prune`]: 'disabled' };
-  return annotated(object, { ...ours, ...annotationsOf(object) });
+function folderOf(phase: Phase): string {
+  return phase.replace(' ', '-');
+}
+
+/** The flags that gave Flux's Kustomizations their names, where `folder` holds a layout for Flux. */
+export function fluxNamesIn(folder: string): Pick<FluxOptions, 'name' | 'fluxNamespace'> | undefined {
+  for (const phase of PHASES.map(folderOf)) {
+    const file = path.join(folder, `${phase}.yaml`);
+    if (!fs.existsSync(file) || !readText(file).startsWith(GENERATED_MARK.trimEnd())) continue;
+    const metadata = readObjects(file)[0]?.object.metadata;
+    if (metadata?.name) return { name: metadata.name.slice(0, -phase.length - 1), fluxNamespace: metadata.namespace! };
+  }
+  return undefined;
+}
+
+/** @param isEarly whether it is ahead of its kind's phase. Flux would prune it when it goes back there. */
+function forFlux(object: KubeObject, isEarly: boolean): KubeObject {
+  const marked = (key: string, value: string): KubeObject =>
+    annotated(object, { [`${FLUX_GROUP}/${key}`]: value, ...annotationsOf(object) });
+  if (isHookTask(object)) {
+    // Flux makes again what is gone, so a Job that expires would run at every interval.
+    return {
+      ...marked('force', 'enabled'),
+      spec: object.spec && { ...object.spec, ttlSecondsAfterFinished: undefined },
+    };
+  }
+  return isEarly || holdsData(object) || keepMarkOf(object) ? marked('prune', 'disabled') : object;
+}
+
+function isHookTask(object: KubeObject): boolean {
+  return hookEventsOf(object).length > 0 && ['Job.batch', 'Pod'].includes(groupKindOf(object));
 }
 
 function fluxKustomization(folder: string, previous: string | undefined, options: FluxOptions): KubeObject {
@@ -166,10 +229,6 @@ function fluxKustomization(folder: string, previous: string | undefined, options
 /** Without one at the top, Flux would gather every phase's objects there and apply them at once. */
 function resourceList(resources: readonly string[]): string {
   return fileOf({ apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization', resources });
-}
-
-function isKept(object: KubeObject): boolean {
-  return DATA_KINDS.includes(groupKindOf(object)) || annotationsOf(object)['helm.sh/resource-policy'] === 'keep';
 }
 
 function annotationsOf(object: KubeObject): Labels {

@@ -1,3 +1,4 @@
+import { requiredParametersIn } from '../kube/admission-policies';
 import { isNeverInstalled } from '../kube/helm-hooks';
 import { describeObject, groupKindOf, KubeObject, Sourced } from '../kube/object';
 import { Phase, phaseOf } from '../kube/phases';
@@ -13,6 +14,11 @@ export const PASSED_OVER_HOOKS: Caution = [
   isNeverInstalled,
   'these Helm hooks are for a deletion, a rollback or a test, so they were left out',
 ];
+
+/** The parameters of admission policies that come in the last phase, after what the policy denies without them. */
+export function lateParametersIn(objects: readonly KubeObject[]): KubeObject[] {
+  return [...requiredParametersIn(objects)].filter((object) => phaseOf(object) === Phase.CUSTOM_RESOURCES);
+}
 
 export function warningsOf(cautions: readonly Caution[], objects: readonly KubeObject[]): string[] {
   return cautions.flatMap(([applies, text]) => {

@@ -1,6 +1,6 @@
 import { immutableChanges } from '../../diff/immutable';
+import { holdsData, keepMarkOf } from '../../kube/keep-marks';
 import { describeObject, groupKindOf, identityOf, KubeObject, versionOf } from '../../kube/object';
-import { DATA_KINDS } from '../../kube/phases';
 import { isBuiltIn, isCrd, kindDefinedBy } from '../../kube/scope';
 import { deepEqual, formatPointer, getOwn, isRecord, Json, JsonPath, recordsIn } from '../../util/json';
 import { resourceName } from './modules';
@@ -90,9 +90,10 @@ export function consequencesOf(
     const next = wanted.get(identityOf(old));
     const named = `${describeObject(old)} (kubernetes_manifest.${resourceName(old)})`;
     if (!next) {
-      if (!DATA_KINDS.includes(groupKindOf(old))) continue;
+      if (!holdsData(old) && !keepMarkOf(old)) continue;
+      const loss = holdsData(old) ? ' and the data that it holds' : `, in spite of its mark ${keepMarkOf(old)}`;
       result.warnings.push(
-        `${named} left the input, so Terraform will destroy it and the data that it holds. ` +
+        `${named} left the input, so Terraform will destroy it${loss}. ` +
           'To keep it, remove it from the state with "state rm" before you apply.',
       );
     } else if (next.apiVersion !== old.apiVersion) {

@@ -1,10 +1,21 @@
 import { hookEventsOf } from '../../kube/helm-hooks';
-import { groupKindOf, KubeObject } from '../../kube/object';
+import { describeObject, groupKindOf, KubeObject } from '../../kube/object';
 import { heldCsvOf } from '../../kube/olm';
-import { Caution } from '../placed';
+import { Caution, lateParametersIn, warningsOf } from '../placed';
+import { resourceName } from './modules';
 
-/** What a user must know about handing objects to Terraform. */
-export const TERRAFORM_CAUTIONS: readonly Caution[] = [
+/** What a user must know about handing the objects to Terraform. */
+export function terraformWarnings(objects: readonly KubeObject[]): string[] {
+  // Moving one to an earlier module would destroy it.
+  const late = lateParametersIn(objects).map(
+    (object) =>
+      `an admission policy denies all that it matches until ${describeObject(object)} exists. On a first install, ` +
+      `apply the last module with -target=kubernetes_manifest.${resourceName(object)} right after the definitions.`,
+  );
+  return [...warningsOf(CAUTIONS, objects), ...late];
+}
+
+const CAUTIONS: readonly Caution[] = [
   [
     (object) => groupKindOf(object) === 'Secret',
     'Secrets land unencrypted in the Terraform state, in its plans and in the files written here. Protect them all',
