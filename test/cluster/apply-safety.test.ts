@@ -3,9 +3,19 @@ import * as http from 'node:http';
 import * as https from 'node:https';
 import * as path from 'node:path';
 import { toYaml } from '../../src/core/yaml/write';
-import { start } from '../support/cli';
+import { start, startCli } from '../support/cli';
 import { freePort, TestCluster } from '../support/cluster';
-import { configMap, Delivery, eventually, namespace, object, widgetCrd, workload } from '../support/delivery';
+import {
+  configMap,
+  database,
+  Delivery,
+  eventually,
+  namespace,
+  object,
+  widget,
+  widgetCrd,
+  workload,
+} from '../support/delivery';
 import { reference, tempFile, tempFolder, tool } from '../support/files';
 import { thirdPartyCrds } from '../support/third-party-crds';
 
@@ -22,11 +32,13 @@ describe('pruning', () => {
       { annotations: { 'argocd.argoproj.io/sync-options': 'ServerSideApply=true,Prune=false' } },
       { labels: { 'kustomize.toolkit.fluxcd.io/prune': 'disabled' } },
     ].map((metadata, at) => configMap(`default/kept-${at}`, { metadata }));
-    await delivery.applied(kept, '--prune', 'keep');
+    kept.push(database('default/db'));
+    await delivery.applied(kept, '--prune', 'keep', '--no-wait');
     const { stdout } = await delivery.applied([stay], '--prune', 'keep');
     expect(stdout).toContain('ConfigMap default/kept-0: it is marked to keep (helm.sh/resource-policy: keep).');
-    expect(stdout).toContain('3 spared');
-    expect((await delivery.applied([stay], '--prune', 'keep', '--prune-data')).stdout).toContain('3 pruned');
+    expect(stdout).toContain('StatefulSet default/db: its volume claims would be deleted with it.');
+    expect(stdout).toContain('4 spared');
+    expect((await delivery.applied([stay], '--prune', 'keep', '--prune-data')).stdout).toContain('4 pruned');
     for (const each of kept) expect(await delivery.get(each)).toBeUndefined();
   });
 
@@ -47,6 +59,14 @@ describe('pruning', () => {
       /converted.test stays, but needs Service default\/convert and Deployment default\/converter.*conversion/,
     );
     expect(stderr).toContain('Deployment default/kept stays, but needs ConfigMap default/mounted');
+  });
+
+  test('the run says when an operator leaves the input and its resources do not', async () => {
+    const rules = [{ apiGroups: ['orphan.test'], resources: ['widgets'], verbs: ['list'] }];
+    const [crd, resource] = [widgetCrd('orphan.test'), widget('orphan.test', 'default/w')];
+    await delivery.applied([crd, resource, object(RBAC, 'ClusterRole', 'widgets', { rules })], '--prune', 'orphan');
+    const { stderr } = await delivery.applied([resource], '--prune', 'orphan', '--dry-run');
+    expect(stderr).toMatch(/Widget default\/w stays, but needs ClusterRole widgets.*Nothing will act on it/);
   });
 
   test('a kuberc changes nothing, and a deletion that did not happen is a failure', async () => {
@@ -133,6 +153,15 @@ describe('runs that must finish', () => {
       });
       await delivery.patch(before[1], { data: { theirs: '1' } });
       const { uid, generation } = (await delivery.get(before[0])).metadata;
+
+      const next = tempFile([...release([a], { a: '1' }), secret({ user: 'dQ==' })]);
+      const preview = startCli(['diff', '--live', next, '--prune', home, '--adopt', '--json'], { env: cluster.env });
+      const { changed, notCompared } = JSON.parse((await preview.done).stdout);
+      const paths = changed.flatMap(({ fields }) => fields.map((field) => field.path));
+      expect([paths.filter((each) => !/helm|managed-by/.test(each)), notCompared]).toEqual([
+        ['data.b', 'spec.template.spec.containers[main].env[B]'],
+        [],
+      ]);
 
       const { stderr } = await delivery.applied(
         [...before, secret({ user: 'dQ==' })],

@@ -6,11 +6,8 @@ import { invalidAsNew } from './immutable';
 import { withLiveStrategy } from './ownership';
 import { Plan } from './plan';
 import { lacksParameter, parametersFor } from './policies';
-import { APPLY, DRY_RUN, isTransient, isUnknownKind, send } from './send';
+import { APPLY, DRY_RUN, isTransient, isUnknownKind, lackedNameIn, send } from './send';
 import { count, Issue, Session } from './session';
-
-const LACKS_SOMETHING =
-  /(?:namespaces|serviceaccount|roles\.rbac\S*) "([^"]+)" not found|no PriorityClass with name (\S+)/;
 
 /**
  * Has the server judge each object without storing it. Returns those that it cannot judge before the objects
@@ -31,8 +28,8 @@ export async function dryRun(session: Session, plan: Plan): Promise<Issue[]> {
   };
   const mayPassForReal = ({ object, reason }: Issue): boolean => {
     const crd = input.crdOf(object);
-    const lacked = LACKS_SOMETHING.exec(reason);
-    if (lacked) return newNames.has(lacked[1] ?? lacked[2]);
+    const lacked = lackedNameIn(reason);
+    if (lacked) return newNames.has(lacked);
     if (isUnknownKind(reason)) return crd !== undefined || input.mayInstallCrdOf(object);
     if (lacksParameter(reason)) return parametersFor(input).length > 0;
     return isTransient(reason) || (crd !== undefined && mayChange(crd, live.get(crd) ?? crd));

@@ -1,3 +1,4 @@
+import { claimsOn, withoutFieldsOf } from '../../core/diff/live/managed-fields';
 import { groupKindOf, KubeObject } from '../../core/kube/object';
 import { DATA_KINDS, FIELD_MANAGER } from '../../core/kube/phases';
 import { isCrd } from '../../core/kube/scope';
@@ -61,6 +62,13 @@ export async function takeFieldsOver(session: Session, objects: readonly KubeObj
     if (CONFLICT.test(errors[0]) || isTransient(errors[0])) return issues;
     throw session.failure('the server refused to hand over the fields of:', issues);
   });
+}
+
+/** `live` without the fields that an apply of `wanted` removes once it has taken over from Helm. */
+export function withoutHelmsFields(wanted: KubeObject, live: KubeObject): KubeObject {
+  const managedFields = entriesAfterTakeover(wanted, live, true);
+  const [ours, ...others] = claimsOn({ ...live, metadata: { ...live.metadata, managedFields } });
+  return withoutFieldsOf([ours], live, wanted, others);
 }
 
 function entriesAfterTakeover(wanted: KubeObject, live: KubeObject, adopt: boolean): JsonObject[] {

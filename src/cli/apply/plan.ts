@@ -50,7 +50,8 @@ export async function makePlan(session: Session, entries: readonly Sourced[]): P
   inventory.enter([...input.objects, ...existingHooks], live, new Set([...replaced, ...existingHooks]));
   if (options.prune!.adopt && input.objects.some((object) => live.get(object) && isManagedByHelm(live.get(object)!))) {
     session.warn(
-      'Helm still lists what this run adopts, and "helm uninstall" would delete it. Delete the Secrets named sh.helm.release.v1.NAME.* instead.',
+      'Helm still lists what this run adopts, and "helm uninstall" would delete it. See with "helm get manifest NAME" ' +
+        'whether the release has objects that the input lacks, and then delete the Secrets named sh.helm.release.v1.NAME.*.',
     );
   }
   return { ...plan, inventory, ...(await planPrune(session, inventory, wanted)) };

@@ -14,6 +14,8 @@ export const DRY_RUN = '--dry-run=server';
 const WEBHOOK_DOWN = /failed calling webhook|conversion webhook for .* failed/;
 const SERVER_BUSY =
   /^Error from server \((?:TooManyRequests|ServiceUnavailable|Timeout|ServerTimeout)\)|etcdserver: (?:leader changed|request timed out)/;
+const LACKS_SOMETHING =
+  /(?:namespaces|serviceaccount|roles\.rbac\S*) "([^"]+)" not found|no PriorityClass with name (\S+)/;
 
 /** Whether the same request may well pass in a moment. */
 export function isTransient(error: string): boolean {
@@ -22,6 +24,12 @@ export function isTransient(error: string): boolean {
 
 export function isUnknownKind(error: string): boolean {
   return error.includes('no matches for kind');
+}
+
+/** The name of the namespace, account, role or class for want of which the server refused an object. */
+export function lackedNameIn(error: string): string | undefined {
+  const match = LACKS_SOMETHING.exec(error);
+  return match?.[1] ?? match?.[2];
 }
 
 interface SendOptions {

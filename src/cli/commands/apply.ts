@@ -1,8 +1,6 @@
 import { DNS_LABEL, DNS_SUBDOMAIN } from '../../core/kube/names';
 import { Sourced } from '../../core/kube/object';
 import { InputError, show } from '../../core/util/errors';
-import { displayName } from '../../core/util/files';
-import { readObjects } from '../../core/yaml/read';
 import { dryRun } from '../apply/dry-run';
 import { Execution } from '../apply/execute';
 import { INVENTORY_PREFIX } from '../apply/inventory-format';
@@ -11,6 +9,7 @@ import { makePlan } from '../apply/plan';
 import { Outcome, outcomesOf, reportAsJson, reportAsText } from '../apply/report';
 import { ApplyFailure, ApplyOptions, PruneOptions, Session } from '../apply/session';
 import { Arguments, Command, ExitCode, namespaceFlag, Output, UsageError } from '../command';
+import { readDeliverable } from '../deliverable';
 
 const DEFAULT_TIMEOUT = '5m';
 const DURATION = /^(?:(\d+)h)?(?:(\d+)m(?!s))?(?:(\d+(?:\.\d+)?)s?|(\d+)ms)?$/;
@@ -29,7 +28,7 @@ export const command: Command = {
     'no-wait': { help: 'Do not wait for webhooks, workloads and CSVs' },
     recreate: { help: 'Delete and make again what cannot be changed in place, unless it holds data' },
     prune: { value: 'NAME', help: 'Delete what an earlier apply under this name made and this one lacks' },
-    'prune-data': { help: 'Prune CRDs, Namespaces, volume claims and what is marked to keep too' },
+    'prune-data': { help: 'Prune what holds data, such as CRDs and claims, and what is marked to keep too' },
     adopt: { help: 'Let later runs prune objects of the input that something else made' },
     'inventory-namespace': { value: 'NAME', help: 'Where the inventory of --prune is kept (default: kube-system)' },
     json: { help: 'Print the result as JSON' },
@@ -40,14 +39,8 @@ export const command: Command = {
 
 async function run(args: Arguments, output: Output): Promise<ExitCode> {
   const options = readOptions(args);
-  const [path] = args.positionals;
-  const entries = readObjects(path);
-  if (entries.length === 0) {
-    const danger = options.prune ? ' Pruning against an empty input would delete everything, so it is refused.' : '';
-    throw new InputError(
-      `${displayName(path)}: there are no objects here.${danger} Check the path, or run synth first.`,
-    );
-  }
+  const danger = options.prune ? ' Pruning against an empty input would delete everything, so it is refused.' : '';
+  const entries = readDeliverable(args.positionals[0], danger);
   const session = new Session(await Kubectl.inContext(args.value('context')), options, output.err);
   try {
     const outcomes = await deliver(session, entries);

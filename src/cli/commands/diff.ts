@@ -8,7 +8,7 @@ import { planAsMarkdown } from '../diff/markdown';
 import { comparePaths } from '../diff/paths';
 import { differs, effectSections, objectItems, oneLine, summaryOf } from '../diff/sections';
 
-const LIVE_FLAGS = ['context', 'namespace', 'prune', 'prune-data', 'inventory-namespace'];
+const LIVE_FLAGS = ['context', 'namespace', 'prune', 'prune-data', 'adopt', 'inventory-namespace'];
 
 export const command: Command = {
   positionals: ['OLD', 'NEW'],
@@ -29,6 +29,7 @@ export const command: Command = {
     namespace: { value: 'NAME', help: "With --live, for objects that name none (default: the context's)" },
     prune: { value: 'NAME', help: 'With --live, show what apply --prune NAME would delete' },
     'prune-data': { help: 'With --prune, as for apply' },
+    adopt: { help: 'With --prune, show also the fields that a takeover from Helm would remove' },
     'inventory-namespace': { value: 'NAME', help: 'With --prune, as for apply' },
   },
   examples: [

@@ -2,9 +2,10 @@ import { Stored, versionsOf } from '../../core/diff/crd-safety';
 import { groupKindOf, identityOf, KubeObject } from '../../core/kube/object';
 import { Crd } from '../../core/kube/types';
 import { groupBy } from '../../core/util/collections';
-import { stringsIn } from '../../core/util/json';
+import { deepEqual, stringsIn } from '../../core/util/json';
 import { gather, isUnreachable, KubectlError, shares } from '../apply/kubectl';
 import { readLive } from '../apply/live';
+import { withoutHelmsFields } from '../apply/ownership';
 import { APPLY, DRY_RUN, isUnknownKind, send } from '../apply/send';
 import { Issue, Session } from '../apply/session';
 
@@ -62,24 +63,50 @@ async function readBatch(
 }
 
 /** What the server would store for each object, were it applied now. Nothing is stored. */
-export async function rehearse(session: Session, objects: readonly KubeObject[]): Promise<Answers> {
+export async function rehearse(session: Session, objects: readonly KubeObject[], verb = APPLY): Promise<Answers> {
   const failures: Issue[] = [];
   const attempt = async (batch: readonly KubeObject[]): Promise<KubeObject[]> => {
     if (batch.length === 0) return [];
-    const { ok, stdout, errors } = await session.kubectl.run([...APPLY, DRY_RUN, ...AS_JSON], batch);
+    const { ok, stdout, errors } = await session.kubectl.run([...verb, DRY_RUN, ...AS_JSON], batch);
     if (ok) return itemsIn(stdout);
     stopAtOutage(errors);
     // After one error kubectl prints no object, so the others are sent again.
     const issues =
       errors.length === batch.length && !errors.some(isUnknownKind)
         ? batch.map((object, at) => ({ object, reason: errors[at] }))
-        : await send(session, [...APPLY, DRY_RUN], batch, { isWorthTracing: () => true, quiet: true });
+        : await send(session, [...verb, DRY_RUN], batch, { isWorthTracing: () => true, quiet: true });
     if (issues.length === 0) issues.push(...batch.map((object) => ({ object, reason: errors[0] })));
     failures.push(...issues);
     const failed = new Set(issues.map(({ object }) => object));
     return attempt(batch.filter((object) => !failed.has(object)));
   };
   return { objects: byIdentity(await gather(shares(objects), attempt)), failures };
+}
+
+/**
+ * What the server would store for each object that loses fields in a takeover from Helm. A dry run of an apply cannot
+ * take those over, so each is tried as an update without them, and the server puts its defaults back.
+ */
+export async function rehearseAdoption(
+  session: Session,
+  objects: readonly KubeObject[],
+  appliedOf: (object: KubeObject) => KubeObject | undefined,
+): Promise<Answers> {
+  const untried: Issue[] = [];
+  const bare: KubeObject[] = [];
+  for (const object of objects) {
+    const applied = appliedOf(object);
+    const left = applied && withoutHelmsFields(object, applied);
+    if (!left) {
+      untried.push({ object, reason: 'the server gave no dry run' });
+    }
+    // With no version, the update cannot conflict with what a controller has written since.
+    else if (!deepEqual(left, applied)) {
+      bare.push({ ...left, metadata: { ...left.metadata, resourceVersion: undefined } });
+    }
+  }
+  const answers = await rehearse(session, bare, ['replace']);
+  return { ...answers, failures: [...untried, ...answers.failures] };
 }
 
 /** The versions that a live CRD has stored, and its objects in each. `onFailure` hears of what could not be read. */
@@ -111,10 +138,11 @@ function stopAtOutage(errors: readonly string[]): void {
   if (outage) throw new KubectlError('reach the cluster', outage);
 }
 
+/** kubectl prints one object or one List, except that `replace` prints each object by itself. */
 function itemsIn(stdout: string): KubeObject[] {
   if (stdout.trim() === '') return [];
-  const result = JSON.parse(stdout);
-  return groupKindOf(result) === 'List' ? (result.items ?? []) : [result];
+  const results = stdout.split(/\n(?=\{)/).map((text) => JSON.parse(text));
+  return results.flatMap((result) => (groupKindOf(result) === 'List' ? (result.items ?? []) : [result]));
 }
 
 function byIdentity(objects: readonly KubeObject[]): Map<string, KubeObject> {

@@ -4,26 +4,24 @@ import { Forecast, forecast, isUpToDate, succession, withoutBookkeeping } from '
 import { objectChanges, Pair } from '../../core/diff/pairs';
 import { Edit, Plan, PlanEntry } from '../../core/diff/plan';
 import { Effect } from '../../core/diff/vendor';
+import { holdsData } from '../../core/kube/keep-marks';
 import { describeObject, groupKindOf, identityOf, KubeObject } from '../../core/kube/object';
 import { ObjectSet } from '../../core/kube/object-set';
-import { DATA_KINDS } from '../../core/kube/phases';
 import { isCrd } from '../../core/kube/scope';
-import { isBundleFolder } from '../../core/olm/bundle/read';
 import { groupBy } from '../../core/util/collections';
-import { InputError } from '../../core/util/errors';
-import { displayName, isFolder } from '../../core/util/files';
 import { VENDORS } from '../../core/vendors';
-import { readObjects } from '../../core/yaml/read';
 import { planHooks } from '../apply/hooks';
 import { Input } from '../apply/input';
 import { Inventory } from '../apply/inventory';
 import { gather, Kubectl, KubectlError } from '../apply/kubectl';
 import { LiveObjects } from '../apply/live';
+import { isManagedByHelm } from '../apply/ownership';
 import { planPrune } from '../apply/prune';
 import { Issue, Session, shorten } from '../apply/session';
-import { Arguments, Output, UsageError } from '../command';
+import { Arguments, Output } from '../command';
 import { readOptions } from '../commands/apply';
-import { isForbidden, readObjectsOn, readStored, rehearse } from './cluster';
+import { readDeliverable } from '../deliverable';
+import { isForbidden, readObjectsOn, readStored, rehearse, rehearseAdoption } from './cluster';
 import { csvSteps, NO_STEPS } from './csv-steps';
 import { refusalsAmong } from './refusals';
 import { differs } from './sections';
@@ -33,14 +31,7 @@ const NO_PRUNE_PLAN = 'What would be pruned could not be read';
 /** The plan from the cluster to PATH. It only reads, and asks for dry runs. */
 export async function compareWithCluster(args: Arguments, output: Output): Promise<Plan> {
   const options = { ...readOptions(args), dryRun: true, recreate: true };
-  const [path] = args.positionals;
-  if (isFolder(path) && isBundleFolder(path)) {
-    throw new UsageError(`${displayName(path)} is a bundle, and --live takes what apply does. Give synth's output.`);
-  }
-  const entries = readObjects(path);
-  if (entries.length === 0) {
-    throw new InputError(`${displayName(path)}: there are no objects here. Check the path, or run synth first.`);
-  }
+  const entries = readDeliverable(args.positionals[0]);
   const session = new Session(await Kubectl.inContext(args.value('context')), options, output.err);
   await session.served.refresh();
   return new LiveComparison(session, await Input.place(session, entries)).plan(args.has('olm-v1'));
@@ -80,6 +71,13 @@ class LiveComparison {
     if (rehearsed.failures.some(({ reason }) => isForbidden(reason))) {
       session.warn('you may not ask for a dry run of some objects, so what the server would refuse may be missed.');
     }
+    const resultOf = (object: KubeObject): KubeObject | undefined =>
+      pending.has(object) ? rehearsed.objects.get(identityOf(object)) : live.get(object);
+    const helms = wanted.filter((object) => live.get(object) && isManagedByHelm(live.get(object)!));
+    const adopted = await rehearseAdoption(session, session.options.prune?.adopt ? helms : [], resultOf);
+    for (const { object, reason } of adopted.failures) {
+      this.skip(describeObject(object), 'What --adopt would remove from it is not known', reason);
+    }
     const created = wanted.filter((object) => !live.get(object));
     for (const object of created) {
       const predecessor = steps.predecessors.get(object);
@@ -88,11 +86,7 @@ class LiveComparison {
     const changedCrds: KubeObject[] = [];
     for (const object of wanted.filter((each) => live.get(each))) {
       const current = live.get(object)!;
-      const outcome = forecast(
-        object,
-        current,
-        pending.has(object) ? rehearsed.objects.get(identityOf(object)) : current,
-      );
+      const outcome = forecast(object, current, adopted.objects.get(identityOf(object)) ?? resultOf(object));
       this.addForecast(outcome);
       if (isCrd(object) && objectChanges(outcome).length > 0) changedCrds.push(current);
     }
@@ -180,7 +174,7 @@ class LiveComparison {
 
   private addDoomed(object: KubeObject): void {
     this.add({ before: withoutBookkeeping(object) });
-    if (!DATA_KINDS.includes(groupKindOf(object)) || isCrd(object)) return;
+    if (!holdsData(object) || isCrd(object)) return;
     const message = '--prune-data deletes it, with the data that it holds.';
     this.known.push({ kind: 'breaking', id: 'data-deleted', subject: describeObject(object), message });
   }

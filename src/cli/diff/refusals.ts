@@ -7,12 +7,10 @@ import { deepEqual } from '../../core/util/json';
 import { Input } from '../apply/input';
 import { mayInstallCrdOf } from '../apply/known-kinds';
 import { lacksParameter, parametersFor } from '../apply/policies';
-import { isTransient, isUnknownKind } from '../apply/send';
+import { isTransient, isUnknownKind, lackedNameIn } from '../apply/send';
 import { Issue, Session, shorten } from '../apply/session';
 import { isForbidden } from './cluster';
 
-const LACKS_SOMETHING =
-  /(?:namespaces|serviceaccount|roles\.rbac\S*) "([^"]+)" not found|no PriorityClass with name (\S+)/;
 /** What the user may grant says nothing of the input. */
 const ESCALATES = /attempting to grant RBAC permissions/;
 /** `apply` takes the server's default out of the way first. */
@@ -30,8 +28,8 @@ export function refusalsAmong(session: Session, input: Input, rehearsal: Rehears
   const newNames = new Set([...created, ...input.hooks].map(({ metadata }) => metadata.name));
   const changedKinds = new Set(changedCrds.map(kindDefinedBy));
   const mayPass = ({ object, reason }: Issue): boolean => {
-    const lacked = LACKS_SOMETHING.exec(reason);
-    if (lacked) return newNames.has(lacked[1] ?? lacked[2]);
+    const lacked = lackedNameIn(reason);
+    if (lacked) return newNames.has(lacked);
     if (changedKinds.has(groupKindOf(object)) || hookEventsOf(object).length > 0) return true;
     if (isUnknownKind(reason)) return mayInstallCrdOf(input, object);
     if (lacksParameter(reason)) return parametersFor(input).length > 0;
