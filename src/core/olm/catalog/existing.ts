@@ -29,28 +29,24 @@ export function withMembersAdded(
   // In a published channel, an added entry is linked among those that are there.
   const unlinked = catalogDocuments(members, { ...options, linkByVersion: false });
   const published = new Set(documents.filter((each) => each?.schema === 'olm.package').map(({ name }) => name));
-  const versions = new Map([...documents, ...fresh].filter(isBundle).map((each) => [keyOf(each), versionOf(each)]));
+  const byKey = groupBy(documents, keyOf);
+  const bundles = groupBy([...documents, ...fresh].filter(isBundle), packageNameOf);
 
   fresh.forEach((document, index) => {
     const name = packageNameOf(document)!;
-    const place = documents.findIndex((other) => keyOf(other) === keyOf(document));
-    if (place < 0) {
-      documents.splice(placeFor(document, documents), 0, document);
-      return;
-    }
-    const present = documents[place];
+    const [present] = byKey.get(keyOf(document)) ?? [];
+    if (!present) documents.splice(placeFor(document, documents), 0, document);
+    if (!present || isBundle(document)) return;
     const own = members.filter(({ packageName }) => packageName === name);
-    const versionOfEntry = (entry: string): string =>
-      versions.get(keyOf({ schema: 'olm.bundle', package: name, name: entry })) ?? '';
     const merged: Record<string, () => JsonObject> = {
       'olm.package': () => ({ defaultChannel: defaultChannelOf(present, own, existing, options) }),
       'olm.channel': () => ({
-        entries: withEntries(present, unlinked[index], own, options.linkByVersion && versionOfEntry),
+        entries: withEntries(present, unlinked[index], own, options.linkByVersion && ranksOf(bundles.get(name) ?? [])),
       }),
       'olm.deprecations': () => ({ entries: withDeprecations(present, document) }),
     };
     const changed = { ...present, ...(published.has(name) && merged[document.schema]?.()) };
-    if (!deepEqual(changed, present)) documents[place] = changed;
+    if (!deepEqual(changed, present)) documents[documents.indexOf(present)] = changed;
   });
   return documents;
 }
@@ -64,6 +60,20 @@ export function channelsIn(existing: CatalogContents | undefined, packages: read
 
 function keyOf(document: Json): string {
   return JSON.stringify([document?.schema, packageNameOf(document), document?.name]);
+}
+
+/** Numbers that order bundles, by name, as their versions do. Parsing a version for each comparison is slow. */
+function ranksOf(bundles: readonly JsonObject[]): Map<string, number> {
+  const sorted = bundles
+    .map((bundle) => ({ name: bundle.name, version: versionOf(bundle) }))
+    .sort((left, right) => compareVersions(left.version, right.version));
+  let rank = 0;
+  return new Map(
+    sorted.map(({ name, version }, index) => [
+      name,
+      (rank += Math.sign(compareVersions(version, sorted[index - 1]?.version ?? ''))),
+    ]),
+  );
 }
 
 /** After the last of its kind in its package, so that the file stays in opm's order. */
@@ -93,13 +103,13 @@ function defaultChannelOf(
 /**
  * A published entry keeps its edges, unless `upgrades` gives others.
  *
- * @param versionOfEntry given when an added entry is to be linked by its version
+ * @param ranks given when an added entry is to be linked by its version
  */
 function withEntries(
   channel: JsonObject,
   additions: JsonObject,
   members: readonly CatalogMember[],
-  versionOfEntry?: false | ((name: string) => string),
+  ranks?: false | ReadonlyMap<string, number>,
 ): ChannelEntry[] {
   const entries = [...recordsIn<ChannelEntry>(channel.entries)];
   for (const entry of additions.entries as ChannelEntry[]) {
@@ -114,8 +124,8 @@ function withEntries(
         ...entries[place],
         ...Object.fromEntries(fields.map((field) => [field, entry[field]])),
       });
-    } else if (versionOfEntry && !given.some(({ replaces }) => replaces)) {
-      insertByVersion(entries, entry, versionOfEntry);
+    } else if (ranks && !given.some(({ replaces }) => replaces)) {
+      insertByVersion(entries, entry, ranks);
     } else {
       entries.push(entry);
     }
@@ -124,9 +134,9 @@ function withEntries(
 }
 
 /** The entry replaces the next lower version, and a higher one that replaced that now replaces the entry. */
-function insertByVersion(entries: ChannelEntry[], entry: ChannelEntry, versionOfEntry: (name: string) => string): void {
+function insertByVersion(entries: ChannelEntry[], entry: ChannelEntry, ranks: ReadonlyMap<string, number>): void {
   const compare = (left: ChannelEntry, right: ChannelEntry): number =>
-    compareVersions(versionOfEntry(left.name), versionOfEntry(right.name));
+    (ranks.get(left.name) ?? 0) - (ranks.get(right.name) ?? 0);
   const skipped = new Set([...entries, entry].flatMap(({ skips }) => stringsIn(skips)));
   const chain = entries.filter(({ name }) => !skipped.has(name)).sort(compare);
   const lower = chain.filter((other) => compare(other, entry) <= 0).at(-1);

@@ -18,9 +18,10 @@ export function versionOf(bundle: JsonObject): string {
 /** Clusters that have installed a release would never see its new content. */
 export function refuseRewrite(existing: CatalogContents, { contents, packageName, image }: CatalogMember): void {
   const ours = bundleDocument(contents, packageName, image);
+  const version = versionOf(ours);
   for (const { object: theirs, origin } of existing.documents.filter(({ object }) => isBundle(object))) {
     const isSameRelease =
-      theirs.package === packageName && (theirs.name === ours.name || versionOf(theirs) === versionOf(ours));
+      theirs.package === packageName && (theirs.name === ours.name || versionOf(theirs) === version);
     if (!isSameRelease) {
       if (!image || theirs.image !== image) continue;
       const fault = `${theirs.name} has the image ${image} already`;
