@@ -299,7 +299,7 @@ describe('on a cluster', () => {
 
   test('a missing cert-manager is named, and another source does without it', async () => {
     await expect(run('install', 's', chart, '-n', 'certs', '--create-namespace')).rejects.toThrow(
-      'The cluster lacks cert-manager',
+      /The cluster lacks cert-manager.*change certificates.source to openshift or secret/,
     );
     await run(
       'install',

@@ -170,6 +170,9 @@ function declareCertificates(values: ChartValues, variants: readonly Variant[]):
   );
   const isSecret = `(eq ${SOURCE} "secret")`;
   const users = [...new Set(needsCertManager.map(({ certificates }) => goText(certificates!)))];
+  // Another Certificate, such as one for metrics, needs it whatever the source.
+  const others = sources.filter((source) => !users.includes(goText(source)));
+  const orElse = others.length > 0 ? `, or change certificates.source to ${others.join(' or ')}` : '';
   const decoded = `(ternary (${ca} | default "") (${ca} | default "" | nospace | b64dec) (contains "-----BEGIN " (${ca} | default "")))`;
   return [
     failing(`not ${SOURCE}`, `certificates.source is missing. Use one of ${sources.join(', ')}.`),
@@ -190,7 +193,7 @@ function declareCertificates(values: ChartValues, variants: readonly Variant[]):
       "certificates.caBundle is no certificate. Give the CA's, as PEM or that in base64.",
     ),
     ...(users.length > 0
-      ? [failing(`and (eq ${SOURCE} ${users.join(' ')}) ${isMissing}`, `${missing}, or change certificates.source.`)]
+      ? [failing(`and (eq ${SOURCE} ${users.join(' ')}) ${isMissing}`, `${missing}${orElse}.`)]
       : []),
   ];
 }
