@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import * as http from 'node:http';
 import { AddressInfo } from 'node:net';
@@ -12,6 +13,8 @@ import { isolatedEnv, withEnv } from '../support/registry';
 const servers: http.Server[] = [];
 afterAll(() => servers.forEach((server) => server.close().closeAllConnections()));
 
+const digestOf = (bytes: Buffer) => `sha256:${createHash('sha256').update(bytes).digest('hex')}`;
+
 /** A registry that keeps bytes in memory, gives relative upload locations, and answers `status` to what `refuses` matches. */
 async function registry(refuses?: RegExp, status = 400) {
   const stored = new Map<string, Buffer>();
@@ -21,6 +24,9 @@ async function registry(refuses?: RegExp, status = 400) {
     const { pathname, searchParams } = new URL(request.url!, 'http://127.0.0.1');
     const name = pathname.split('/').at(-1)!;
     requests.push(`${request.method} ${pathname}`);
+    if (stored.has(name)) {
+      response.setHeader('docker-content-digest', digestOf(request.method === 'PUT' ? body : stored.get(name)!));
+    }
     if (refuses?.test(requests.at(-1)!)) response.writeHead(status);
     else if (request.method === 'POST') response.writeHead(202, { location: 'one?_state=a%2Fb' });
     else if (request.method !== 'PUT') response.writeHead(stored.has(name) ? 200 : 404);
@@ -127,6 +133,18 @@ test.each([
   const { host } = await registry();
   const { code, stderr } = await push(widgetBundle({}, widgetCsv('1.1.0')), `${host}/dock:${tag}`);
   expect([code, stderr.includes(`version 1.1.0, and its tag is ${tag}`)]).toEqual([0, warns]);
+});
+
+test("other content under a version's tag gets a warning with the digest that it held", async () => {
+  const { host } = await registry();
+  const changed = chart('1.0.0', { 'templates/b.yaml': '' });
+  const first = await push(chart(), `${host}/dock`);
+  expect((await push(chart(), `${host}/dock`)).stderr).not.toContain('warning');
+  expect((await push(changed, `${host}/dock`)).stderr).toContain(
+    `held another chart, ${first.stdout.trim().split('@')[1]}`,
+  );
+  await push(widgetBundle(), `${host}/dock:latest`);
+  expect((await push(widgetBundle({}, widgetCsv('2.0.0')), `${host}/dock:latest`)).stderr).not.toContain('held');
 });
 
 test('placeholders are pushed with a warning', async () => {

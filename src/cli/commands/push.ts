@@ -21,6 +21,7 @@ import { RegistryClient } from '../registry/client';
 import { httpOptionsOf, NETWORK_FLAGS } from '../registry/flags';
 
 const HELM_SCHEME = 'oci://';
+const VERSION = /^v?(\d+\.\d+\.\d+)/;
 
 export const command: Command = {
   positionals: ['DIR', 'REFERENCE'],
@@ -60,7 +61,15 @@ async function run(args: Arguments, output: Output): Promise<ExitCode> {
     folder.build(client),
   );
   const tagged = `${target.name}:${target.tag}`;
-  const { sent, present } = await leading(`${tagged} was not pushed`, () => new Upload(client, target).run(artifact));
+  const upload = new Upload(client, target);
+  const isRelease = folder.kind !== 'catalog' && VERSION.test(target.tag);
+  const before = isRelease && (await leading(`${tagged} was not pushed`, () => upload.currentDigest()));
+  const { sent, present } = await leading(`${tagged} was not pushed`, () => upload.run(artifact));
+  if (before && before !== artifact.top.digest) {
+    output.err(
+      `warning: ${tagged} held another ${folder.kind}, ${before}. Those who have installed it will not see the change, so give a changed release a new version.`,
+    );
+  }
   output.err(`Pushed the ${folder.kind} to ${tagged}. Blobs: ${sent} sent, ${present} there already.`);
   output.out(`${target.name}@${artifact.top.digest}`);
   return ExitCode.OK;
@@ -70,7 +79,7 @@ function tagWarnings({ chart, version }: Pushable, tag: string): string[] {
   if (chart && chart.tag !== tag) {
     return [`Helm looks for this version of the chart under the tag ${chart.tag}, not ${tag}.`];
   }
-  const [own, tagged] = [version, tag].map((text) => text?.match(/^v?(\d+\.\d+\.\d+)/)?.[1]);
+  const [own, tagged] = [version, tag].map((text) => text?.match(VERSION)?.[1]);
   if (!own || !tagged || own === tagged) return [];
   return [
     `The bundle is version ${version}, and its tag is ${tag}. A catalog that names this tag for ${tagged} would install ${version}.`,

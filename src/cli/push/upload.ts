@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { ImageReference } from '../../core/image/reference';
-import { RegistryClient, RegistryRequest } from '../registry/client';
+import { MANIFEST_TYPES, RegistryClient, RegistryRequest } from '../registry/client';
 import { describeStatus, RegistryError, Reply } from '../registry/http';
 import { Artifact, Borrowed, Content } from './image';
 
@@ -28,6 +28,13 @@ export class Upload {
     for (const child of children) await this.putManifest(child, child.digest);
     await this.putManifest(top, this.target.tag);
     return { sent, present: distinct.length - sent };
+  }
+
+  /** What the tag names now, if the registry tells. */
+  public async currentDigest(): Promise<string | undefined> {
+    const target = `manifests/${this.target.tag}`;
+    const reply = await this.request({ method: 'HEAD', target, headers: { accept: MANIFEST_TYPES } });
+    return (reply.status === 200 && reply.headers.get('docker-content-digest')) || undefined;
   }
 
   private async sendIfAbsent(blob: Content | Borrowed): Promise<boolean> {
