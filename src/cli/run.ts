@@ -48,7 +48,7 @@ function dispatch([name, ...rest]: readonly string[], output: Output): ExitCode 
 
 const OVERVIEW_EXAMPLES = ['images dist', 'check dist', 'diff dist.old dist', 'apply dist --prune prod'];
 
-export function programHelp(): string {
+function programHelp(): string {
   return [
     `Usage: ${PROGRAM} COMMAND [ARGUMENTS]`,
     `Commands:\n${table(Object.entries(COMMANDS).map(([name, { summary }]) => [name, summary]))}`,
@@ -62,7 +62,7 @@ export function programHelp(): string {
   ].join('\n\n');
 }
 
-export function commandHelp(name: string, command: Command): string {
+function commandHelp(name: string, command: Command): string {
   const flags = Object.entries(command.flags).map(([flag, { value, help }]) => [
     value ? `--${flag} ${value}` : `--${flag}`,
     help,

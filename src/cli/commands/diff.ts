@@ -64,7 +64,7 @@ function readWaivers(args: Arguments): string[] {
 }
 
 /** The objects come first, so that what breaks is the last thing on the screen. */
-export function planAsText(plan: Plan, showsAll: boolean): string {
+function planAsText(plan: Plan, showsAll: boolean): string {
   const sections = [
     { title: 'Objects', items: objectItems(plan, showsAll) },
     ...effectSections(plan, showsAll).reverse(),

@@ -117,7 +117,7 @@ interface Resolved {
 }
 
 /** Looks up each `repository:tag`, a few at a time. One failure does not stop the others. */
-export async function resolveTags(tags: readonly string[], options: ResolveOptions, output: Output): Promise<Resolved> {
+async function resolveTags(tags: readonly string[], options: ResolveOptions, output: Output): Promise<Resolved> {
   const waiting = [...new Set(tags)].sort();
   const total = waiting.length;
   const digests = new Map<string, string>();

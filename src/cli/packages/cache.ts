@@ -8,7 +8,7 @@ const DAY_MS = 24 * 60 * 60 * 1000;
 const DAYS_KEPT = 14;
 const UNFINISHED = '.unfinished-';
 
-export function cacheFolder(): string {
+function cacheFolder(): string {
   const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
   const usual = path.join(homedir(), process.platform === 'darwin' ? 'Library/Caches' : '.cache');
   return path.join(XDG_CACHE_HOME || LOCALAPPDATA || usual, PROGRAM);

@@ -93,7 +93,7 @@ export function targetAbove(construct: IConstruct): Target {
 export const waivers = new ConstructState('waivers', () => new Map<string, string>());
 
 /** The reason of the nearest waiver of a rule, from this construct up. */
-export function waiverAbove(construct: IConstruct, ruleId: string): string | undefined {
+function waiverAbove(construct: IConstruct, ruleId: string): string | undefined {
   for (let scope: IConstruct | undefined = construct; scope; scope = scope.node.scope) {
     const reasons = waivers.peek(scope);
     const reason = reasons?.get(ruleId) ?? reasons?.get(EVERY_RULE);

@@ -125,7 +125,7 @@ export function clusterEntries<T extends ClusterEntry>(scope: IConstruct, key: s
 }
 
 /** Hands a newly marked cluster the entries that were made below it, and gives the keys that had any. */
-export function claimEntries(marked: IConstruct): string[] {
+function claimEntries(marked: IConstruct): string[] {
   const outer = marked.node.scope && lists.peek(clusterOf(marked.node.scope));
   if (!outer) return [];
   return [...outer].flatMap(([key, entries]) => {

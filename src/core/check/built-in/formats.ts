@@ -1,4 +1,4 @@
-import { DNS_LABEL, DNS_SUBDOMAIN, LABEL_KEY, NameFormat } from '../../kube/names';
+import { DNS_LABEL, DNS_SUBDOMAIN, NameFormat } from '../../kube/names';
 import { parseQuantity } from '../../kube/quantity';
 import { remembering } from '../../util/collections';
 import { Json } from '../../util/json';
@@ -111,10 +111,6 @@ export const CONFIG_KEY = matching(
 export const DRIVER_NAME = format(
   (value) => value.length <= 63 && DNS_SUBDOMAIN.accepts(value.toLowerCase()),
   'Use a domain name of at most 63 characters, such as "driver.example.com".',
-);
-export const PREFIXED_KEY = format(
-  (value) => value.includes('/') && LABEL_KEY.accepts(value),
-  'Use a name with a domain before it, such as "example.com/name".',
 );
 export const PREFIXED_PATH = format((value) => {
   const [, domain, path] = /^([^/]*)\/(.+)$/.exec(value) ?? [];

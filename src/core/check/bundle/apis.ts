@@ -92,7 +92,7 @@ export function ownedApis(csv: Sourced): string[] {
 }
 
 /** The APIs of a CSV's examples, spelt as in `ownedApis`. Undefined if the annotation cannot be read. */
-export function exampleApis(csv: Sourced): { path: JsonPath; apis?: string[] } {
+function exampleApis(csv: Sourced): { path: JsonPath; apis?: string[] } {
   const { annotations } = csv.object.metadata;
   const key = ['alm-examples', 'olm.examples'].find((name) => getOwn(annotations, name)) ?? 'alm-examples';
   const path = ['metadata', 'annotations', key];

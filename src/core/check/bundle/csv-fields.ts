@@ -29,7 +29,7 @@ export const requiredFields: BundleRule = {
 };
 
 /** A CSV's name is a label value as well. */
-export const CSV_NAME = {
+const CSV_NAME = {
   accepts: (name: unknown): boolean => DNS_SUBDOMAIN.accepts(name) && LABEL_VALUE.accepts(name),
   fix: 'Use at most 63 lower-case letters, digits, "-" and ".", as in "name.v1.2.0". "+build" cannot be part of it.',
 };

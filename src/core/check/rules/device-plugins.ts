@@ -28,7 +28,7 @@ const SOCKET_FOLDER = /\/kubelet\/device-plugins\/?$/;
 const COMMON_NAME = /^(?:k8s-)?device-plugin$/;
 
 /** The DaemonSets of any vendor that mount the folder in which the kubelet looks for plugins. */
-export const devicePluginsOf = oncePer((cluster: Cluster): DevicePluginWorkload[] =>
+const devicePluginsOf = oncePer((cluster: Cluster): DevicePluginWorkload[] =>
   workloadsWhere(cluster, isDevicePlugin).map((workload) => ({ ...workload, pluginName: pluginNameOf(workload.spec) })),
 );
 

@@ -10,7 +10,7 @@ import { Cluster, Problem, Rule } from '../rule';
 const SELECTING_KINDS = new Set(['Deployment', 'DaemonSet', 'StatefulSet', 'ReplicaSet', 'ClusterServiceVersion']);
 
 /** Calls `visit` with the selector that stands beside each pod template. It may be absent or malformed. */
-export function forEachSelector(
+function forEachSelector(
   { objects }: Cluster,
   visit: (selector: LabelSelector | undefined, pod: SourcedPod) => void,
 ): void {
@@ -21,7 +21,7 @@ export function forEachSelector(
   }
 }
 
-export function selectorPlace({ owner, path }: SourcedPod, ...field: JsonPath): { at: Sourced; path: JsonPath } {
+function selectorPlace({ owner, path }: SourcedPod, ...field: JsonPath): { at: Sourced; path: JsonPath } {
   return { at: owner, path: [...path.slice(0, -1), 'selector', ...field] };
 }
 

@@ -19,7 +19,7 @@ export function isOurs({ manager }: Claim): boolean {
   return manager === FIELD_MANAGER;
 }
 
-export function claimsBelow(claims: readonly Claim[], key: string | undefined): Claim[] {
+function claimsBelow(claims: readonly Claim[], key: string | undefined): Claim[] {
   return claims.flatMap(({ manager, fields }) => {
     const below = key === undefined ? undefined : getOwn(fields, key);
     return below ? [{ manager, fields: below }] : [];
@@ -27,12 +27,12 @@ export function claimsBelow(claims: readonly Claim[], key: string | undefined): 
 }
 
 /** The keys of the parts that someone owns. A value that has none is owned, and replaced, as a whole. */
-export function partsOf(claims: readonly Claim[]): string[] {
+function partsOf(claims: readonly Claim[]): string[] {
   return [...new Set(claims.flatMap(({ fields }) => Object.keys(fields)))].filter((key) => key !== '.');
 }
 
 /** Finds the item that a `k:` or `v:` key stands for. A manifest may leave out a port's protocol. */
-export function itemFor(key: string, list: Json): Json {
+function itemFor(key: string, list: Json): Json {
   if (!Array.isArray(list) || !/^[kv]:/.test(key)) return undefined;
   const identity = JSON.parse(key.slice(2));
   if (key.startsWith('v:')) return list.find((item) => deepEqual(item, identity));

@@ -142,7 +142,7 @@ export function shortHash(text: string): string {
  * What must exist before an object, among those of its own module.
  * Only real references count: tying whole steps together would make the state grow with the square of the objects.
  */
-export function dependenciesAmong(
+function dependenciesAmong(
   objects: readonly KubeObject[],
   waitForRollouts: boolean,
 ): (object: KubeObject) => KubeObject[] {

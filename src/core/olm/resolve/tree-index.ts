@@ -25,7 +25,7 @@ export interface Tree {
   foldersHolding(text: string): readonly string[];
 }
 
-export class TreeBundle implements Candidate {
+class TreeBundle implements Candidate {
   public readonly name: string;
   public readonly version: string;
   public readonly annotations: JsonObject;

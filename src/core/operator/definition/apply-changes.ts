@@ -143,7 +143,7 @@ function annotate(csv: DraftCsv, annotations: Record<string, string | undefined>
 }
 
 /** An image with neither tag nor digest takes the version as its tag. */
-export function imageAtVersion(where: string, image: string, version: string | undefined): string {
+function imageAtVersion(where: string, image: string, version: string | undefined): string {
   const { tag, digest } = parseReference(image)!;
   if (tag !== undefined || digest !== undefined) return image;
   if (version === undefined) throw propError(where, 'image', image, 'Give it a tag, or give the definition a version.');
@@ -152,7 +152,7 @@ export function imageAtVersion(where: string, image: string, version: string | u
 }
 
 /** The operator's image at another version, where its tag was the old one, with or without a leading "v". */
-export function imageFollowing(where: string, draft: Draft, version: string): string | undefined {
+function imageFollowing(where: string, draft: Draft, version: string): string | undefined {
   const image = mainContainerOf(draft)?.image;
   if (image === undefined) return undefined;
   const old = operatorVersionOf(draft.csv);
@@ -166,7 +166,7 @@ export function imageFollowing(where: string, draft: Draft, version: string): st
 }
 
 /** Makes the CSV that of a later release, which replaces the one that it was. */
-export function moveToVersion({ csv, name }: Draft, version: string): void {
+function moveToVersion({ csv, name }: Draft, version: string): void {
   const old = operatorVersionOf(csv);
   const oldName = csv.metadata.name ?? '';
   const stem = old !== '' && oldName.endsWith(old) ? oldName.slice(0, -old.length) : `${name}.v`;

@@ -103,7 +103,7 @@ export function variablesIn(podSpec: PodSpec): EnvVar[] {
 }
 
 /** The ConfigMaps whose change makes the operator restart a pod. `envFrom` does not count. */
-export function restartingConfigMaps(podSpec: PodSpec): string[] {
+function restartingConfigMaps(podSpec: PodSpec): string[] {
   const references = [
     ...variablesIn(podSpec).map(({ valueFrom }) => valueFrom?.configMapKeyRef),
     ...recordsIn(podSpec.volumes).map(({ configMap }) => configMap),

@@ -107,7 +107,7 @@ function* faultsIn(value: Json, type: Section | ValueType, path: string[], knows
   }
 }
 
-export function appWrappersIn(objects: ObjectSet): Sourced[] {
+function appWrappersIn(objects: ObjectSet): Sourced[] {
   return [OLD_GROUP_API, NEW_GROUP_API].flatMap((apiVersion) =>
     objects.ofKind(`AppWrapper.${groupOf({ apiVersion })}`),
   );

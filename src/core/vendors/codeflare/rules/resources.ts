@@ -24,7 +24,7 @@ export interface ResourceRule extends Rule {
   faultsOf(resource: Resource, release: Release | undefined): Iterable<Fault>;
 }
 
-export function resourceRule(rule: Omit<ResourceRule, 'check'>): ResourceRule {
+function resourceRule(rule: Omit<ResourceRule, 'check'>): ResourceRule {
   return {
     ...rule,
     *check({ objects }) {

@@ -16,7 +16,7 @@ import { webhookFaults } from '../webhook';
  * The faults of a plugin's spec that hold whichever of its candidate releases is installed.
  * Where the release is not known, they are only warnings.
  */
-export function certainProblems(plugin: Plugin, faultsIn: (release: Release) => SpecFault[]): Problem[] {
+function certainProblems(plugin: Plugin, faultsIn: (release: Release) => SpecFault[]): Problem[] {
   const [newest, ...others] = plugin.candidates.map(faultsIn).reverse();
   const doubt = plugin.isKnown ? {} : { severity: 'warning' as const };
   return newest
