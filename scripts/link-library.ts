@@ -1,5 +1,5 @@
 /**
- * Shortens the start-up of the compiled library. Node spends more time finding and opening its 250 modules than a
+ * Shortens the start-up of the compiled library. Node spends more time finding and opening its modules than a
  * synth takes, so they are joined into one file, in which each still runs on first use. lib/index.js is rewritten to
  * load each public name on demand; jsii needs plain re-exports in the source.
  */
@@ -46,19 +46,20 @@ const { outputFiles } = buildSync({
   ],
   write: false,
 });
+// Joining puts an underscore before the name of a class that mentions itself, and users see such names in errors.
+const renamed = new Set(Array.from(outputFiles[0].text.matchAll(/ = class (_[A-Z]\w*)/g), ([, name]) => name));
+const joined = outputFiles[0].text.replace(/\b_[A-Z]\w*/g, (name) => (renamed.has(name) ? name.slice(1) : name));
 // One character beyond ASCII would make V8 hold and scan the whole source as UTF-16.
-fs.writeFileSync(path.join(LIB, JOINED), outputFiles[0].text.replace(/[\u0080-\uffff]/g, unicodeEscape));
+fs.writeFileSync(path.join(LIB, JOINED), joined.replace(/[\u0080-\uffff]/g, unicodeEscape));
 
 const index = [
   '"use strict";',
   'Object.defineProperty(exports, "__esModule", { value: true });',
   '// Node finds the names for `import { … }` by looking for these assignments.',
   ...names.map((name) => `exports.${name} = undefined;`),
-  '// Joining puts an underscore before the names of some classes.',
-  'const named = (value, name) => (typeof value === "function" ? Object.defineProperty(value, "name", { value: name }) : value);',
   'function lazy(name, load) {',
   '  let value;',
-  '  Object.defineProperty(exports, name, { enumerable: true, configurable: true, get: () => (value ??= named(load(), name)) });',
+  '  Object.defineProperty(exports, name, { enumerable: true, configurable: true, get: () => (value ??= load()) });',
   '}',
   ...names.map(
     (name) => `lazy("${name}", () => ${name === STANDALONE ? loaderOf(name) : `require("./${JOINED}").${name}()`});`,

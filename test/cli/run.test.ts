@@ -28,7 +28,7 @@ test.each(Object.keys(COMMANDS))('%s --help shows examples', async (name) => {
 });
 
 test.each([
-  ['constructor', 'there is no command "constructor". Use one of images,'],
+  ['constructor', 'there is no command "constructor". Use one of add,'],
   ['images', 'PATH is missing. See "cdk8s-operator-kit images --help".'],
   ['images a --jsno', 'there is no flag --jsno. The nearest is --json.'],
   ['images a --json=yes', '--json takes no value'],

@@ -94,7 +94,7 @@ export function nearest(name: string, candidates: Iterable<string>): string | un
   for (const candidate of candidates) {
     const known = candidate.toLowerCase();
     const edits = distance(given, known);
-    const isPart = known.startsWith(given) || known.endsWith(given);
+    const isPart = known.startsWith(given) || known.endsWith(given) || (known.length > 3 && given.endsWith(known));
     const cost = isPart ? Math.min(edits, MOST_EDITS_IN_A_TYPO + edits / (edits + 1)) : edits;
     if (cost < lowestCost) [best, lowestCost] = [candidate, cost];
   }

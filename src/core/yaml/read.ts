@@ -65,7 +65,7 @@ export function objectFault(object: Json): ObjectFault | undefined {
   }
   for (const field of ['apiVersion', 'kind']) {
     if (typeof object[field] === 'string' && object[field] !== '') continue;
-    const state = object[field] === undefined ? 'missing' : show(object[field]);
+    const state = object[field] === undefined ? 'missing' : outline(object[field]);
     const fix = 'Set it, or move this document away if it is not a Kubernetes object.';
     return { path: [field], fault: `${field} is ${state}`, fix };
   }
@@ -78,15 +78,20 @@ export function objectFault(object: Json): ObjectFault | undefined {
     };
   }
   if (!isRecord(metadata ?? {})) {
-    return { path: ['metadata'], fault: `metadata is ${show(metadata)}`, fix: 'Make it a map.' };
+    return { path: ['metadata'], fault: `metadata is ${outline(metadata)}`, fix: 'Make it a map.' };
   }
   const field = NAME_FIELDS.find((name) => typeof (metadata?.[name] ?? '') !== 'string');
   if (!field) return undefined;
   return {
     path: ['metadata', field],
-    fault: `metadata.${field} reads as ${show(metadata[field])}, which is not text`,
+    fault: `metadata.${field} reads as ${outline(metadata[field])}, which is not text`,
     fix: 'Quote it.',
   };
+}
+
+/** What is indented wrongly may be a Secret's data, so the content of a list or a map is not shown. */
+function outline(value: Json): string {
+  return Array.isArray(value) ? 'a list' : isRecord(value) ? 'a map' : show(value);
 }
 
 function flatten(document: Sourced<Json>): Sourced<Json>[] {

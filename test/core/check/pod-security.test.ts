@@ -31,10 +31,11 @@ test('a Pod that the server would refuse warns, and is an error under a target',
 });
 
 test.each([
-  ['enforce', 'Restricted'],
-  ['warn-version', '1.34'],
-  ['enforced', 'baseline'],
-])('the label %s=%s is refused', (key, value) => {
+  ['enforce', 'Restricted', 'error'],
+  ['warn-version', '1.34', 'error'],
+  // The server ignores a label that it does not know.
+  ['enforced', 'baseline', 'warning'],
+])('the label %s=%s gives one %s', (key, value, severity) => {
   const labelled = namespace('ops', { [`pod-security.kubernetes.io/${key}`]: value });
-  expect(found('pod-security', [labelled], targeted)).toMatchObject([{ severity: 'error' }]);
+  expect(found('pod-security', [labelled], targeted)).toMatchObject([{ severity }]);
 });
