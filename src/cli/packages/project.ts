@@ -21,7 +21,7 @@ import {
 } from '../../core/packages/lock-file';
 import { Release, releaseIn, stateOf } from '../../core/packages/release';
 import { InputError } from '../../core/util/errors';
-import { readText } from '../../core/util/files';
+import { filesBelow, readText } from '../../core/util/files';
 import { cached } from './cache';
 import { commit } from './commit';
 import { SourceContext } from './sources/source';
@@ -145,7 +145,8 @@ export class Project {
   private async keepEdits(): Promise<string[]> {
     const notes: string[] = [];
     for (const [folder, download] of this.pending) {
-      if (!fs.existsSync(folder)) continue;
+      // A kill may have left the empty folders of a release.
+      if (!fs.existsSync(folder) || filesBelow(folder).length === 0) continue;
       const hash = hashOfFolder(folder);
       const before = this.lockAsRead.get(path.basename(path.dirname(folder)))?.releases.get(path.basename(folder));
       if (hash === before?.hash || (download && hash === hashOfFolder(download))) continue;
