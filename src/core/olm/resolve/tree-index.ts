@@ -4,14 +4,17 @@ import { isCsv } from '../../kube/olm';
 import { Csv } from '../../operator/csv';
 import { compareVersions } from '../../operator/version-range';
 import { groupBy, remembering } from '../../util/collections';
-import { InputError } from '../../util/errors';
+import { InputError, withFileErrors } from '../../util/errors';
 import { readBytes, readText, visibleNames } from '../../util/files';
 import { Json, JsonObject, recordsIn, stringsIn } from '../../util/json';
 import { documentsIn } from '../../yaml/read';
 import { BUNDLE_ANNOTATIONS, channelsOf, defaultChannelOf } from '../bundle/metadata';
 import { readBundle } from '../bundle/read';
-import { Candidate, ChannelEntry, Listing, namesGroup, PackageIndex, Property } from './package-index';
+import { Candidate, ChannelEntry, Listing, PackageIndex, Property } from './package-index';
 import { propertiesOf } from './requirements';
+
+const HEAD_BYTES = 4096;
+const GROUP_FIELD = /group["']?\s*:\s*["']?([\w.-]+)/g;
 
 /** A tree laid out as the community-operators repositories are, whose files may have to be checked out first. */
 export interface Tree {
@@ -51,7 +54,10 @@ class TreeBundle implements Candidate {
 
 export class TreeIndex implements PackageIndex<TreeBundle> {
   private readonly listings = remembering((folder) => this.read(folder as string));
-  private readonly naming = new Map<string, TreeBundle[]>();
+  private readonly foldersOf = remembering((name) => bundleFoldersIn(this.tree.open(name as string)));
+  private readonly groupsOf = remembering(
+    (bundle) => new Set(filesIn(path.join(bundle as string, 'manifests')).flatMap(groupsNamedIn)),
+  );
 
   constructor(private readonly tree: Tree) {}
 
@@ -61,26 +67,20 @@ export class TreeIndex implements PackageIndex<TreeBundle> {
 
   /** A package's folder nearly always has its name. */
   public listing(name: string): Listing<TreeBundle> | undefined {
-    const holdsIt = (folder: string): boolean => packageNameIn(bundleFoldersIn(this.tree.open(folder))) === name;
+    const holdsIt = (folder: string): boolean => packageNameIn(this.foldersOf(folder)) === name;
     const folder = this.names.includes(name) ? name : this.tree.foldersHolding(name).find(holdsIt);
     return folder === undefined ? undefined : this.listings(folder);
   }
 
   public bundlesNaming(name: string, group: string): TreeBundle[] {
-    const key = `${name} ${group}`;
-    if (!this.naming.has(key)) {
-      const folders = this.tree.foldersHolding(group).includes(name) ? bundleFoldersIn(this.tree.open(name)) : [];
-      const hits = folders.filter((folder) =>
-        filesIn(path.join(folder, 'manifests')).some((file) => namesGroup(readBytes(file), group)),
-      );
-      this.naming.set(key, hits.length > 0 ? this.listings(name).bundles.filter((b) => hits.includes(b.folder)) : []);
-    }
-    return this.naming.get(key)!;
+    const folders = this.tree.foldersHolding(group).includes(name) ? this.foldersOf(name) : [];
+    const hits = folders.filter((folder) => this.groupsOf(folder).has(group));
+    return hits.length > 0 ? this.listings(name).bundles.filter(({ folder }) => hits.includes(folder)) : [];
   }
 
   private read(folder: string): Listing<TreeBundle> {
     const root = this.tree.open(folder);
-    const folders = bundleFoldersIn(root);
+    const folders = this.foldersOf(folder);
     const name = packageNameIn(folders) ?? folder;
     const isMisfiled = (bundle: TreeBundle): number => Number(path.basename(bundle.folder) !== bundle.version);
     const bundles = folders
@@ -155,6 +155,27 @@ function csvIn(manifests: string): Csv | undefined {
     if (csv) return csv as Csv;
   }
   return undefined;
+}
+
+/**
+ * The value of every `group` field, without parsing. Most of a tree is the schemas of CRDs, and OLM takes one object
+ * from a file, so a file that starts as a CRD with its group is read no further.
+ */
+function groupsNamedIn(file: string): string[] {
+  const head = withFileErrors(file, () => headOf(file));
+  const isEnough = /^kind: CustomResourceDefinition\s/m.test(head) && /^ {2}group: .+\r?\n/m.test(head);
+  const text = isEnough || head.length < HEAD_BYTES ? head : readBytes(file).toString('latin1');
+  // A slice would keep the whole text alive.
+  return Array.from(text.matchAll(GROUP_FIELD), ([, group]) => Buffer.from(group).toString());
+}
+
+function headOf(file: string): string {
+  const [descriptor, head] = [fs.openSync(file, 'r'), Buffer.allocUnsafe(HEAD_BYTES)];
+  try {
+    return head.toString('latin1', 0, fs.readSync(descriptor, head));
+  } finally {
+    fs.closeSync(descriptor);
+  }
 }
 
 function filesIn(folder: string): string[] {
