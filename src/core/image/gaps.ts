@@ -154,11 +154,14 @@ export class Gaps {
     this.hidden({ at: madeFrom, path: ['spec'], fault });
   }
 
-  public hidden({ at, path, fault }: HiddenImages): void {
+  public hidden({ at, path, fault, isGuess }: HiddenImages): void {
     if (!this.isWatching || this.ignoresPlace(at.object, path)) return;
     this.enter(at);
     const location = { path, pointer: formatPointer(path) };
-    this.report(`${this.describe(location)} ${fault}`, location, `${fault} To accept that, ${this.ignoring(path)}.`);
+    const text = `${fault} To accept that, ${this.ignoring(path)}.`;
+    // A guess is about a kind, of which an app may have thousands.
+    if (isGuess) this.report(`${groupKindOf(at.object)} ${fault}`, location, text, this.context.warnings);
+    else this.report(`${this.describe(location)} ${fault}`, location, text);
   }
 
   /** `lock` must be able to run an app that is not yet closed. */
@@ -166,8 +169,8 @@ export class Gaps {
     return this.isStrict && !this.context.isCollecting ? this.context.errors : this.context.warnings;
   }
 
-  private report(subject: string, location: Location, fault: string): void {
-    if (!this.reports.has(subject)) this.reports.set(subject, `${this.describe(location)}: ${fault}`);
+  private report(subject: string, location: Location, fault: string, reports = this.reports): void {
+    if (!reports.has(subject)) reports.set(subject, `${this.describe(location)}: ${fault}`);
   }
 
   private ignoring(path: JsonPath): string {

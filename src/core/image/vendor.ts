@@ -61,6 +61,8 @@ export interface HiddenImages {
   readonly path: JsonPath;
   /** Sentences that give the cause and the fix. */
   readonly fault: string;
+  /** There may be none after all, so it only warns, even under `strict`. */
+  readonly isGuess?: boolean;
 }
 
 /** What a vendor knows about its images that no generic search can. */

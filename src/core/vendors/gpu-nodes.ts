@@ -1,4 +1,5 @@
-import { Cluster } from '../check/rule';
+import { describeSourced } from '../check/finding';
+import { Cluster, Problem } from '../check/rule';
 import { isSatisfiable, NodeTerm, nodeTermsOf } from '../check/scheduling';
 import { Effect } from '../diff/vendor';
 import { Sourced } from '../kube/object';
@@ -37,6 +38,28 @@ export function featureDiscoveriesIn({ objects }: Cluster): FeatureDiscovery[] {
       pciFields: at.object.spec?.workerConfig ? pciFieldsIn(at.object.spec.workerConfig.configData) : undefined,
     }));
   return [...workers, ...operated];
+}
+
+/** Masters keep their records on a node apart only by the flag `-instance`. */
+export function* secondMasters({ objects }: Cluster): Iterable<Problem> {
+  const byInstance = new Map<string | undefined, Sourced>();
+  for (const { owner: at, template } of objects.pods) {
+    const master = recordsIn(template.spec.containers).find(({ command }) => stringsIn(command)[0] === 'nfd-master');
+    // A chart's Job that prunes the nodes runs the same program.
+    if (!master || at.object.kind === 'Job') continue;
+    const instance = /-instance[= ](\S+)/.exec([master.command, master.args].flatMap(stringsIn).join(' '))?.[1];
+    const first = byInstance.get(instance);
+    if (!first) {
+      byInstance.set(instance, at);
+      continue;
+    }
+    yield {
+      at,
+      related: [first],
+      message: `It is a second master of Node Feature Discovery beside ${describeSourced(first)}, and each overwrites what the other records on a node.`,
+      fix: "Leave one out, by its chart's values or with omit: [{ name: '*node-feature-discovery*' }]. Or give it an -instance of its own.",
+    };
+  }
 }
 
 function pciFieldsIn(config: Json): string[] | undefined {

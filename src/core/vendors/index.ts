@@ -1,7 +1,9 @@
+import { CRD_KIND, kindDefinedBy } from '../kube/scope';
 import { amd } from './amd';
 import { cloudController } from './cloud-controller';
 import { codeFlare } from './codeflare';
 import { intel } from './intel';
+import { lazyRules, runsOnNodes } from './lazy-rules';
 import { namespaceScope } from './namespace-scope';
 import { nvidia } from './nvidia';
 import { Vendor } from './vendor';
@@ -9,6 +11,28 @@ import { Vendor } from './vendor';
 /** Its injector puts the proxy's image in place of the marker. */
 const istio: Vendor = { name: 'Istio', images: { markers: ['auto'] } };
 
-export const VENDORS: readonly Vendor[] = [intel, namespaceScope, codeFlare, cloudController, nvidia, amd, istio];
+/** Many charts embed it. */
+const featureDiscovery: Vendor = {
+  name: 'Node Feature Discovery',
+  rules: lazyRules(
+    (cluster) => runsOnNodes(cluster, /node-feature-discovery/),
+    { 'nfd-twice': 'Node Feature Discovery is installed twice, as when two charts each embed it.' },
+    () => ({ 'nfd-twice': (require('./gpu-nodes') as typeof import('./gpu-nodes')).secondMasters }),
+  ),
+};
+
+const MODELLED = [intel, namespaceScope, codeFlare, cloudController, nvidia, amd, featureDiscovery, istio];
+
+const anyOther: Vendor = {
+  name: 'Any other operator',
+  images: {
+    hiddenIn: (objects) =>
+      objects.ofKind(CRD_KIND).some(({ object }) => objects.ofKind(kindDefinedBy(object)).length > 0)
+        ? (require('./unnamed-operands') as typeof import('./unnamed-operands')).unnamedOperandsIn(objects, MODELLED)
+        : [],
+  },
+};
+
+export const VENDORS: readonly Vendor[] = [...MODELLED, anyOther];
 
 export const VENDORS_CLUSTER_SCOPED_KINDS: readonly string[] = VENDORS.flatMap((v) => v.clusterScopedKinds ?? []);

@@ -21,6 +21,12 @@ const nvidia = (props: object = {}) => made(NvidiaDevicePlugin, { version: '0.20
 const amd = (props: object = {}) => made(AmdGpuDevicePlugin, { version: '0.21.0', ...props });
 const driver = (spec: object, name?: string) => resource('nvidia.com/v1alpha1', 'NVIDIADriver', spec, name);
 const nfd = (name: string) => recorded(`node-feature-discovery/0.19.0/${name}`);
+const otherNfd = (flag: string) =>
+  JSON.parse(
+    JSON.stringify(nfd('default'))
+      .replaceAll('nfd-node-feature', 'other-node-feature')
+      .replace('["nfd-master"]', `["nfd-master","${flag}"]`),
+  );
 const nodes = (labels: Record<string, string>) => new NodeTarget({ labels });
 const withConfig = (text: string, byDefault = 'a') => [
   clusterPolicy({ devicePlugin: { config: { name: 'settings', default: byDefault } } }),
@@ -31,7 +37,7 @@ const IMAGE = { repository: 'nvcr.io/nvidia', image: 'driver', version: '580' };
 
 describe('the rules', () => {
   const findings = (objects: any[]) =>
-    findingsIn(objects).filter(({ ruleId }) => /^(nvidia|amd|device-plugin)-/.test(ruleId));
+    findingsIn(objects).filter(({ ruleId }) => /^(nvidia|amd|nfd|device-plugin)-/.test(ruleId));
 
   test.each<[string, string, () => any[]]>([
     [
@@ -82,6 +88,7 @@ describe('the rules', () => {
     ['amd-operator-refused', 'same node', () => [deviceConfig({}), deviceConfig({}, 'other')]],
     ['amd-plugin-conflict', 'same GPUs', () => [...amd(), deviceConfig({})]],
     ['amd-node-labels', 'by vendor', () => [...amd({ nodes: nodes(AMD_LABEL) }), ...nfd('gpu-nodes')]],
+    ['nfd-twice', 'omit', () => [...nfd('default'), ...otherNfd('-v=1')]],
   ])('%s warns: %s', (ruleId, text, objects) => {
     expect(findings(objects())).toEqual([
       expect.objectContaining({ ruleId, severity: 'warning', text: expect.stringContaining(text) }),
@@ -92,6 +99,7 @@ describe('the rules', () => {
     ["both vendors' plugins on any node", () => [...nvidia({ gfd: true, mps: { replicas: 2 } }), ...amd()]],
     ['NFD that labels by vendor', () => [...nvidia(), ...nfd('gpu-nodes')]],
     ["NFD as it comes, with AMD's label", () => [...amd({ nodes: nodes(AMD_LABEL) }), ...nfd('default')]],
+    ['a second NFD with its own instance', () => [...nfd('default'), ...otherNfd('-instance=gpu')]],
     ['a ClusterPolicy without its plugin', () => [...nvidia(), clusterPolicy({ devicePlugin: { enabled: false } })]],
     [
       'a DRA driver for compute domains alone',
