@@ -4,7 +4,7 @@ import { OperatorModel } from '../operator/model';
 import { InputError } from '../util/errors';
 import { JsonObject } from '../util/json';
 import { defaultSettingOf, renderChart, RenderedObject, RenderSetting } from './render';
-import { describeHeldBackCrds, describeUnstableFields } from './render-doubts';
+import { describeHeldBackCrds, describeMisspeltValues, describeUnstableFields } from './render-doubts';
 import { ChartInput } from './render-input';
 
 export interface ChartOptions {
@@ -76,10 +76,14 @@ function doubtsOf(where: string, chart: ChartInput, setting: RenderSetting, obje
   const fields = describeUnstableFields(objects, render(where, chart, setting));
   const fix = 'So every synth and apply changes them. Set values that fix them, or that leave them to cert-manager';
   const heldBack = describeHeldBackCrds(chart, setting, objects);
+  const unstable = fields ? [`the chart ${chart.name} renders these differently each time: ${fields}. ${fix}.`] : [];
+  const misspelt = describeMisspeltValues(
+    chart,
+    setting,
+    (other) => other.length === objects.length && describeUnstableFields(objects, other) === fields,
+  );
   return {
-    warnings: fields
-      ? [`${where}: the chart ${chart.name} renders these differently each time: ${fields}. ${fix}.`]
-      : [],
+    warnings: [...unstable, ...misspelt].map((warning) => `${where}: ${warning}`),
     missingCrds: heldBack && `${where}: ${heldBack}`,
   };
 }

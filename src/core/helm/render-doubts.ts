@@ -1,13 +1,14 @@
 import { groupKindOf, KubeObject, Sourced } from '../kube/object';
 import { isCrd } from '../kube/scope';
 import { formatPath } from '../operator/schema/conform';
-import { InputError } from '../util/errors';
+import { InputError, nearest } from '../util/errors';
 import { deepEqual, getOwn, isRecord, Json, JsonObject, JsonPath, valueAt } from '../util/json';
 import { renderChart, RenderSetting } from './render';
 import { ChartInput, crdTemplateOf } from './render-input';
 
 const MOST_SWITCHES_TRIED = 4;
 const MOST_NAMED = 5;
+const MOST_EDITS_IN_A_TYPO = 2;
 
 /** CRDs that a chart renders only when a value asks for them. */
 export interface HeldBackCrds {
@@ -81,6 +82,42 @@ function withValue(values: Json, [key, ...rest]: readonly string[]): JsonObject 
 
 function spellEntry(value: string, key: string): string {
   return `{ ${/^[a-z]\w*$/i.test(key) ? key : JSON.stringify(key)}: ${value} }`;
+}
+
+/** Helm takes any value. One is misspelt if it is nearly one of the chart's, and the render is the same without it. */
+export function describeMisspeltValues(
+  chart: ChartInput,
+  setting: RenderSetting,
+  isSameRender: (objects: readonly Sourced[]) => boolean,
+): string[] {
+  return nearMissesIn(setting.values, chart.defaultValues, [])
+    .slice(0, MOST_NAMED)
+    .flatMap(({ path, meant }) => {
+      try {
+        if (!isSameRender(renderChart(chart, { ...setting, values: withoutValue(setting.values, path) }))) return [];
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        return [];
+      }
+      return `${formatPath(['values', ...path])} changes nothing in the chart ${chart.name}. Did you mean ${meant}?`;
+    });
+}
+
+function nearMissesIn(given: Json, defaults: Json, path: readonly string[]): { path: string[]; meant: string }[] {
+  if (!isRecord(given) || !isRecord(defaults)) return [];
+  return Object.keys(given).flatMap((key) => {
+    if (Object.hasOwn(defaults, key)) return nearMissesIn(given[key], defaults[key], [...path, key]);
+    const { distance } = require('fastest-levenshtein') as typeof import('fastest-levenshtein');
+    const meant = nearest(key, Object.keys(defaults));
+    const isTypo =
+      meant && distance(key.toLowerCase(), meant.toLowerCase()) <= Math.min(MOST_EDITS_IN_A_TYPO, key.length / 3);
+    return isTypo ? { path: [...path, key], meant } : [];
+  });
+}
+
+function withoutValue(values: JsonObject, [key, ...rest]: readonly string[]): JsonObject {
+  const { [key]: inner, ...others } = values;
+  return rest.length === 0 ? others : { ...others, [key]: withoutValue(inner, rest) };
 }
 
 /** Names what differs between two renders, and never its value: that is usually a key. */

@@ -20,18 +20,21 @@ export interface GeneratedClasses {
   readonly text: string;
   readonly operatorClass: string;
   readonly kindClasses: readonly string[];
+  /** The values without which a chart leaves out its CRDs, as they are written in code. */
+  readonly crdValues?: string;
   readonly warnings: readonly string[];
 }
 
 export interface Contents {
   readonly objects: readonly Sourced[];
   readonly chart?: ChartInput;
+  readonly crdValues?: string;
   readonly warnings: readonly string[];
 }
 
 /** The operator's class, and one for each served version of each custom kind. */
 export function generateClasses(release: Release): GeneratedClasses {
-  const { objects, chart, warnings } = contentsOf(release);
+  const { objects, chart, crdValues, warnings } = contentsOf(release);
   const names = new Names();
   const kinds = kindClassesOf(objects.map(({ object }) => object).filter(isCrd), names);
   const wished = operatorClassOf(release.name);
@@ -48,7 +51,8 @@ export function generateClasses(release: Release): GeneratedClasses {
     ...(kinds.length > 0 ? [METADATA_DECLARATION] : []),
     ...types.declarations,
   ];
-  return { text: declarations.join('\n'), operatorClass, kindClasses: kinds.map(({ name }) => name), warnings };
+  const kindClasses = kinds.map(({ name }) => name);
+  return { text: declarations.join('\n'), operatorClass, kindClasses, crdValues, warnings };
 }
 
 /** The name of a package's operator class, unless one of its kinds has that name. */
@@ -59,11 +63,12 @@ export function operatorClassOf(packageName: string): string {
 
 export function linesToPaste(
   { name, version }: ReleaseName,
-  { operatorClass }: Pick<GeneratedClasses, 'operatorClass'>,
+  { operatorClass, crdValues }: Pick<GeneratedClasses, 'operatorClass' | 'crdValues'>,
 ): { import: string; construct: string } {
+  const values = crdValues ? `, values: ${crdValues}` : '';
   return {
     import: `import { ${operatorClass} } from ${literal(`./${PACKAGES_FOLDER}/${name}`)};`,
-    construct: `new ${operatorClass}(chart, ${literal(name)}, { version: ${literal(version)} });`,
+    construct: `new ${operatorClass}(chart, ${literal(name)}, { version: ${literal(version)}${values} });`,
   };
 }
 
@@ -85,7 +90,7 @@ function chartContents({ name, version, path }: Release): Contents {
     const objects = renderChart(chart, setting);
     const heldBack = heldBackCrds(chart, setting, objects);
     if (heldBack) warnings.push(`${name} ${version} installs its CRDs only with values: ${heldBack.values}.`);
-    return { objects: [...objects, ...(heldBack?.crds ?? [])], chart, warnings };
+    return { objects: [...objects, ...(heldBack?.crds ?? [])], chart, crdValues: heldBack?.values, warnings };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const reason = error.message.replace(`${path}: `, '');

@@ -79,6 +79,19 @@ test('values reach the chart as they are', () => {
   expect(() => fromHelm(factsChart(), lazy)).toThrow('OperatorDefinition.fromHelm: values.a.b is');
 });
 
+test('a value that is nearly one of the chart and changes nothing gets a warning', () => {
+  const chart = millChart({
+    'values.yaml': 'driver: {enabled: true, label: a, env: {}}\ntoolkit: {}',
+    'templates/a.yaml': FACTS.replace('toJson .Values', '.Values.driver.labels'),
+  });
+  const driver = { enable: false, labels: 'read by a template', env: { ANY: 1 }, nodeSelector: {} };
+  install(fromHelm(chart, { values: { Toolkit: {}, driver } }));
+  expect(warnings).toEqual([
+    expect.stringContaining('values.Toolkit changes nothing in the chart mill. Did you mean toolkit?'),
+    expect.stringContaining('values.driver.enable changes nothing in the chart mill. Did you mean enabled?'),
+  ]);
+});
+
 test('hooks for deletions, rollbacks and tests are left out, and the others stay', () => {
   const events = ['pre-delete', 'post-rollback,test', 'pre-upgrade,post-delete', 'post-install'];
   const hooks = events.map((event, index) => configMap(`hook-${index}`, {}, hook(event)));

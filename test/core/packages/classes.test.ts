@@ -184,7 +184,11 @@ test.each([
 
 test('a chart has classes for the CRDs that it holds back', () => {
   const template = `{{ if .Values.installCRDs }}\n${toYaml(widgetCrd())}{{ end }}`;
-  expect(chartClassesOf({ 'values.yaml': 'installCRDs: false', 'templates/crd.yaml': template })).toMatchObject({
+  const classes = chartClassesOf({ 'values.yaml': 'installCRDs: false', 'templates/crd.yaml': template });
+  expect(linesToPaste({ name: 'mill', version: '0.3.0' }, classes).construct).toBe(
+    "new MillOperator(chart, 'mill', { version: '0.3.0', values: { installCRDs: true } });",
+  );
+  expect(classes).toMatchObject({
     kindClasses: ['Widget'],
     warnings: ['mill 0.3.0 installs its CRDs only with values: { installCRDs: true }.'],
   });
