@@ -1,56 +1,18 @@
-import { ChildProcess, execFileSync, spawn } from 'node:child_process';
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { Chart, Helm } from 'cdk8s';
 import { ImagePolicy } from '../../src/constructs/app/image-policy';
 import { readDocuments } from '../../src/core/yaml/read';
-import { toYaml } from '../../src/core/yaml/write';
 import { start, startCli, startScript, TSX } from '../support/cli';
-import { freePort } from '../support/cluster';
+import { LOGIN, startDockerRegistry } from '../support/docker-registry';
 import { ROOT, tempFolder, tool } from '../support/files';
 import { configMap, digestOf, imagesIn, podWith, uncheckedApp, widget } from '../support/images';
 
 jest.setTimeout(240_000);
 
-const LOGIN = 'tester:swordfish';
 const INDEX = 'application/vnd.oci.image.index.v1+json';
 const MANIFEST = 'application/vnd.oci.image.manifest.v1+json';
-
-const registries: ChildProcess[] = [];
-afterAll(() =>
-  Promise.all(registries.map((child) => new Promise((resolve) => child.on('close', resolve).kill('SIGKILL')))),
-);
-
-/** Debian's docker-registry on loopback: open and plain, or with a password and TLS. */
-async function startRegistry(isGuarded: boolean) {
-  const folder = tempFolder();
-  const file = (name: string) => path.join(folder, name);
-  const host = `127.0.0.1:${await freePort()}`;
-  const config: any = {
-    version: '0.1',
-    storage: { filesystem: { rootdirectory: file('data') } },
-    http: { addr: host },
-  };
-  if (isGuarded) {
-    execFileSync('htpasswd', ['-Bbc', file('htpasswd'), ...LOGIN.split(':')], { stdio: 'ignore' });
-    const request = 'req -x509 -nodes -newkey rsa:2048 -subj /CN=test -addext subjectAltName=IP:127.0.0.1'.split(' ');
-    execFileSync('openssl', [...request, '-keyout', file('key'), '-out', file('certificate')], { stdio: 'ignore' });
-    config.auth = { htpasswd: { realm: 'test', path: file('htpasswd') } };
-    config.http.tls = { certificate: file('certificate'), key: file('key') };
-  }
-  fs.writeFileSync(file('config.yml'), toYaml(config));
-  const child = spawn('docker-registry', ['serve', file('config.yml')], { stdio: 'ignore' });
-  await new Promise((resolve, reject) => child.on('spawn', resolve).on('error', reject));
-  registries.push(child);
-  // With TLS the answer is a 400, which shows as well that the server is up.
-  while (!(await fetch(`http://${host}/v2/`).catch(() => undefined))) {
-    if (child.exitCode !== null) throw new Error('docker-registry did not start.');
-    await sleep(100);
-  }
-  return { host, certificate: isGuarded ? file('certificate') : undefined };
-}
 
 /** An OCI layout that holds one image for amd64 and arm64. */
 function twoPlatformImage(name: string) {
@@ -76,8 +38,8 @@ function twoPlatformImage(name: string) {
 test.each([
   ['an open registry', false],
   ['a registry with a password and TLS', true],
-])('from %s, lock and copy-list put every synthesised reference in the mirror', async (_, isGuarded) => {
-  const [source, mirror] = [await startRegistry(isGuarded), await startRegistry(false)];
+])('from %s, lock and copy-list put every synthesised reference in the mirror', async (_, guarded) => {
+  const [source, mirror] = [await startDockerRegistry({ guarded }), await startDockerRegistry()];
   const images = { 'corp/app:1.10': twoPlatformImage('app'), 'corp/tool:latest': twoPlatformImage('tool') };
   const byDigest = twoPlatformImage('base');
   const objects = [
@@ -117,7 +79,7 @@ test.each([
   for (const [name, { layout }] of Object.entries({ ...images, 'base:1': byDigest })) {
     await copy(`oci:${layout}`, `docker://${source.host}/${name}`);
   }
-  if (isGuarded) {
+  if (guarded) {
     const lockWithout = (name: string) =>
       succeed(startCli(['lock'], { cwd: folder, env: { ...env, [name]: tempFolder() } }));
     await expect(lockWithout('DOCKER_CONFIG')).rejects.toThrow(`run "docker login ${source.host}"`);
