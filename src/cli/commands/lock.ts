@@ -62,6 +62,9 @@ export const command: Command = {
     for (const { image, reason } of failures) output.err(`error: ${image}: ${reason}`);
     if (failures.length > 0) {
       output.err(`${failures.length} of ${failures.length + digests.size} tags failed. Every earlier pin is kept.`);
+      if (args.has('from-mirror')) {
+        output.err('The mirror must have each image first. "copy-list" prints what to copy.');
+      }
       return ExitCode.FAILED;
     }
     return summarize(plans, changes, isCheck, output);

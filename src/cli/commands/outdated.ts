@@ -1,5 +1,6 @@
+import { meets } from '../../core/packages/dependencies';
 import { compareReleases, highestOf } from '../../core/packages/folder';
-import { PACKAGES_LOCK_FILE, readPackagesLock } from '../../core/packages/lock-file';
+import { PACKAGES_LOCK_FILE, PackagesLock, readPackagesLock } from '../../core/packages/lock-file';
 import { isSameVersion } from '../../core/packages/release';
 import { InputError } from '../../core/util/errors';
 import { Command, ExitCode } from '../command';
@@ -49,9 +50,24 @@ export const command: Command = {
       } else {
         for (const { name, current, latest } of outdated) output.out(`${name.padEnd(width)}  ${current} -> ${latest}`);
       }
+      for (const warning of holdersOf(outdated, lock)) output.err(`warning: ${warning}`);
       if (lock.size === 0) output.err(`No ${PACKAGES_LOCK_FILE} here lists a package.`);
       else if (outdated.length + unknown + failed === 0) output.err('Every package is up to date.');
       return failed > 0 ? ExitCode.FAILED : ExitCode.OK;
     });
   },
 };
+
+/** A sentence for each newer release that the highest release of another package rules out. */
+function holdersOf(outdated: readonly Outdated[], lock: PackagesLock): string[] {
+  const newer = new Map(outdated.map(({ name, latest }) => [name, latest]));
+  return [...lock].flatMap(([holder, { releases }]) => {
+    const own = highestOf(releases.keys());
+    return (releases.get(own!)?.dependencies ?? []).flatMap((dependency) => {
+      const { name, versionRange } = dependency;
+      const version = newer.get(name);
+      if (version === undefined || meets({ name, version }, dependency)) return [];
+      return `${holder} ${own} needs ${name} ${versionRange}, so ${version} will not do for it.`;
+    });
+  });
+}

@@ -64,6 +64,8 @@ describe('choosing a release', () => {
   test.each([
     ['quay.example/corp/catalog:1', /not a source. Give catalog:IMAGE/],
     ['oci://127.0.0.1:1/charts', /Write "helm:oci:/],
+    ['.', /Write "dir:\."/],
+    ['http://127.0.0.1:1/charts', /chart repository write "helm:"/],
     ['dir:absent', /absent: no such file or folder/],
     ['http://127.0.0.1:1/install.yaml', /has no \{version\}/],
     ['helm:http://me:secret@127.0.0.1:1', /^error: a source may hold no login(?![^]*secret)/],
@@ -92,9 +94,16 @@ describe('dependencies', () => {
     expect(project.releases()).toEqual(['clay/1.0.0', 'kiln/1.0.0']);
   });
 
-  test("a required CRD finds its provider in the tree's other packages", async () => {
+  const [crd, comment] = [bundleOf('clay', '1.0.0')['manifests/crd.yaml'], '# A long licence.\n'.repeat(500)];
+  test.each([
+    ['first', crd + comment],
+    ['last', comment + crd],
+  ])('a required CRD finds its provider in the tree, with the group %s in a long file', async (_, text) => {
     const required = [{ name: 'widgets.clay.example', version: 'v1', kind: 'Widget' }];
-    const tree = treeOf({ 'kiln/1.0.0': { spec: { customresourcedefinitions: { required } } }, 'clay/1.0.0': {} });
+    const tree = treeOf({
+      'kiln/1.0.0': { spec: { customresourcedefinitions: { required } } },
+      'clay/1.0.0': { files: { 'manifests/crd.yaml': text } },
+    });
     const project = await newProject();
     await project.add('kiln', `dir:${tree}`);
     expect(project.lock().kiln.releases['1.0.0'].dependencies).toEqual([
@@ -140,18 +149,24 @@ describe("the user's own files", () => {
     expect(project.files()).toEqual({ [name]: 'mine' });
   });
 
-  test('a failure in the very last step takes every change back', async () => {
+  test('a disk that fills at the lock file leaves no change', async () => {
     const project = await newProject();
     await project.add('kiln@1.0.0', source);
     const before = project.files();
-    const { renameSync } = fs;
-    const spy = jest.spyOn(require('node:fs'), 'renameSync').mockImplementation((from: any, to: any) => {
-      if (to.endsWith('operators.lock.json')) throw Object.assign(new Error('no space left'), { code: 'ENOSPC' });
-      renameSync(from, to);
+    const { writeFileSync } = fs;
+    const spy = jest.spyOn(require('node:fs'), 'writeFileSync').mockImplementation((file: any, text: any) => {
+      if (String(text).includes('"packages"')) throw Object.assign(new Error('no space left'), { code: 'ENOSPC' });
+      writeFileSync(file, text);
     });
     const result = await project.add('kiln@1.1.0', source).finally(() => spy.mockRestore());
     expect(result).toMatchObject(refused(/no space left/));
     expect(project.files()).toEqual(before);
     expect(fs.readdirSync(project.file('operators'))).toEqual(['kiln']);
+  });
+
+  test('the empty folders that a kill left are not in the way', async () => {
+    const project = await newProject();
+    fs.mkdirSync(project.file('operators/kiln/1.0.0/manifests'), { recursive: true });
+    expect(await project.add('kiln@1.0.0', source)).toMatchObject({ code: 0 });
   });
 });

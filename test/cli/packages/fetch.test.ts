@@ -1,6 +1,8 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { startCli } from '../../support/cli';
+import { eventually } from '../../support/delivery';
+import { tempFile } from '../../support/files';
 import { naming, newProject, refused, treeOf } from '../../support/packages';
 import { mockRegistry } from '../../support/registry';
 
@@ -121,6 +123,7 @@ test('outdated lists what it could check, and fails if a source is gone', async 
   expect(await project.run('outdated')).toMatchObject({
     code: 0,
     stdout: 'clay  1.0.0 -> 2.0.0\nkiln  1.0.0 -> 1.1.0\n',
+    stderr: 'warning: kiln 1.0.0 needs clay 1.0.0, so 2.0.0 will not do for it.\n',
   });
   fs.rmSync(path.join(project.tree, 'operators/clay'), { recursive: true });
   const { code, stdout, stderr } = await project.run('outdated', '--json');
@@ -135,5 +138,33 @@ test('a kill during a download leaves the project as it was', async () => {
   const argv = ['add', 'mill@1.0.0', '--from', `http://${host}/{version}.yaml`];
   const { child, done } = startCli(argv, { cwd: project.folder, env: { ...project.env, TMPDIR: project.tree } });
   expect(await done).toMatchObject({ code: null });
+  expect(project.files()).toEqual(before);
+});
+
+test('a kill once the first file is in place still leaves the whole release and its lock', async () => {
+  const project = await kilnProject();
+  const killer = tempFile(
+    `const fs = require('fs'), children = require('child_process');
+     const fatal = (call) => (...given) => (call(...given), process.kill(process.pid, 'SIGKILL'));
+     const { renameSync } = fs;
+     fs.renameSync = (from, to) => (to.includes('operators') ? fatal(renameSync) : renameSync)(from, to);
+     children.spawnSync = fatal(children.spawn);`,
+    'kill.js',
+  );
+  const env = { ...project.env, TMPDIR: project.tree, NODE_OPTIONS: `--require ${killer}` };
+  expect(await startCli(['add', 'kiln@1.1.0'], { cwd: project.folder, env }).done).toMatchObject({ code: null });
+  await eventually(() => fs.existsSync(project.file('operators.lock.json')) && project.releases().length === 4);
+  expect(await project.run('fetch', '--check', ...naming('kiln/1.1.0'))).toMatchObject({ code: 0 });
+});
+
+test('a restored release loses the files and folders that were put into it', async () => {
+  const project = await kilnProject();
+  const before = project.files();
+  fs.rmSync(project.file(CSV));
+  for (const name of [`${CSV}/inner.yaml`, 'operators/kiln/1.0.0/mine/patch.yaml']) {
+    fs.mkdirSync(path.dirname(project.file(name)));
+    fs.writeFileSync(project.file(name), 'mine');
+  }
+  expect(await project.run('fetch', ...naming('kiln/1.0.0'))).toMatchObject({ code: 0 });
   expect(project.files()).toEqual(before);
 });

@@ -3,6 +3,7 @@ import * as os from 'node:os';
 import * as path from 'node:path';
 import { LockedRelease } from '../../../core/packages/lock-file';
 import { InputError, show, withFileErrors } from '../../../core/util/errors';
+import { isFolder } from '../../../core/util/files';
 import { Arguments, Output, PROGRAM } from '../../command';
 import { RegistryClient } from '../../registry/client';
 import { httpOptionsOf } from '../../registry/flags';
@@ -76,9 +77,9 @@ function sourceOf(text: string, context: SourceContext): Source {
     case 'http':
     case 'https':
       return new UrlSource(text, context);
-    default:
-      throw new InputError(
-        `this is not a source. ${scheme === 'oci' ? `Write ${show(`helm:${text}`)}` : `Give ${FORMS}`}.`,
-      );
+    default: {
+      const meant = scheme === 'oci' ? 'helm' : fs.existsSync(text) && isFolder(text) ? 'dir' : undefined;
+      throw new InputError(`this is not a source. ${meant ? `Write ${show(`${meant}:${text}`)}` : `Give ${FORMS}`}.`);
+    }
   }
 }

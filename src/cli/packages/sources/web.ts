@@ -24,7 +24,12 @@ export class UrlSource implements Source {
     private readonly context: SourceContext,
   ) {
     if (!template.includes(VERSION_SLOT)) {
-      throw new InputError(`the URL has no ${VERSION_SLOT}, so every version would be the same file. Put it in.`);
+      const other = /\.(ya?ml|json)$/.test(template)
+        ? ''
+        : ' Before the URL of a chart repository write "helm:", and before that of a git repository "git:".';
+      throw new InputError(
+        `the URL has no ${VERSION_SLOT}, so every version would be the same file. Put it in.${other}`,
+      );
     }
   }
 

@@ -227,11 +227,12 @@ function duplicateProblem(first: Sourced, at: Sourced): Problem {
   const isHarmless = OFTEN_SHARED.includes(at.object.kind) && deepEqual(first.object, at.object);
   const apart =
     at.origin.constructPath === undefined ? 'check them apart (see --each)' : 'mark each with markCluster()';
+  const omit = at.origin.constructPath === undefined ? '' : ', or leave it out of its operator with omit';
   return {
     at,
     related: [first],
     message: `It is defined twice. The first is ${describeSourced(first)}.`,
-    fix: `Remove or rename one. If they are for different clusters, ${apart}.`,
+    fix: `Remove or rename one${omit}. If they are for different clusters, ${apart}.`,
     severity: isHarmless ? 'warning' : undefined,
   };
 }
