@@ -1,34 +1,12 @@
 import { KubeObject } from '../kube/object';
 import { ObjectSet } from '../kube/object-set';
-import { InputError } from '../util/errors';
-import { formatPointer, isRecord, Json, JsonObject, setOwn } from '../util/json';
-import { thawPath } from '../util/shared';
+import { isRecord, Json, JsonObject } from '../util/json';
+import { Cursor, Key } from './cursor';
 import { applyEdits, Edit } from './edits';
-import type { EmbeddedText } from './embedded';
-import {
-  Candidate,
-  isShortName,
-  countsAsImage,
-  Evidence,
-  evidenceOfName,
-  evidenceWithin,
-  flagValues,
-  listedImages,
-} from './evidence';
+import { Candidate, countsAsImage, Evidence, flagValues, isShortName, listedImages } from './evidence';
 import type { HostFinder } from './leftovers';
-import {
-  ANYWHERE,
-  EXEMPT,
-  KNOWN,
-  Location,
-  NAMED,
-  NEVER_SEARCHED,
-  NOWHERE,
-  Occurrence,
-  Place,
-  PLACES,
-  PULLED,
-} from './places';
+import { Naming } from './naming';
+import { ANYWHERE, Location, NAMED, NOWHERE, Occurrence, Place } from './places';
 import { asPrefix, ImageReference, parseReference } from './reference';
 import { defaultsOf } from './schema-defaults';
 import { Claim, claimPlaces, Claims, claimSites, Site } from './sites';
@@ -52,20 +30,7 @@ export interface SearchOptions {
 /** Returns the reference to write instead, if any. `locate` works only during the call. */
 type Visitor = (occurrence: Occurrence, locate: () => Location) => string | void;
 
-type Key = string | number;
-
-/** Text that is being searched as data. */
-interface Level {
-  readonly text: EmbeddedText;
-  readonly isJson: boolean;
-  /** The length of the path that leads to the string. */
-  readonly depth: number;
-}
-
-/** The name under which the `image` of a volume is searched. */
-const IMAGE_VOLUME = 'volumes/image';
 const OCI_SCHEME = 'oci://';
-const CONTAINER_LIST = /(?:^c|C)ontainers$/;
 const FLAG_ALONE = /^--?[\w.-]+$/;
 const STARTS_AS_JSON = /^\s*[[{]/;
 // Parsing is the cost of a search, so only text that could hold an image, or an object with a site, is parsed.
@@ -75,17 +40,15 @@ const MOST_LEVELS = 8;
 /** Walks documents, shows each image to a visitor, and writes back what the visitor returns. */
 export class Search {
   private readonly sites: readonly Site[];
-  private readonly places = new Map(NEVER_SEARCHED.map((name) => [name, NOWHERE]));
+  private readonly naming: Naming;
   private readonly markers: readonly string[];
   private readonly guesser = new SplitGuesser();
   private readonly claims: Claims = new Map();
-  private readonly path: Key[] = [];
-  private readonly levels: Level[] = [];
-  private document: Json;
+  private readonly cursor = new Cursor();
+  private readonly path = this.cursor.path;
+  private readonly levels = this.cursor.levels;
   /** The innermost object. */
   private root: JsonObject = {};
-  /** The image of the catalog entry, as it was before any visitor changed it. */
-  private bundleImage?: string;
   private cluster?: ObjectSet;
   /** Where the images that were found in the string in hand start. Undefined once it has been read as data. */
   private foundAt?: number[];
@@ -95,17 +58,17 @@ export class Search {
     private readonly visitor: Visitor,
   ) {
     this.sites = [...(options.vendors ?? []).flatMap(({ images }) => images?.sites ?? []), ...(options.sites ?? [])];
+    this.naming = new Naming(options.vendors);
     this.markers = (options.vendors ?? []).flatMap(({ images }) => images?.markers ?? []);
   }
 
   /** @param cluster the objects that the document is applied with, where they are known */
   public run(document: Json, cluster?: ObjectSet): void {
-    this.document = document;
+    this.cursor.start(document);
     this.cluster = cluster;
     if (this.claims.size > 0) this.claims.clear();
-    this.path.length = this.levels.length = 0;
     this.root = isRecord(document) ? document : {};
-    this.bundleImage = this.root.schema === 'olm.bundle' ? this.root.image : undefined;
+    this.naming.bundleImage = this.root.schema === 'olm.bundle' ? this.root.image : undefined;
     if (Array.isArray(document)) this.list(document, '', ANYWHERE);
     else if (isRecord(document)) this.map(document, '', ANYWHERE, false);
   }
@@ -131,7 +94,7 @@ export class Search {
     let flag: string | undefined;
     for (let index = 0; index < items.length; index++) {
       const item = items[index];
-      this.value(items, index, item, name, flag ? this.placeNamed(flag) : place);
+      this.value(items, index, item, name, flag ? this.naming.placeNamed(flag) : place);
       flag = typeof item === 'string' && FLAG_ALONE.test(item) ? item : undefined;
     }
   }
@@ -173,7 +136,7 @@ export class Search {
       } else {
         const key = fields.repository ?? fields.name!;
         this.path.push(key);
-        this.options.onLeftover?.(joined, false, () => this.locate(map, key));
+        this.options.onLeftover?.(joined, false, () => this.cursor.locate(map, key));
         this.path.pop();
       }
       return parts;
@@ -181,26 +144,18 @@ export class Search {
   }
 
   private field(map: JsonObject, key: string, mapName: string, isEntry: boolean, mapSaysImage: boolean): void {
-    let name = key;
-    let place = this.placeNamed(key);
+    const { naming } = this;
+    const place = naming.placeOf(map, key, mapName, isEntry, mapSaysImage);
     const isOwnName = key === 'name' && (isEntry || mapName === 'metadata');
     // In text, a key with a space in it is a sentence that happens to hold a colon.
-    if (isOwnName || place === NOWHERE || (this.levels.length > 0 && key.includes(' '))) {
+    if (
+      isOwnName ||
+      (place === NOWHERE && naming.placeNamed(key) === NOWHERE) ||
+      (this.levels.length > 0 && key.includes(' '))
+    ) {
       if (this.claims.size === 0 || !this.claims.get(map)?.has(key)) return isOwnName ? this.ownName(map) : undefined;
-    } else if (key === 'image') {
-      place = this.imageField(map, mapName, isEntry);
-      if (isEntry && mapName === 'volumes') name = IMAGE_VOLUME;
-    } else if (key === 'reference' && mapName === IMAGE_VOLUME) {
-      place = PULLED;
-    } else if (key === 'ref' && mapName === 'image' && map.pollIntervalMinutes !== undefined) {
-      place = EXEMPT;
-    } else if (isEntry && (key === 'value' || key === 'default') && typeof map.name === 'string') {
-      name = map.name;
-      place = this.placeNamed(name);
-    } else if (mapSaysImage && place === ANYWHERE) {
-      place = PLACES[evidenceWithin(mapName, key)];
     }
-    this.value(map, key, map[key], name, place);
+    this.value(map, key, map[key], naming.nameOf(map, key, mapName, isEntry), place);
   }
 
   /** The name of a list's entry is never changed, since other things refer to it. */
@@ -212,30 +167,14 @@ export class Search {
     this.path.pop();
   }
 
-  private imageField(map: JsonObject, name: string, isEntry: boolean): Place {
-    if (isEntry && CONTAINER_LIST.test(name)) return { evidence: Evidence.KNOWN, isPulled: true, container: map.name };
-    if (this.bundleImage !== undefined && map.image === this.bundleImage) return EXEMPT;
-    return isEntry && name === 'relatedImages' ? KNOWN : NAMED;
-  }
-
   /** Of a CRD's schema only the defaults reach a cluster; examples, enums and patterns are left alone. */
   private schema(root: JsonObject): void {
     const depth = this.path.length;
     for (const { schema, name, path } of defaultsOf(root)) {
       this.path.push(...path);
-      this.value(schema, 'default', schema.default, name, this.placeNamed(name));
+      this.value(schema, 'default', schema.default, name, this.naming.placeNamed(name));
       this.path.length = depth;
     }
-  }
-
-  private placeNamed(name: string): Place {
-    let place = this.places.get(name);
-    if (!place) {
-      const form = this.options.vendors?.map(({ images }) => images?.variable?.(name)).find(Boolean);
-      place = form ? { evidence: Evidence.KNOWN, digestOnly: form.digestOnly } : PLACES[evidenceOfName(name)];
-      this.places.set(name, place);
-    }
-    return place;
   }
 
   private claimed(holder: Json, key: Key, { site, fields, form }: Claim): void {
@@ -267,7 +206,7 @@ export class Search {
     if (!parseReference(joined)) this.leftovers(map, key, joined, '', []);
     const replacement = parseReference(this.offer(map, key, joined, place));
     for (const [field, text] of replacement ? spreadOverFields(map, fields, replacement) : []) {
-      this.write(map, field, [{ start: 0, end: String(map[field] ?? '').length, text }]);
+      this.cursor.write(map, field, [{ start: 0, end: String(map[field] ?? '').length, text }]);
     }
     this.path.pop();
   }
@@ -280,15 +219,15 @@ export class Search {
       const isReported = this.leftovers(holder, key, text, name, this.foundAt);
       const isDue = place.isPulled ? text.trim() !== '' : key === 'image' && isShortName(text);
       if (isDue && !isReported && this.foundAt.length === 0 && this.levels.length === 0) {
-        this.options.onLeftover(text, false, () => this.locate(holder, key));
+        this.options.onLeftover(text, false, () => this.cursor.locate(holder, key));
       }
     }
-    if (edits.length > 0) this.write(holder, key, edits);
+    if (edits.length > 0) this.cursor.write(holder, key, edits);
   }
 
   private leftovers(holder: Json, key: Key, text: string, name: string, foundAt: readonly number[]): boolean {
     const left = this.options.hosts?.valuesIn(text, name).filter(({ start }) => !foundAt.includes(start)) ?? [];
-    for (const value of left) this.options.onLeftover?.(value.text, true, () => this.locate(holder, key));
+    for (const value of left) this.options.onLeftover?.(value.text, true, () => this.cursor.locate(holder, key));
     return left.length > 0;
   }
 
@@ -315,7 +254,7 @@ export class Search {
     for (const candidate of candidates) {
       const skipped = candidate.text.startsWith(OCI_SCHEME) ? OCI_SCHEME.length : 0;
       const [text, start] = [candidate.text.slice(skipped), candidate.start + skipped];
-      const own = candidate.flag ? this.placeNamed(candidate.flag) : place;
+      const own = candidate.flag ? this.naming.placeNamed(candidate.flag) : place;
       const replacement = this.offer(holder, key, text, skipped > 0 ? { ...own, isNewlyFound: true } : own, start);
       if (replacement) edits.push({ start, end: start + text.length, text: replacement });
     }
@@ -334,12 +273,12 @@ export class Search {
       isData ||= isLone || Array.isArray(document) || isRecord(document);
       this.root = isRecord(document) ? document : {};
       if (Array.isArray(document)) {
-        this.list(document, name, this.placeNamed(name));
+        this.list(document, name, this.naming.placeNamed(name));
       } else if (isRecord(document)) {
-        this.map(document, name, this.placeNamed(name), false);
+        this.map(document, name, this.naming.placeNamed(name), false);
       } else if (isLone) {
         // A block scalar leaves a line break after a lone reference.
-        this.text(text.documents, index, name, this.placeNamed(name));
+        this.text(text.documents, index, name, this.naming.placeNamed(name));
       }
     });
     this.foundAt = isData && text.isWhole ? undefined : isData ? text.startsOfScalars : [];
@@ -356,7 +295,7 @@ export class Search {
     const edits = this.embedded(source, '');
     if (edits.length > 0) {
       const text = Buffer.from(applyEdits(source, edits)).toString('base64');
-      this.write(value, 'data', [{ start: 0, end: value.data.length, text }]);
+      this.cursor.write(value, 'data', [{ start: 0, end: value.data.length, text }]);
     }
     this.path.length -= 2;
   }
@@ -388,30 +327,7 @@ export class Search {
       isMistaken:
         place.isMistaken || (this.markers.includes(image) && !this.options.isOverridden?.(reference)) || undefined,
     };
-    const replacement = this.visitor(occurrence, () => this.locate(holder, key));
+    const replacement = this.visitor(occurrence, () => this.cursor.locate(holder, key));
     return replacement && replacement !== image ? replacement : undefined;
-  }
-
-  private write(holder: Json, key: Key, edits: readonly Edit[]): void {
-    const level = this.levels.at(-1);
-    if (!level) {
-      // The last step of the path is a key of the holder, which other documents may share.
-      const own = Object.isFrozen(holder) ? thawPath(this.document, this.path.slice(0, -1)) : holder;
-      setOwn(own, String(key), applyEdits(String(holder[key] ?? ''), edits));
-    } else if (!level.text.edit(holder, key, edits)) {
-      const { pointer } = this.locate(holder, key);
-      throw new InputError(`the text at ${pointer} has no field "${key}" to take "${edits[0].text}". Add ${key}: "".`);
-    }
-  }
-
-  private locate(holder: Json, key: Key): Location {
-    const { path, levels } = this;
-    const outerPath = path.slice(0, levels[0]?.depth);
-    let pointer = formatPointer(outerPath);
-    for (const [index, { isJson, depth }] of levels.entries()) {
-      if (!isJson) return { path: outerPath, pointer, textLine: levels[index].text.lineOf(holder, key) };
-      pointer += `#${formatPointer(path.slice(depth, levels[index + 1]?.depth))}`;
-    }
-    return { path: outerPath, pointer };
   }
 }
