@@ -12,7 +12,7 @@ test.each([
   ['/metadata', { metadata: 'quill' }, 'is "quill"'],
   ['/apiVersion', { apiVersion: undefined }, 'is missing'],
   ['/apiVersion', { apiVersion: 'a/b/c' }, 'is "a/b/c"'],
-  ['/kind', { kind: { a: 1 } }, 'is {"a":1}'],
+  ['/kind', { kind: { a: 1 } }, 'is a map'],
 ])('a malformed %s is one finding, and the other objects are still checked', async (pointer, change, text) => {
   const folder = tempFolder({ 'a.json': JSON.stringify({ ...GOOD, ...change }), 'b.yaml': [GOOD, GOOD] });
   const { code, stdout } = await cli('check', folder, '--json');

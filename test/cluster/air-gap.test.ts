@@ -80,10 +80,11 @@ test.each([
     await copy(`oci:${layout}`, `docker://${source.host}/${name}`);
   }
   if (guarded) {
-    const lockWithout = (name: string) =>
-      succeed(startCli(['lock'], { cwd: folder, env: { ...env, [name]: tempFolder() } }));
-    await expect(lockWithout('DOCKER_CONFIG')).rejects.toThrow(`run "docker login ${source.host}"`);
-    await expect(lockWithout('NODE_EXTRA_CA_CERTS')).rejects.toThrow(
+    const lockWith = (changes: object) => succeed(startCli(['lock'], { cwd: folder, env: { ...env, ...changes } }));
+    await expect(lockWith({ DOCKER_CONFIG: tempFolder(), REGISTRY_AUTH_FILE: '' })).rejects.toThrow(
+      `run "docker login ${source.host}"`,
+    );
+    await expect(lockWith({ NODE_EXTRA_CA_CERTS: tempFolder() })).rejects.toThrow(
       `the certificate of ${source.host} is not trusted`,
     );
   }

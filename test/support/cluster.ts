@@ -147,7 +147,10 @@ export class TestCluster {
           resolve({ status: response.statusCode!, body: isJson ? JSON.parse(text) : text });
         });
       });
-      request.on('error', reject).end(body === undefined ? undefined : JSON.stringify(body));
+      const sent = body === undefined ? '' : JSON.stringify(body);
+      // Node gives the body of a DELETE no length, so the server would read it as the next request.
+      request.setHeader('content-length', Buffer.byteLength(sent));
+      request.on('error', reject).end(sent);
     });
   }
 

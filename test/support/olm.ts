@@ -175,7 +175,8 @@ export class Olm {
   }
 
   private async list(apiVersion: string, kind: string): Promise<any[]> {
-    const { body } = await this.cluster.request('GET', urlOf(object(apiVersion, kind, '')));
+    const { status, body } = await this.cluster.request('GET', urlOf(object(apiVersion, kind, '')));
+    if (status !== 200) throw new Error(`The list of ${kind} failed: ${JSON.stringify(body)}`);
     return body.items.map((item: any) => ({ ...item, apiVersion, kind }));
   }
 
