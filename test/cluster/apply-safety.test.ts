@@ -25,6 +25,14 @@ const delivery = new Delivery(cluster);
 const stay = configMap('default/stay');
 const RBAC = 'rbac.authorization.k8s.io/v1';
 
+/** The fields that `diff --live` says an apply would change. */
+async function changedPaths(input: object[], ...flags: string[]) {
+  const run = startCli(['diff', '--live', tempFile(input), '--json', ...flags], { env: cluster.env });
+  const { changed, notCompared } = JSON.parse((await run.done).stdout);
+  expect(notCompared).toEqual([]);
+  return changed.flatMap(({ fields }) => fields.map((field) => field.path));
+}
+
 describe('pruning', () => {
   test('what is marked to keep is spared and stays listed, until --prune-data', async () => {
     const kept = [
@@ -143,9 +151,11 @@ describe('runs that must finish', () => {
       const secret = (data: object) => object('v1', 'Secret', `${home}/login`, { data });
       const [a, b] = ['A', 'B'].map((name) => ({ name, value: '1' }));
       const before = release([a, b], { a: '1', b: '1' });
+      const mark = { 'helm.sh/resource-policy': 'keep' };
+      const marked = { ...before[1], metadata: { ...before[1].metadata, annotations: mark } };
       const chart = tempFolder({
         'Chart.yaml': 'apiVersion: v2\nname: app\nversion: 1.0.0\n',
-        'templates/all.yaml': [...before, secret({ user: 'dQ==', generated: 'Zw==' })],
+        'templates/all.yaml': [before[0], marked, secret({ user: 'dQ==', generated: 'Zw==' })],
       });
       const argv = ['install', 'app', chart, '--namespace', home, '--create-namespace'];
       expect(await start(tool(helm), argv, { env: { ...cluster.env, HOME: tempFolder() } }).done).toMatchObject({
@@ -154,13 +164,15 @@ describe('runs that must finish', () => {
       await delivery.patch(before[1], { data: { theirs: '1' } });
       const { uid, generation } = (await delivery.get(before[0])).metadata;
 
-      const next = tempFile([...release([a], { a: '1' }), secret({ user: 'dQ==' })]);
-      const preview = startCli(['diff', '--live', next, '--prune', home, '--adopt', '--json'], { env: cluster.env });
-      const { changed, notCompared } = JSON.parse((await preview.done).stdout);
-      const paths = changed.flatMap(({ fields }) => fields.map((field) => field.path));
-      expect([paths.filter((each) => !/helm|managed-by/.test(each)), notCompared]).toEqual([
-        ['data.b', 'spec.template.spec.containers[main].env[B]'],
-        [],
+      const paths = await changedPaths(
+        [...release([a], { a: '1' }), secret({ user: 'dQ==' })],
+        '--prune',
+        home,
+        '--adopt',
+      );
+      expect(paths.filter((each) => !/meta.helm|managed-by/.test(each))).toEqual([
+        'data.b',
+        'spec.template.spec.containers[main].env[B]',
       ]);
 
       const { stderr } = await delivery.applied(
@@ -176,9 +188,49 @@ describe('runs that must finish', () => {
       expect([app.metadata.uid, app.spec.template.spec.containers[0].env]).toEqual([uid, [a]]);
       expect(app.metadata.generation).toBeGreaterThan(generation);
       expect((await delivery.get(before[1])).data).toEqual({ a: '1', theirs: '1' });
+      expect((await delivery.get(before[1])).metadata.annotations).toEqual(mark);
       expect((await delivery.get(secret({}))).data).toEqual({ user: 'dQ==', generated: 'Zw==' });
     },
   );
+
+  test('what the input drops is gone after a takeover from kubectl, and what it never had stays', async () => {
+    const release = (name: string, more: object) => {
+      const app = workload('Deployment', `default/${name}`);
+      Object.assign(app.spec.template.spec.containers[0], more);
+      return app;
+    };
+    const [a, b] = ['A', 'B'].map((name) => ({ name, value: '1' }));
+    const livenessProbe = { httpGet: { port: 80 } };
+    const verbs = { created: ['create'], sent: ['apply', '--server-side'] };
+    for (const [name, verb] of Object.entries(verbs)) {
+      await cluster.kubectl([...verb, '-f', '-'], toYaml(release(name, { env: [a, b], livenessProbe })));
+    }
+    const [before, after] = [{ env: [a], livenessProbe }, {}].map((more) =>
+      Object.keys(verbs).map((name) => release(name, more)),
+    );
+    await delivery.applied(before, '--prune', 'kubectl', '--adopt', '--no-wait');
+    const lost = ['env[A]', 'livenessProbe'].map((field) => `spec.template.spec.containers[main].${field}`);
+    expect(await changedPaths(after, '--prune', 'kubectl')).toEqual([...lost, ...lost]);
+    await delivery.applied(after, '--prune', 'kubectl', '--no-wait');
+    for (const app of after) {
+      const [container] = (await delivery.get(app)).spec.template.spec.containers;
+      expect([container.env, container.livenessProbe]).toEqual([[b], undefined]);
+    }
+  });
+
+  test("a key that leaves a Secret's stringData is gone, also where an earlier release sent it", async () => {
+    const both = (stringData: object) =>
+      ['new', 'old'].map((name) => object('v1', 'Secret', `default/${name}`, { stringData }));
+    const [before, after] = [both({ a: '1', b: '2' }), both({ a: '1' })];
+    await delivery.applied([before[0]]);
+    await cluster.kubectl(
+      ['apply', '--server-side', '--field-manager=cdk8s-operator-kit', '-f', '-'],
+      toYaml(before[1]),
+    );
+    expect(await changedPaths(after)).toEqual(['data.b', 'data.b']);
+    await delivery.applied(after);
+    for (const secret of after) expect((await delivery.get(secret)).data).toEqual({ a: 'MQ==' });
+  });
 
   test.each([
     ['Deployment', 'strategy', 'Recreate'],

@@ -1,7 +1,7 @@
 import { KubeObject } from '../../core/kube/object';
 import { isBuiltIn } from '../../core/kube/scope';
 import { readLive } from './live';
-import { needsTakeover, takeFieldsOver } from './ownership';
+import { takeFieldsOver, takeoverOf } from './ownership';
 import type { Plan } from './plan';
 import { lacksParameter, Policies } from './policies';
 import { remove } from './remove';
@@ -27,9 +27,9 @@ export class Applier {
     private readonly plan: Plan,
     private readonly waits: Waits,
   ) {
-    const { input, live, replaced } = plan;
+    const { input, live, replaced, inventory } = plan;
     this.toReplace = new Set(replaced);
-    this.toTakeOver = new Set(input.objects.filter((object) => needsTakeover(session, object, live.get(object))));
+    this.toTakeOver = new Set(input.objects.filter((object) => takeoverOf(inventory, object, live.get(object))));
     this.policies = new Policies(session, plan);
   }
 
@@ -95,7 +95,7 @@ export class Applier {
 
   private async takeOver(objects: readonly KubeObject[]): Promise<Issue[]> {
     if (objects.length === 0) return [];
-    const contested = await takeFieldsOver(this.session, objects);
+    const contested = await takeFieldsOver(this.session, this.plan.inventory, objects);
     for (const object of without(objects, contested)) this.toTakeOver.delete(object);
     return contested;
   }

@@ -1,9 +1,11 @@
+import { foldStringData } from '../../core/diff/canonical';
 import { withoutPlaceholderCa } from '../../core/kube/ca-bundles';
 import { hookEventsOf, isNeverInstalled } from '../../core/kube/helm-hooks';
 import { describeObject, groupKindOf, KubeObject, Sourced } from '../../core/kube/object';
 import { placeObjects } from '../../core/kube/placement';
 import { CRD_KIND, kindDefinedBy, KindScopes } from '../../core/kube/scope';
 import { groupBy } from '../../core/util/collections';
+import { deepCopy, isRecord } from '../../core/util/json';
 import { VENDORS_CLUSTER_SCOPED_KINDS } from '../../core/vendors';
 import { mayInstallCrdOf } from './known-kinds';
 import { Session } from './session';
@@ -74,10 +76,22 @@ function roleOf(object: KubeObject): 'ordinary' | 'hook' | 'passed over' {
 }
 
 function admit(session: Session, { object: given, origin }: Sourced): KubeObject {
-  const object = withoutPlaceholderCa(given);
-  if (object !== given) {
-    session.warn(`the caBundle of ${describeObject(object)} is a placeholder. It is left out, for an injector to set.`);
+  const mended = withoutPlaceholderCa(given);
+  if (mended !== given) {
+    session.warn(`the caBundle of ${describeObject(given)} is a placeholder. It is left out, for an injector to set.`);
   }
+  const object = withStringsAsData(mended);
   session.origins.set(object, origin);
   return object;
+}
+
+/** The server never removes a key that came as `stringData`. A malformed Secret is left for it to refuse. */
+function withStringsAsData(object: KubeObject): KubeObject {
+  const { data, stringData } = object;
+  const isWellFormed =
+    isRecord(data ?? {}) && isRecord(stringData) && Object.values(stringData).every((it) => typeof it === 'string');
+  if (groupKindOf(object) !== 'Secret' || !isWellFormed) return object;
+  const copy = deepCopy(object);
+  foldStringData(copy);
+  return copy;
 }

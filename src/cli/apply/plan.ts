@@ -6,9 +6,9 @@ import { Input } from './input';
 import { Inventory } from './inventory';
 import { requireKnownKinds } from './known-kinds';
 import { LiveObjects, readLive } from './live';
-import { isManagedByHelm } from './ownership';
 import { planPrune, PrunePlan } from './prune';
 import { count, Session } from './session';
+import { isManagedByHelm } from './takeover';
 
 /** What a run will do, worked out before it changes anything. */
 export interface Plan extends PrunePlan {

@@ -2,12 +2,12 @@ import { Stored, versionsOf } from '../../core/diff/crd-safety';
 import { groupKindOf, identityOf, KubeObject } from '../../core/kube/object';
 import { Crd } from '../../core/kube/types';
 import { groupBy } from '../../core/util/collections';
-import { deepEqual, stringsIn } from '../../core/util/json';
+import { deepEqual, JsonObject, stringsIn } from '../../core/util/json';
 import { gather, isUnreachable, KubectlError, shares } from '../apply/kubectl';
 import { readLive } from '../apply/live';
-import { withoutHelmsFields } from '../apply/ownership';
 import { APPLY, DRY_RUN, isUnknownKind, send } from '../apply/send';
 import { Issue, Session } from '../apply/session';
+import { withoutFieldsTaken } from '../apply/takeover';
 
 const AS_JSON = ['--show-managed-fields', '-o', 'json'];
 const FORBIDDEN = /is forbidden: User ".*" cannot \w+ resource/;
@@ -83,20 +83,23 @@ export async function rehearse(session: Session, objects: readonly KubeObject[],
   return { objects: byIdentity(await gather(shares(objects), attempt)), failures };
 }
 
+interface Takeover {
+  readonly object: KubeObject;
+  /** The `managedFields` that it gets first. */
+  readonly entries: JsonObject[];
+  /** What an apply would make of it without that. */
+  readonly applied?: KubeObject;
+}
+
 /**
- * What the server would store for each object that loses fields in a takeover from Helm. A dry run of an apply cannot
- * take those over, so each is tried as an update without them, and the server puts its defaults back.
+ * What the server would store for each object that loses fields in a takeover. A dry run of an apply cannot take those
+ * over, so each is tried as an update without them, and the server puts its defaults back.
  */
-export async function rehearseAdoption(
-  session: Session,
-  objects: readonly KubeObject[],
-  appliedOf: (object: KubeObject) => KubeObject | undefined,
-): Promise<Answers> {
+export async function rehearseTakeovers(session: Session, takeovers: readonly Takeover[]): Promise<Answers> {
   const untried: Issue[] = [];
   const bare: KubeObject[] = [];
-  for (const object of objects) {
-    const applied = appliedOf(object);
-    const left = applied && withoutHelmsFields(object, applied);
+  for (const { object, entries, applied } of takeovers) {
+    const left = applied && withoutFieldsTaken(applied, object, entries);
     if (!left) {
       untried.push({ object, reason: 'the server gave no dry run' });
     }

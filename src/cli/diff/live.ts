@@ -15,13 +15,13 @@ import { Input } from '../apply/input';
 import { Inventory } from '../apply/inventory';
 import { gather, Kubectl, KubectlError } from '../apply/kubectl';
 import { LiveObjects } from '../apply/live';
-import { isManagedByHelm } from '../apply/ownership';
+import { takeoverOf, withLiveStrategy } from '../apply/ownership';
 import { planPrune } from '../apply/prune';
 import { Issue, Session, shorten } from '../apply/session';
 import { Arguments, Output } from '../command';
 import { readOptions } from '../commands/apply';
 import { readDeliverable } from '../deliverable';
-import { isForbidden, readObjectsOn, readStored, rehearse, rehearseAdoption } from './cluster';
+import { isForbidden, readObjectsOn, readStored, rehearse, rehearseTakeovers } from './cluster';
 import { csvSteps, NO_STEPS } from './csv-steps';
 import { refusalsAmong } from './refusals';
 import { differs } from './sections';
@@ -73,10 +73,14 @@ class LiveComparison {
     }
     const resultOf = (object: KubeObject): KubeObject | undefined =>
       pending.has(object) ? rehearsed.objects.get(identityOf(object)) : live.get(object);
-    const helms = wanted.filter((object) => live.get(object) && isManagedByHelm(live.get(object)!));
-    const adopted = await rehearseAdoption(session, session.options.prune?.adopt ? helms : [], resultOf);
-    for (const { object, reason } of adopted.failures) {
-      this.skip(describeObject(object), 'What --adopt would remove from it is not known', reason);
+    const takeovers = wanted.flatMap((object) => {
+      // The forecast knows by itself what a change of strategy removes.
+      const entries = takeoverOf(inventory, withLiveStrategy(object, live.get(object)), live.get(object));
+      return entries ? [{ object, entries, applied: resultOf(object) }] : [];
+    });
+    const takenOver = await rehearseTakeovers(session, takeovers);
+    for (const { object, reason } of takenOver.failures) {
+      this.skip(describeObject(object), 'What apply would take from its earlier manager is not known', reason);
     }
     const created = wanted.filter((object) => !live.get(object));
     for (const object of created) {
@@ -86,7 +90,7 @@ class LiveComparison {
     const changedCrds: KubeObject[] = [];
     for (const object of wanted.filter((each) => live.get(each))) {
       const current = live.get(object)!;
-      const outcome = forecast(object, current, adopted.objects.get(identityOf(object)) ?? resultOf(object));
+      const outcome = forecast(object, current, takenOver.objects.get(identityOf(object)) ?? resultOf(object));
       this.addForecast(outcome);
       if (isCrd(object) && objectChanges(outcome).length > 0) changedCrds.push(current);
     }

@@ -32,7 +32,7 @@ function partsOf(claims: readonly Claim[]): string[] {
 }
 
 /** Finds the item that a `k:` or `v:` key stands for. A manifest may leave out a port's protocol. */
-function itemFor(key: string, list: Json): Json {
+export function itemFor(key: string, list: Json): Json {
   if (!Array.isArray(list) || !/^[kv]:/.test(key)) return undefined;
   const identity = JSON.parse(key.slice(2));
   if (key.startsWith('v:')) return list.find((item) => deepEqual(item, identity));
