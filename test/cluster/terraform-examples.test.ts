@@ -1,7 +1,7 @@
 import { readObjects } from '../../src/core/yaml/read';
 import { TestCluster } from '../support/cluster';
 import { Delivery, namespace } from '../support/delivery';
-import { EXAMPLES, synthExample } from '../support/examples';
+import { EXAMPLES, OLM_NAMESPACES, synthExample } from '../support/examples';
 import { tempFile } from '../support/files';
 import { thirdPartyCrdsFor } from '../support/third-party-crds';
 import { Tofu } from '../support/tofu';
@@ -20,8 +20,7 @@ describe.each(EXAMPLES)('%s', (name) => {
   beforeAll(async () => {
     ({ dist } = await synthExample(name));
     objects = readObjects(dist).map(({ object }) => object);
-    // OpenShift has this namespace for Subscriptions.
-    await cluster.apply([...thirdPartyCrdsFor(objects), namespace('openshift-operators')]);
+    await cluster.apply([...thirdPartyCrdsFor(objects), ...OLM_NAMESPACES.map((it) => namespace(it))]);
   });
 
   test('applies with OpenTofu, plans nothing a second time and is destroyed whole', async () => {

@@ -15,3 +15,6 @@ export async function synthExample(name: string) {
   if (code !== 0) throw new Error(`The example ${name} failed:\n${stderr}`);
   return { folder, dist: path.join(folder, 'dist'), stdout, stderr };
 }
+
+/** What OpenShift and an install of OLM bring, and so no example makes. */
+export const OLM_NAMESPACES = ['openshift-operators', 'olm'];
