@@ -4,9 +4,9 @@ import { KubeObject, ObjectMeta } from '../../core/kube/object';
 import { isCrd, KindScopes } from '../../core/kube/scope';
 import { getOwn, Json, JsonObject, setOwn } from '../../core/util/json';
 import { Origin } from '../../core/util/origin';
-import { isShared, share, SharedResults } from '../../core/util/shared';
+import { hasKeysInOrder, isShared, share, SharedResults } from '../../core/util/shared';
 import { VENDORS_CLUSTER_SCOPED_KINDS } from '../../core/vendors';
-import { sortedKeys, userResolvers } from '../cdk8s-adapter/quick-render';
+import { renderMetadata, sortedKeys, userResolvers } from '../cdk8s-adapter/quick-render';
 import { ownObjects, sharingRenderers } from '../cdk8s-adapter/state';
 import { installRootHook } from './stages';
 
@@ -46,16 +46,16 @@ const OWN_TO_JSON = ManifestObject.prototype.toJson;
 
 const sortedValues = new SharedResults<Json>();
 
-/** A frozen value with its keys sorted. Generators sort them already, so this is usually the value itself. */
+/** A shared value, or a part of one, with its keys sorted. Generators sort them, so this is usually the value itself. */
 function sorted(value: Json): Json {
-  if (typeof value !== 'object' || value === null) return value;
-  return sortedValues.of(value, '', () => {
-    const keys = Object.keys(value);
-    const order = Array.isArray(value) ? keys : sortedKeys(value);
-    const children = order.map((key) => sorted(value[key]));
-    if (order.every((key, index) => key === keys[index] && children[index] === value[key])) return value;
-    return share(Array.isArray(value) ? children : Object.fromEntries(order.map((key, at) => [key, children[at]])));
-  });
+  if (typeof value !== 'object' || value === null || hasKeysInOrder(value)) return value;
+  return sortedValues.of(value, '', () =>
+    share(
+      Array.isArray(value)
+        ? value.map(sorted)
+        : Object.fromEntries(sortedKeys(value).map((key) => [key, sorted(value[key])])),
+    ),
+  );
 }
 
 interface Rendering {
@@ -93,14 +93,15 @@ export class ObjectWriter {
     // cdk8s's own resolvers throw on a key named `constructor`, so `render` does their work.
     const resolvers = userResolvers(App.of(this.owner));
     const shares = mayShare && resolvers.length === 0 && this.ownPatches.length === 0;
-    const json = this.render({ ...object, metadata: this.mergedMetadata(object.metadata) }, [], { resolvers, shares });
+    const merged = this.mergedMetadata(object.metadata, resolvers.length === 0 && this.sortsKeys);
+    const json = this.render({ ...object, metadata: merged }, [], { resolvers, shares });
     const { apiVersion, kind, metadata, ...rest } = this.patched(json);
     return { apiVersion, kind, metadata, ...rest };
   }
 
   /** The object's own metadata, with the chart's defaults and whatever was added through its `metadata`. */
-  private mergedMetadata(own: ObjectMeta): ObjectMeta {
-    const { labels, annotations, finalizers, ownerReferences, ...added } = this.owner.metadata.toJson() ?? {};
+  private mergedMetadata(own: ObjectMeta, isQuick: boolean): ObjectMeta {
+    const { labels, annotations, finalizers, ownerReferences, ...added } = (isQuick ? renderMetadata(this.owner) : this.owner.metadata.toJson()) ?? {};
     const merged: ObjectMeta = { ...own, ...added };
     const isClusterScoped = this.options.isClusterScoped || KNOWN_SCOPES.isClusterScoped(this.owner);
     if (own.namespace === undefined && isClusterScoped) delete merged.namespace;
@@ -129,18 +130,21 @@ export class ObjectWriter {
     if (value instanceof Lazy) return this.render(value.produce(), path, how);
     if (typeof value.resolve === 'function') return this.render(value.resolve(), path, how);
 
-    const renderChild = (key: string): Json => {
-      path.push(key);
-      const child = this.render(value[key], path, how);
-      path.pop();
-      return child;
-    };
-    if (Array.isArray(value)) return value.map((_, index) => renderChild(String(index)));
+    if (Array.isArray(value)) return value.map((item, index) => this.renderAt(index, item, path, how));
     const copy: JsonObject = {};
     for (const key of this.sortsKeys ? sortedKeys(value) : Object.keys(value)) {
-      if (value[key] !== undefined) setOwn(copy, key, renderChild(key));
+      const field = value[key];
+      if (field !== undefined) setOwn(copy, key, this.renderAt(key, field, path, how));
     }
     return copy;
+  }
+
+  private renderAt(key: string | number, value: Json, path: string[], how: Rendering): Json {
+    if (typeof value !== 'object' && how.resolvers.length === 0) return value ?? null;
+    path.push(String(key));
+    const rendered = this.render(value, path, how);
+    path.pop();
+    return rendered;
   }
 
   private patched(json: JsonObject): JsonObject {

@@ -55,7 +55,7 @@ function tryToRender(owner: ApiObject): JsonObject | undefined {
 }
 
 /** Most metadata is a name, a namespace and maps of text, which need none of cdk8s's two walks. */
-function renderMetadata(owner: ApiObject): JsonObject | undefined {
+export function renderMetadata(owner: ApiObject): JsonObject | undefined {
   const { name, namespace, labels, annotations, finalizers, ownerReferences, _additionalAttributes } =
     owner.metadata as unknown as JsonObject;
   const isSimple =

@@ -1,6 +1,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { App, Yaml } from 'cdk8s';
+import { remembering } from '../../core/util/collections';
 import { Json } from '../../core/util/json';
 import { resolvePlainScalar } from '../../core/yaml/scalars';
 import { toYaml } from '../../core/yaml/write';
@@ -55,5 +56,8 @@ function isMiswritten(value: Json): boolean {
   }
   if (typeof value !== 'object' || value === null) return false;
   if (Array.isArray(value)) return value.some(isMiswritten);
-  return Object.keys(value).some((key) => isMiswritten(key) || isMiswritten(value[key]));
+  for (const key in value) if (isMiswrittenKey(key) || isMiswritten(value[key])) return true;
+  return false;
 }
+
+const isMiswrittenKey = remembering(isMiswritten);

@@ -214,8 +214,9 @@ export class Search {
   private text(holder: Json, key: Key, name: string, place: Place): void {
     const text: string = holder[key];
     this.foundAt = [];
-    const edits = /[\s={[,;]/.test(text) ? this.compound(holder, key, name, place) : this.whole(holder, key, place);
-    if (this.options.onLeftover && this.foundAt && !place.isMistaken) {
+    const isCompound = /[\s={[,;]/.test(text);
+    const edits = isCompound ? this.compound(holder, key, name, place) : this.whole(holder, key, place);
+    if (this.options.onLeftover && this.foundAt && !place.isMistaken && (isCompound || this.foundAt.length === 0)) {
       const isReported = this.leftovers(holder, key, text, name, this.foundAt);
       const isDue = place.isPulled ? text.trim() !== '' : key === 'image' && isShortName(text);
       if (isDue && !isReported && this.foundAt.length === 0 && this.levels.length === 0) {

@@ -7,7 +7,7 @@ export const NAMESPACE_NAME_LABEL = 'kubernetes.io/metadata.name';
 
 /** Whether `labels` holds every pair of `wanted`. */
 export function hasLabels(labels: Labels | undefined, wanted: Labels | undefined): boolean {
-  return Object.entries(wanted ?? {}).every(([key, value]) => getOwn(labels, key) === value);
+  return Object.keys(wanted ?? {}).every((key) => getOwn(labels, key) === wanted![key]);
 }
 
 /** Whether a LabelSelector (`matchLabels`, `matchExpressions`) selects `labels`. An absent one selects all. */

@@ -32,9 +32,12 @@ export class ObjectSet {
 
   /** Every pod template, those in CSVs included. */
   public get pods(): readonly SourcedPod[] {
-    return (this.allPods ??= this.all.flatMap((owner) =>
-      podTemplatesOf(owner.object).map(({ name, path, template }) => ({ name, path, template, owner })),
-    ));
+    if (this.allPods) return this.allPods;
+    const pods: SourcedPod[] = [];
+    for (const owner of this.all) {
+      for (const { name, path, template } of podTemplatesOf(owner.object)) pods.push({ name, path, template, owner });
+    }
+    return (this.allPods = pods);
   }
 }
 

@@ -47,7 +47,9 @@ export function readBytes(file: string): Buffer {
 function readInPieces(file: string): Buffer {
   const descriptor = file === STDIN ? 0 : fs.openSync(file, 'r');
   try {
-    const { size } = fs.fstatSync(descriptor);
+    const stats = fs.fstatSync(descriptor);
+    const { size } = stats;
+    if (stats.isFile() && size > 0 && size <= MAX_FILE_BYTES) return fs.readFileSync(descriptor);
     const pieces: Buffer[] = [];
     for (let total = 0; Math.max(total, size) <= MAX_FILE_BYTES;) {
       const piece = Buffer.allocUnsafe(Math.max(size - total, READ_SIZE));

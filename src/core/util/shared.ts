@@ -3,26 +3,52 @@
 import { Json, JsonObject, JsonPath, setOwn } from './json';
 
 // On the global object, since the linked library holds this module twice: for `FastApp`, and for the rest.
-const sharedValues: WeakSet<object> = ((globalThis as Json)[Symbol.for('cdk8s-operator-kit.shared')] ??= new WeakSet());
+const known: Record<'shared' | 'unsorted' | 'withDefault', WeakSet<object>> = ((globalThis as Json)[
+  Symbol.for('cdk8s-operator-kit.shared')
+] ??= { shared: new WeakSet(), unsorted: new WeakSet(), withDefault: new WeakSet() });
+
+const UNSORTED = 1;
+const WITH_DEFAULT = 2;
 
 /** Freezes plain data, all the way down, so that several documents can hold it. */
 export function share<T extends object>(value: T): T {
   freeze(value);
-  sharedValues.add(value);
+  known.shared.add(value);
   return value;
 }
 
-function freeze(value: JsonObject): void {
+/** Notes on its way what few parts have, so that later walks can pass over all the others. */
+function freeze(value: JsonObject): number {
+  if (Object.isFrozen(value)) return (hasKeysInOrder(value) ? 0 : UNSORTED) | (holdsDefault(value) ? WITH_DEFAULT : 0);
+  const isMap = !Array.isArray(value);
+  let traits = 0;
+  let previous = '';
   for (const key in value) {
     const child = value[key];
-    if (typeof child === 'object' && !Object.isFrozen(child)) freeze(child);
+    if (typeof child === 'object' && child !== null) traits |= freeze(child);
+    if (key === 'default') traits |= WITH_DEFAULT;
+    if (isMap && key < previous) traits |= UNSORTED;
+    previous = key;
   }
+  if (traits & UNSORTED) known.unsorted.add(value);
+  if (traits & WITH_DEFAULT) known.withDefault.add(value);
   Object.freeze(value);
+  return traits;
+}
+
+/** For a shared value or a part of one: whether the keys of every map in it are sorted. */
+export function hasKeysInOrder(value: object): boolean {
+  return !known.unsorted.has(value);
+}
+
+/** For a shared value or a part of one: whether any map in it has the key `default`. */
+export function holdsDefault(value: object): boolean {
+  return known.withDefault.has(value);
 }
 
 /** Whether this very value was given to `share`, and so can never change. */
 export function isShared(value: object): boolean {
-  return sharedValues.has(value);
+  return known.shared.has(value);
 }
 
 /** A copy of parsed data that holds the same shared values. */
@@ -51,10 +77,10 @@ export class SharedResults<T> {
 
   public of(value: object, variant: string, compute: () => T): T {
     if (!isShared(value)) return compute();
-    let known = this.results.get(variant);
-    if (!known) this.results.set(variant, (known = new WeakMap()));
-    let result = known.get(value);
-    if (result === undefined) known.set(value, (result = compute()));
+    let results = this.results.get(variant);
+    if (!results) this.results.set(variant, (results = new WeakMap()));
+    let result = results.get(value);
+    if (result === undefined) results.set(value, (result = compute()));
     return result;
   }
 }

@@ -5,7 +5,7 @@ import type { SchemaFields } from './schema-fields';
 const UNUSUAL_CHARACTER = /[^\n\x20-\x7e\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd]/;
 const DOCUMENT_START = /(?: *(?:#.*)?\n)*--- *\n/y;
 const KEY = /(?:[\w$./][\w$./-]{0,300}|"[^"\\\n]{0,300}"|'[^'\n]{0,300}'):[ \n]/y;
-const STARTS_PLAIN = /[^-?:,[\]{}#&*!|>'"%@`]|-[^ \n]/y;
+const STARTS_PLAIN = /[^-?:,[\]{}#&*!|>'"%@`]|[-:][^ \n]/y;
 const ENDS_PLAIN = /: | #|[: ]$/;
 const EMPTY = /(?:\{\}|\[\])\n/y;
 const BLOCK_HEADER = /[|>]-?\n/y;
@@ -15,6 +15,9 @@ const IN_DOUBLE_QUOTES = /\\(?:\n *(?![ \n])|u[\da-fA-F]{4}|x[\da-fA-F]{2}|[^])|
 const ESCAPES: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t', '"': '"', '\\': '\\', ' ': ' ' };
 const CRD_API = 'apiextensions.k8s.io/v1';
 const DEEPEST = 90;
+/** A shorter field of a schema is read again as quickly as it is looked up. */
+const SHORTEST_KEPT = 400;
+const MOST_KEYS_KEPT = 10_000;
 const [NEWLINE, SPACE, HASH, DASH] = [...'\n #-'].map((char) => char.charCodeAt(0));
 const UNUSUAL = Symbol('unusual');
 
@@ -23,7 +26,7 @@ const UNUSUAL = Symbol('unusual');
  * offset at which it starts. Anything else, and any fault, gives undefined: the general parser then decides.
  */
 export function readGenerated(text: string, known?: SchemaFields): { value: JsonObject; offset: number } | undefined {
-  if (!text.endsWith('\n') || UNUSUAL_CHARACTER.test(text)) return undefined;
+  if (!text.endsWith('\n')) return undefined;
   try {
     return new BlockReader(text, known).document();
   } catch (error) {
@@ -40,6 +43,8 @@ class BlockReader {
 
   private root?: JsonObject;
   private isInSchema = false;
+  /** The characters before this offset are known to be usual. */
+  private vetted = 0;
 
   constructor(
     private readonly text: string,
@@ -50,7 +55,14 @@ class BlockReader {
     this.seek(Math.max(this.endOf(DOCUMENT_START, 0), 0));
     const offset = this.at;
     if (this.column !== 0) throw UNUSUAL;
-    return { value: this.map(0), offset };
+    const value = this.map(0);
+    this.vetUpTo(this.text.length);
+    return { value, offset };
+  }
+
+  private vetUpTo(end: number): void {
+    if (UNUSUAL_CHARACTER.test(this.text.slice(this.vetted, end))) throw UNUSUAL;
+    this.vetted = end;
   }
 
   private endOf(pattern: RegExp, start: number): number {
@@ -95,10 +107,8 @@ class BlockReader {
     while (this.column === column) {
       const colon = this.endOf(KEY, this.at) - 2;
       if (colon < 0) throw UNUSUAL;
-      const isQuoted = text[this.at] === '"' || text[this.at] === "'";
-      const key = isQuoted ? text.slice(this.at + 1, colon - 1) : text.slice(this.at, colon);
-      if (key === '__proto__' || Object.hasOwn(map, key)) throw UNUSUAL;
-      if (!isQuoted && resolvePlainScalar(key) !== key) throw UNUSUAL;
+      const key = keyOf(text.slice(this.at, colon));
+      if (Object.hasOwn(map, key)) throw UNUSUAL;
       const start = this.afterSpaces(colon + 1);
       if (text.charCodeAt(start) !== NEWLINE) map[key] = this.scalar(start, column);
       else if (holdsFields) map[key] = this.schemaField(key, start + 1, column, depth);
@@ -129,10 +139,17 @@ class BlockReader {
     for (const { text, schema } of this.known!.find(place, this.text, line)) {
       this.seek(line + text.length);
       // A line that `seek` passes over might be more of a block of text.
-      if (this.nextLine() === line + text.length && !this.isBelow(column)) return schema;
+      if (this.nextLine() !== line + text.length || this.isBelow(column)) continue;
+      this.vetUpTo(line);
+      this.vetted += text.length;
+      return schema;
     }
     const schema = this.below(key, line, column, depth);
-    if (isRecord(schema)) this.known!.add(place, this.text.slice(line, this.nextLine()), schema);
+    const end = this.nextLine();
+    if (isRecord(schema) && end - line >= SHORTEST_KEPT) {
+      this.vetUpTo(end);
+      this.known!.add(place, this.text.slice(line, end), schema);
+    }
     return schema;
   }
 
@@ -220,6 +237,19 @@ class BlockReader {
     const body = isFolded ? lines.join('\n').replace(/\n+/g, folded) : lines.join('\n');
     return text[start + 1] === '-' ? body : `${body}\n`;
   }
+}
+
+const keys = new Map<string, string>();
+
+/** V8 stores a field sooner under a string that it has had as a key before. */
+function keyOf(written: string): string {
+  let key = keys.get(written);
+  if (key !== undefined) return key;
+  const isQuoted = written[0] === '"' || written[0] === "'";
+  key = isQuoted ? written.slice(1, -1) : written;
+  if (key === '__proto__' || (!isQuoted && resolvePlainScalar(key) !== key)) throw UNUSUAL;
+  if (keys.size < MOST_KEYS_KEPT) keys.set(written, key);
+  return key;
 }
 
 /** Between two lines of text, one line break is a space, and each further one stays. */

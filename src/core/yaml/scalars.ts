@@ -13,6 +13,7 @@ defineWords(Infinity, '.inf .Inf .INF +.inf +.Inf +.INF');
 defineWords(-Infinity, '-.inf -.Inf -.INF');
 
 const LONGEST_WORD = 5;
+const NOT_IN_A_NUMBER = /[^-+._\da-fA-FoOxX]/;
 const INTEGER = /^([-+]?)(0[xX][\da-fA-F]+|0[oO][0-7]+|0[bB][01]+|0[0-7]*|[1-9]\d*)$/;
 const SIGN_AFTER_BINARY_PREFIX = /^0b([-+])([01]+)$/;
 const FLOAT = /^[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?$/;
@@ -27,6 +28,7 @@ export function resolvePlainScalar(text: string): string | number | bigint | boo
   const first = text[0];
   if (first === '.') return LEADING_DOT_FLOAT.test(text) ? finiteOr(text.replaceAll('_', ''), text) : text;
   if (first !== '-' && first !== '+' && (first < '0' || first > '9')) return text;
+  if (NOT_IN_A_NUMBER.test(text)) return text;
 
   const digits = text.replaceAll('_', '').replace(SIGN_AFTER_BINARY_PREFIX, '$10b$2');
   const integer = INTEGER.exec(digits);

@@ -1,8 +1,6 @@
 import { JsonObject } from '../util/json';
 import { share } from '../util/shared';
 
-/** A shorter text is read again as quickly as it is looked up. */
-const SHORTEST_KEPT = 400;
 /** Keeps a lookup short where many different fields have one name. */
 const MOST_KEPT_OF_A_NAME = 6;
 
@@ -21,7 +19,6 @@ export class SchemaFields {
   }
 
   public add(place: string, text: string, schema: JsonObject): void {
-    if (text.length < SHORTEST_KEPT) return;
     const earlier = this.fields.get(place) ?? [];
     this.fields.set(place, [{ text, schema: share(schema) }, ...earlier.slice(0, MOST_KEPT_OF_A_NAME - 1)]);
   }

@@ -23,7 +23,7 @@ export function lineAt({ text, firstLine }: Chunk, offset: number): number {
 
 function yamlDocumentStarts(text: string): number[] {
   // A directive belongs to the marker below it, so such a file stays whole.
-  if (/%(?<=(?:^|\n)%)(?:YAML|TAG) /.test(text)) return [0];
+  if (text.includes('%') && /%(?<=(?:^|\n)%)(?:YAML|TAG) /.test(text)) return [0];
   return [0, ...Array.from(text.matchAll(/\n---(?=[ \t\r\n]|$)/g), (marker) => marker.index + 1)];
 }
 

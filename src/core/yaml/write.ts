@@ -16,26 +16,40 @@ export function toYaml(value: Json): string {
   return `${emit(value, '\n')}\n`;
 }
 
+type Piece = string | Buffer;
+
 /** Holds the place of a shared value's text. The writer escapes it anywhere else. */
 const GAP = '\0';
-const sharedTexts = new SharedResults<Buffer>();
-/** While `toYamlPieces` runs, what belongs in each gap. */
-let gapTexts: Buffer[] | undefined;
+const sharedTexts = new SharedResults<Piece[]>();
+/** While `toYamlPieces` runs, what belongs in each gap of the text in hand. */
+let gapTexts: Piece[][] | undefined;
 /** The shared parts of a shared schema, which are looked for only inside one. */
-const partTexts = new SharedResults<string>();
+const partTexts = new SharedResults<Piece[]>();
 let isInSchema = false;
 
 /** The text of `toYaml` in pieces, among which that of a shared value is made only once. */
-export function toYamlPieces(value: Json): (string | Buffer)[] {
-  const texts: Buffer[] = (gapTexts = []);
+export function toYamlPieces(value: Json): Piece[] {
   try {
-    const text = toYaml(value);
-    if (texts.length === 0) return [text];
-    return text.split(GAP).flatMap((piece, index) => (index === 0 ? [piece] : [texts[index - 1], piece]));
+    return fillingGaps(() => toYaml(value));
   } finally {
     gapTexts = undefined;
     isInSchema = false;
   }
+}
+
+function fillingGaps(write: () => string): Piece[] {
+  const outer = gapTexts;
+  const texts: Piece[][] = (gapTexts = []);
+  const text = write();
+  gapTexts = outer;
+  if (texts.length === 0 && !isInSchema) return [text];
+  const [first, ...rest] = text.split(GAP);
+  const pieces: Piece[] = [first];
+  rest.forEach((after, index) => {
+    for (const piece of texts[index]) pieces.push(piece);
+    pieces.push(after);
+  });
+  return pieces;
 }
 
 export function toYamlStream(documents: readonly Json[]): string {
@@ -48,7 +62,13 @@ function emit(value: Json, lineStart: string): string {
   if (typeof value !== 'object' || value === null) return emitScalar(value);
   if (value instanceof Date) return quoted(value.toISOString());
   if (Array.isArray(value)) return emitList(value, lineStart);
-  return isInSchema ? partTexts.of(value, lineStart, () => emitMap(value, lineStart)) : emitMap(value, lineStart);
+  if (!isInSchema || !leavesGap(value)) return emitMap(value, lineStart);
+  gapTexts!.push(partTexts.of(value, lineStart, () => fillingGaps(() => emitMap(value, lineStart))));
+  return GAP;
+}
+
+function leavesGap(value: Json): boolean {
+  return isShared(value) && Object.keys(value).length > 0;
 }
 
 function emitList(items: readonly Json[], lineStart: string): string {
@@ -72,9 +92,10 @@ function emitMap(record: JsonObject, lineStart: string): string {
 }
 
 function emitSchema(schema: Json, lineStart: string): string {
-  if (!gapTexts || isInSchema || !isShared(schema) || Object.keys(schema).length === 0) return emit(schema, lineStart);
+  if (!gapTexts || isInSchema || !leavesGap(schema)) return emit(schema, lineStart);
   isInSchema = true;
-  gapTexts.push(sharedTexts.of(schema, lineStart, () => Buffer.from(emit(schema, lineStart))));
+  const encode = (): Piece[] => [Buffer.from(fillingGaps(() => emit(schema, lineStart)).join(''))];
+  gapTexts.push(sharedTexts.of(schema, lineStart, encode));
   isInSchema = false;
   return GAP;
 }
@@ -95,8 +116,8 @@ function emitKey(key: string, lineStart: string): string {
 }
 
 function emitText(text: string, lineStart: string): string {
-  if (needsNoQuotes(text)) return text;
-  if (lineStart === '\n' || !text.includes('\n') || UNFIT_FOR_BLOCK.test(text)) return quoted(text);
+  if (!text.includes('\n')) return needsNoQuotes(text) ? text : quoted(text);
+  if (lineStart === '\n' || UNFIT_FOR_BLOCK.test(text)) return quoted(text);
   const [header, body] = text.endsWith('\n') ? ['|', text.slice(0, -1)] : ['|-', text];
   return header + lineStart + body.replace(/\n(?!\n)/g, lineStart);
 }

@@ -11,6 +11,7 @@ function byGeneralParser(text) {
 
 test.each([
   '# notice\n---\na:\n  b: 1\n  c:\n  - x\n  - - y1\n  - d: true\n    e: {}\nf:\n',
+  'address: :8443\nports:\n- ::1\n',
   'a: one\n  two\n\n  - three\n"200": []\n',
   "a: 'it''s  \n  long\n\n  text'\n",
   'a: "one\\n \\u00e9 \\\n  \\ two\n  three"\n',
@@ -73,6 +74,12 @@ describe('a field of a schema that was read before', () => {
     const [first, second] = [crd(''), crd(rest)].map((text) => readGenerated(text, known)!.value);
     expect([second]).toEqual(byGeneralParser(crd(rest)));
     expect(nameIn(first) === nameIn(second)).toBe(isSame);
+  });
+
+  test.each(['# \t\n', 'b: "\u0085"\n'])('does not hide the unusual character of %j beside it', (line) => {
+    const known = new SchemaFields();
+    readGenerated(crd(''), known);
+    expect([line + crd(''), crd(`z: 1\n${line}`)].map((text) => readGenerated(text, known))).toEqual([undefined, undefined]);
   });
 
   test('is left free to change in any other kind', () => {

@@ -62,7 +62,7 @@ function parseField(text: string): [string, Field] {
 /** A copy of `value` that fits a type of the CSV's schema, and what did not fit. Nulls are left out. */
 export function conform(value: Json, type: string): Conformed {
   const walk = new Walk(false);
-  return { value: walk.visit(value, type, []), misfits: walk.misfits };
+  return { value: walk.visit(value, type), misfits: walk.misfits };
 }
 
 /**
@@ -71,7 +71,7 @@ export function conform(value: Json, type: string): Conformed {
  */
 export function conformAsWritten(value: Json, type: string): Conformed {
   const walk = new Walk(true);
-  return { value: walk.visit(value, type, []), misfits: walk.misfits };
+  return { value: walk.visit(value, type), misfits: walk.misfits };
 }
 
 /** `spec.links[0].url` */
@@ -81,77 +81,86 @@ export function formatPath(path: JsonPath): string {
 
 class Walk {
   public readonly misfits: Misfit[] = [];
+  private readonly path: (string | number)[] = [];
 
   constructor(private readonly asWritten: boolean) {}
 
-  public visit(value: Json, type: string, path: JsonPath): Json {
+  public visit(value: Json, type: string): Json {
+    if (type === '' && typeof value === 'string') return value;
     // A lazy value is known only at synth.
     if (isRecord(value) && !isPlain(value)) return value;
     if (type.endsWith('[]')) {
-      if (!Array.isArray(value)) return this.invalid(path, value, 'Give a list.');
-      return value.map((item, index) => this.visit(item, type.slice(0, -2), [...path, index]));
+      if (!Array.isArray(value)) return this.invalid(value, 'Give a list.');
+      const itemType = type.slice(0, -2);
+      return value.map((item, index) => this.below(index, item, itemType));
     }
-    if (!type.endsWith('{}') && !isCsvStruct(type)) return this.scalar(value, type, path);
-    if (!isRecord(value)) return this.invalid(path, value, 'Give a map.');
-    return type.endsWith('{}') ? this.map(value, type.slice(0, -2), path) : this.struct(value, type, path);
+    if (!type.endsWith('{}') && !isCsvStruct(type)) return this.scalar(value, type);
+    if (!isRecord(value)) return this.invalid(value, 'Give a map.');
+    return type.endsWith('{}') ? this.map(value, type.slice(0, -2)) : this.struct(value, type);
   }
 
-  private scalar(value: Json, type: string, path: JsonPath): Json {
-    if (type === 'bytes') return this.bytes(value, path);
+  private below(step: string | number, value: Json, type: string): Json {
+    this.path.push(step);
+    const conformed = this.visit(value, type);
+    this.path.pop();
+    return conformed;
+  }
+
+  private scalar(value: Json, type: string): Json {
+    if (type === 'bytes') return this.bytes(value);
     const scalar = getOwn(OMITTED_WHEN_ZERO, type) ?? type;
     if (SCALARS[scalar].fits(value)) {
       const mustRespell = scalar === 'quantity' && (this.asWritten || typeof value === 'number');
       return mustRespell ? formatQuantity(parseQuantity(value)!) : value;
     }
     if (scalar !== 'text' || typeof value === 'object' || value === undefined) {
-      return this.invalid(path, value, SCALARS[scalar].fix);
+      return this.invalid(value, SCALARS[scalar].fix);
     }
-    this.misfits.push({ kind: 'unquoted', path, value, fix: 'Quote it.' });
+    this.misfits.push({ kind: 'unquoted', path: [...this.path], value, fix: 'Quote it.' });
     return String(value);
   }
 
-  private bytes(value: Json, path: JsonPath): Json {
+  private bytes(value: Json): Json {
     if (typeof value === 'string' && value.length % 4 === 0 && /^[A-Za-z0-9+/]+={0,2}$/.test(value)) return value;
-    this.misfits.push({ kind: 'unstorable', path, value, fix: 'Remove it.' });
+    this.misfits.push({ kind: 'unstorable', path: [...this.path], value, fix: 'Remove it.' });
     return undefined;
   }
 
-  private map(map: JsonObject, type: string, path: JsonPath): JsonObject {
+  private map(map: JsonObject, type: string): JsonObject {
     const copy: JsonObject = {};
-    for (const [key, value] of Object.entries(map)) {
-      if (value != null) setOwn(copy, key, this.visit(value, type, [...path, key]));
+    for (const key of Object.keys(map)) {
+      if (map[key] != null) setOwn(copy, key, this.below(key, map[key], type));
     }
     return copy;
   }
 
-  private struct(struct: JsonObject, type: string, path: JsonPath): JsonObject {
+  private struct(struct: JsonObject, type: string): JsonObject {
     const fields = fieldsOf(type);
     const copy: JsonObject = {};
-    for (const [name, value] of Object.entries(struct)) {
+    for (const name of Object.keys(struct)) {
+      const value = struct[name];
       if (value == null) continue;
       const field = fields.get(name);
-      if (!field) this.unknown([...path, name], value, fields.keys());
-      else if (!this.asWritten || !isLeftOut(value, field)) copy[name] = this.visit(value, field.type, [...path, name]);
+      if (!field) this.unknown(name, value, fields.keys());
+      else if (!this.asWritten || !isLeftOut(value, field)) copy[name] = this.below(name, value, field.type);
     }
-    for (const [name, field] of fields) {
-      if (Object.hasOwn(copy, name)) continue;
-      if (!field.isAlwaysWritten) {
-        if (field.isRequired) this.invalid([...path, name], undefined, 'Set it.');
-      } else if (field.isRequired || this.asWritten) {
-        copy[name] = zeroOf(field.type);
-      }
-    }
+    fields.forEach((field, name) => {
+      if ((!field.isRequired && !field.isAlwaysWritten) || Object.hasOwn(copy, name)) return;
+      if (!field.isAlwaysWritten) this.invalid(undefined, 'Set it.', name);
+      else if (field.isRequired || this.asWritten) copy[name] = zeroOf(field.type);
+    });
     return copy;
   }
 
-  private unknown(path: JsonPath, value: Json, known: Iterable<string>): void {
-    const letters = (name: unknown): string => String(name).toLowerCase().replace(/[-_]/g, '');
-    const meant = [...known].find((name) => letters(name) === letters(path.at(-1)));
-    this.misfits.push({ kind: 'unknown', path, value, fix: meant ? `Spell it ${meant}.` : 'Remove it.', meant });
+  private unknown(name: string, value: Json, known: Iterable<string>): void {
+    const letters = (text: string): string => text.toLowerCase().replace(/[-_]/g, '');
+    const meant = [...known].find((other) => letters(other) === letters(name));
+    const fix = meant ? `Spell it ${meant}.` : 'Remove it.';
+    this.misfits.push({ kind: 'unknown', path: [...this.path, name], value, fix, meant });
   }
 
-  private invalid(path: JsonPath, value: Json, fix: string): Json {
-    this.misfits.push({ kind: 'invalid', path, value, fix });
+  private invalid(value: Json, fix: string, ...steps: string[]): Json {
+    this.misfits.push({ kind: 'invalid', path: [...this.path, ...steps], value, fix });
     return value;
   }
 }
