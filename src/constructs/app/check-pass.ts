@@ -4,6 +4,7 @@ import { Finding, formatFinding } from '../../core/check/finding';
 import { Install } from '../../core/check/rule';
 import { NO_TARGET, Target } from '../../core/check/target';
 import { annotateWaiver, EVERY_RULE, isWaivedByAnnotation, partiesTo } from '../../core/check/waivers';
+import { KubeObject } from '../../core/kube/object';
 import { NodePool } from '../../core/kube/taints';
 import { groupBy } from '../../core/util/collections';
 import { InputError } from '../../core/util/errors';
@@ -20,12 +21,15 @@ export function checkObjects({ root, clusters, isDraft }: SynthPass): string[] {
   const implied = groupBy(namespaceWaivers.peek(root) ?? [], ({ user }) => clusterOf(user));
   const installers = groupBy(operatorInstalls.peek(root) ?? [], ({ user }) => clusterOf(user));
   return clusters.flatMap(({ scope, objects }) => {
-    const targetsByObject = new Map(objects.map(({ object, construct }) => [object, targetAbove(construct)]));
+    const usual = targetAbove(scope);
+    const all = objects.map(({ construct }) => targetAbove(construct));
+    const others = new Map<KubeObject, Target>();
+    all.forEach((target, index) => target !== usual && others.set(objects[index].object, target));
     const findings = checkCluster(objects, VENDORS, {
       nodePools: poolUses.get(scope)?.map(({ pool }) => pool) ?? [],
       installs: installsAmong(objects, installers.get(scope) ?? []),
-      installedCrds: [...new Set(targetsByObject.values())].flatMap(({ crds }) => crds),
-      targetOf: ({ object }) => targetsByObject.get(object) ?? targetAbove(scope),
+      installedCrds: [...new Set(all)].flatMap(({ crds }) => crds),
+      targetOf: ({ object }) => others.get(object) ?? usual,
     });
     const standing = withoutWaived(findings, objects, implied.get(scope) ?? []);
     return isDraft ? [] : errorsAfterWarning(root, standing);

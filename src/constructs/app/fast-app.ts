@@ -1,6 +1,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { ApiObject, App, AppProps, Chart, Names, YamlOutputType } from 'cdk8s';
+import { IConstruct } from 'constructs';
 import { Json } from '../../core/util/json';
 import { replaceFiles } from '../../core/util/transaction';
 import { toYamlPieces } from '../../core/yaml/write';
@@ -49,11 +50,12 @@ export class FastApp extends App {
 
   private validatedOrder(): SynthOrder {
     const errors: string[] = [];
-    for (const { node } of this.node.findAll()) {
+    const findAll = (): readonly IConstruct[] => hookOf(this)?.findAll() ?? this.node.findAll();
+    for (const { node } of findAll()) {
       for (const error of node.validate()) errors.push(`[${node.path}] ${error}`);
     }
     if (errors.length > 0) throw validationError(errors);
-    return new SynthOrder(this);
+    return new SynthOrder(this, findAll());
   }
 
   private renderFiles(order: SynthOrder): Files {

@@ -101,7 +101,8 @@ export class ObjectWriter {
 
   /** The object's own metadata, with the chart's defaults and whatever was added through its `metadata`. */
   private mergedMetadata(own: ObjectMeta, isQuick: boolean): ObjectMeta {
-    const { labels, annotations, finalizers, ownerReferences, ...added } = (isQuick ? renderMetadata(this.owner) : this.owner.metadata.toJson()) ?? {};
+    const { labels, annotations, finalizers, ownerReferences, ...added } =
+      (isQuick ? renderMetadata(this.owner) : this.owner.metadata.toJson()) ?? {};
     const merged: ObjectMeta = { ...own, ...added };
     const isClusterScoped = this.options.isClusterScoped || KNOWN_SCOPES.isClusterScoped(this.owner);
     if (own.namespace === undefined && isClusterScoped) delete merged.namespace;

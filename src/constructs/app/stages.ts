@@ -1,7 +1,7 @@
 import type { App } from 'cdk8s';
 import { IConstruct } from 'constructs';
 import { KindScopes } from '../../core/kube/scope';
-import { groupBy } from '../../core/util/collections';
+import { addToGroup, oncePer } from '../../core/util/collections';
 import { originInConstruct } from '../../core/util/origin';
 import { VENDORS_CLUSTER_SCOPED_KINDS } from '../../core/vendors';
 import { RootHook, rootHooks } from '../cdk8s-adapter/root-hook';
@@ -20,13 +20,16 @@ export function installRootHook(scope: IConstruct): void {
   // An app's own `outdir` beats CDK8S_OUTDIR, and `lock` or `fetch` would then leave a draft in it.
   if (isCollecting() && process.env.CDK8S_OUTDIR) redirectOutput(root as App, process.env.CDK8S_OUTDIR);
   rootHooks.of(root).hook ??= new RootHook(root, (rendered, isDraft) => {
-    const all = Array.from(rendered, ([construct, object]): Rendered => {
+    const byCluster = new Map<IConstruct, Rendered[]>();
+    // Many objects have one scope, whose path is slow to work out.
+    const pathOf = oncePer(({ node }: IConstruct) => node.path);
+    rendered.forEach((object, construct) => {
       object.metadata ??= {};
       const file = ownObjects.peek(construct)?.origin;
-      const constructPath = construct.node.path;
-      return { construct, object, origin: file?.file ? originInConstruct(file, constructPath) : { constructPath } };
+      const constructPath = `${pathOf(construct.node.scope!)}/${construct.node.id}`;
+      const origin = file?.file ? originInConstruct(file, constructPath) : { constructPath };
+      addToGroup(byCluster, clusterOf(construct), { construct, object, origin });
     });
-    const byCluster = groupBy(all, ({ construct }) => clusterOf(construct));
     const clusters = Array.from(byCluster, ([cluster, objects]) => ({ scope: cluster, objects }));
     return STAGES.flatMap((stage) => stage({ root, clusters, isDraft }));
   });

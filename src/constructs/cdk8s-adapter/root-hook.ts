@@ -32,6 +32,8 @@ export class RootHook {
   private readonly sharers = new WeakMap<ApiObject, () => Json>();
   private readonly resultsThatShare = new WeakSet<KubeObject>();
   private synth?: { readonly usesDrafts: boolean; errors?: string[]; asking?: Chart; isStale?: boolean };
+  /** For the length of a synth in which no validation or override could add a construct. */
+  private settledTree?: readonly IConstruct[];
   private isRendering = false;
   private isInChart = false;
 
@@ -48,7 +50,16 @@ export class RootHook {
     if (this.synth) return synthesise();
     const { yamlOutputType } = this.root as App;
     const asksCharts = !writesFiles || yamlOutputType !== YamlOutputType.FOLDER_PER_CHART_FILE_PER_RESOURCE;
-    return this.during(asksCharts && this.overridingCharts().length > 0, synthesise);
+    const tree = this.root.node.findAll();
+    const hasOverride = overridingCharts(tree).length > 0;
+    const isSettled = !hasOverride && tree.every((one) => countValidations(one) === (one === this.root ? 1 : 0));
+    if (isSettled) this.settledTree = tree;
+    return this.during(asksCharts && hasOverride, synthesise);
+  }
+
+  /** As `findAll` on the root, which is slow in a large app. */
+  public findAll(): readonly IConstruct[] {
+    return this.settledTree ?? this.root.node.findAll();
   }
 
   /** Runs `render`, which asks each object of one chart for its JSON. */
@@ -72,7 +83,7 @@ export class RootHook {
 
   /** As `aroundApp`, with cdk8s's writer mended, though not for the user's code that runs meanwhile. */
   public aroundStockApp<T>(writesFiles: boolean, synthesise: () => T): T {
-    const restorers = this.overridingCharts().map((chart) => this.watch(chart));
+    const restorers = overridingCharts(this.findAll()).map((chart) => this.watch(chart));
     try {
       return withFaithfulOutput(
         this.root as App,
@@ -88,10 +99,6 @@ export class RootHook {
   public jsonToWrite(object: ApiObject): Json {
     const isFinal = this.synth?.errors !== undefined && this.sharers.get(object) === object.toJson;
     return (isFinal && this.results.get(object)) || object.toJson();
-  }
-
-  private overridingCharts(): Chart[] {
-    return this.root.node.findAll().filter(Chart.isChart).filter(overridesToJson);
   }
 
   /** With `Reflect`, which does not throw on the read-only override that jsii makes for another language. */
@@ -112,6 +119,7 @@ export class RootHook {
       return output;
     } finally {
       this.synth = undefined;
+      this.settledTree = undefined;
       this.inputs.clear();
     }
   }
@@ -133,11 +141,14 @@ export class RootHook {
 
   /** The root is validated first, but other validations may add or patch objects. cdk8s reports their errors. */
   private runOtherValidations(): void {
-    this.flagging('isRendering', () => this.root.node.findAll().forEach(({ node }) => node.validate()));
+    if (this.settledTree) return;
+    this.flagging('isRendering', () => this.findAll().forEach(({ node }) => node.validate()));
   }
 
   private report(jsonOf: (object: ApiObject) => KubeObject): string[] {
-    this.results = new Map(this.track(this.root).map((object) => [object, jsonOf(object)]));
+    const results = new Map<ApiObject, KubeObject>();
+    for (const object of this.track(this.root)) results.set(object, jsonOf(object));
+    this.results = results;
     const errors = this.stages(this.results, false);
     // cdk8s leads each entry with the root's empty path, so they all go in one.
     const heading = `${errors.length} ${errors.length === 1 ? 'error' : 'errors'} in the app's objects:`;
@@ -177,7 +188,7 @@ export class RootHook {
 
   /** The objects under `scope`, each made to answer through `finalJson`. */
   private track(scope: IConstruct): ApiObject[] {
-    const objects = scope.node.findAll().filter(ApiObject.isApiObject);
+    const objects = (scope === this.root ? this.findAll() : scope.node.findAll()).filter(ApiObject.isApiObject);
     for (const object of objects) {
       if (this.originals.has(object)) continue;
       this.originals.set(object, object.toJson.bind(object));
@@ -209,6 +220,14 @@ export class RootHook {
       this[flag] = before;
     }
   }
+}
+
+function overridingCharts(tree: readonly IConstruct[]): Chart[] {
+  return tree.filter(Chart.isChart).filter(overridesToJson);
+}
+
+function countValidations({ node }: IConstruct): number | undefined {
+  return (node as unknown as { _validations?: unknown[] })._validations?.length;
 }
 
 /** In cdk8s's words. */

@@ -28,8 +28,10 @@ export class SynthOrder {
 
   private latest: SynthOrder | undefined = this;
 
-  constructor(private readonly root: IConstruct) {
-    const all = root.node.findAll();
+  constructor(
+    private readonly root: IConstruct,
+    all: readonly IConstruct[] = root.node.findAll(),
+  ) {
     this.objectsByChart = groupBy(all.filter(ApiObject.isApiObject), ({ chart }) => chart);
     for (const construct of all) {
       for (const target of construct.node.dependencies) this.addDependency(construct, target);
@@ -65,7 +67,7 @@ export class SynthOrder {
   private linkCharts(all: readonly IConstruct[]): boolean {
     const links: [Chart, Chart][] = [];
     for (const chart of all.filter(Chart.isChart)) {
-      for (const child of chart.node.children.filter(Chart.isChart)) links.push([chart, child]);
+      if (Chart.isChart(chart.node.scope)) links.push([chart.node.scope, chart]);
     }
     for (const [source, targets] of this.dependencies) {
       for (const target of targets) {

@@ -1,5 +1,5 @@
 import { describeObject, KubeObject, Sourced } from '../kube/object';
-import { CONTAINER_LISTS, podTemplatesOf } from '../kube/pods';
+import { podTemplatesOf } from '../kube/pods';
 import { Container, ContainerList, PodSpec } from '../kube/types';
 import { oncePer } from '../util/collections';
 import { isRecord, JsonObject, JsonPath } from '../util/json';
@@ -43,17 +43,19 @@ export function subjectOf({ at, object }: Workload): string {
   return at.object === object ? 'It' : `Its ${describeObject(object)}`;
 }
 
+type ContainerVisitor = (container: Container, list: ContainerList, index: number) => void;
+
 /** Calls `visit` without making any list, since rules do this for every pod. */
-export function forEachContainer(
-  spec: PodSpec,
-  visit: (container: Container, list: ContainerList, index: number) => void,
-): void {
-  for (const list of CONTAINER_LISTS) {
-    const containers = spec[list];
-    if (!Array.isArray(containers)) continue;
-    for (let index = 0; index < containers.length; index++) {
-      if (isRecord(containers[index])) visit(containers[index], list, index);
-    }
+export function forEachContainer(spec: PodSpec, visit: ContainerVisitor): void {
+  visitAll(spec.initContainers, 'initContainers', visit);
+  visitAll(spec.containers, 'containers', visit);
+  visitAll(spec.ephemeralContainers, 'ephemeralContainers', visit);
+}
+
+function visitAll(containers: Container[] | undefined, list: ContainerList, visit: ContainerVisitor): void {
+  if (!Array.isArray(containers)) return;
+  for (let index = 0; index < containers.length; index++) {
+    if (isRecord(containers[index])) visit(containers[index], list, index);
   }
 }
 

@@ -19,7 +19,9 @@ export function defaultsOf(root: JsonObject): readonly SchemaDefault[] {
   const leadsToDefault = (value: Json): boolean => isRecord(value) && (!isRootShared || holdsDefault(value));
   const visit = (schema: JsonObject, name: string): void => {
     const { default: value, properties } = schema;
-    if (value && (typeof value === 'string' || typeof value === 'object')) found.push({ schema, name, path: [...path] });
+    if (value && (typeof value === 'string' || typeof value === 'object')) {
+      found.push({ schema, name, path: [...path] });
+    }
     below(schema, schema.items ? 'items' : 'additionalProperties', name);
     if (!leadsToDefault(properties)) return;
     path.push('properties');

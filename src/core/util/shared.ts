@@ -7,9 +7,6 @@ const known: Record<'shared' | 'unsorted' | 'withDefault', WeakSet<object>> = ((
   Symbol.for('cdk8s-operator-kit.shared')
 ] ??= { shared: new WeakSet(), unsorted: new WeakSet(), withDefault: new WeakSet() });
 
-const UNSORTED = 1;
-const WITH_DEFAULT = 2;
-
 /** Freezes plain data, all the way down, so that several documents can hold it. */
 export function share<T extends object>(value: T): T {
   freeze(value);
@@ -17,23 +14,24 @@ export function share<T extends object>(value: T): T {
   return value;
 }
 
-/** Notes on its way what few parts have, so that later walks can pass over all the others. */
-function freeze(value: JsonObject): number {
-  if (Object.isFrozen(value)) return (hasKeysInOrder(value) ? 0 : UNSORTED) | (holdsDefault(value) ? WITH_DEFAULT : 0);
+/** Notes on its way what few parts have, so that later walks can pass over the others. Returns whether it may have. */
+function freeze(value: JsonObject): boolean {
+  if (Object.isFrozen(value)) return true;
   const isMap = !Array.isArray(value);
-  let traits = 0;
+  let isUnsorted = false;
+  let hasDefault = false;
   let previous = '';
   for (const key in value) {
     const child = value[key];
-    if (typeof child === 'object' && child !== null) traits |= freeze(child);
-    if (key === 'default') traits |= WITH_DEFAULT;
-    if (isMap && key < previous) traits |= UNSORTED;
+    const isNoted = typeof child === 'object' && child !== null && freeze(child);
+    isUnsorted ||= (isMap && key < previous) || (isNoted && !hasKeysInOrder(child));
+    hasDefault ||= key === 'default' || (isNoted && holdsDefault(child));
     previous = key;
   }
-  if (traits & UNSORTED) known.unsorted.add(value);
-  if (traits & WITH_DEFAULT) known.withDefault.add(value);
+  if (isUnsorted) known.unsorted.add(value);
+  if (hasDefault) known.withDefault.add(value);
   Object.freeze(value);
-  return traits;
+  return isUnsorted || hasDefault;
 }
 
 /** For a shared value or a part of one: whether the keys of every map in it are sorted. */

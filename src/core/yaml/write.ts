@@ -9,7 +9,7 @@ const NEEDS_ESCAPE = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 const UNFIT_FOR_BLOCK = /^\s|[ \t](?:\n|$)|\n\n$|[^\t\n\x20-\x7e\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd]/;
 const LONGEST_SIMPLE_KEY = 1000;
 const LONGEST_PLAIN_TEXT = 4096;
-const MOST_CACHED_KEYS = 10_000;
+const MOST_CACHED_KEYS = 1000;
 
 /** One YAML document that kubectl reads back as `value`. Keys keep their order; undefined fields are left out. */
 export function toYaml(value: Json): string {
@@ -72,21 +72,27 @@ function leavesGap(value: Json): boolean {
 }
 
 function emitList(items: readonly Json[], lineStart: string): string {
-  const inner = indented(lineStart);
+  const { inner, nextItem } = levelOf(lineStart);
   let text = '';
-  for (const item of items) text += `${text === '' ? '' : lineStart}- ${emit(item, inner)}`;
+  for (const item of items) text += (text === '' ? '- ' : nextItem) + emit(item, inner);
   return text === '' ? '[]' : text;
 }
 
 function emitMap(record: JsonObject, lineStart: string): string {
-  const inner = indented(lineStart);
+  const { inner, leads } = levelOf(lineStart);
   let text = '';
   for (const key of Object.keys(record)) {
     const value = record[key];
     if (value === undefined) continue;
     const body = key === 'openAPIV3Schema' ? emitSchema(value, inner) : emit(value, inner);
     const isBlock = typeof value === 'object' && value !== null && body !== '{}' && body !== '[]';
-    text += (text === '' ? '' : lineStart) + emitKey(key, lineStart) + (isBlock ? inner : ' ') + body;
+    const known = leads[(text === '' ? 0 : 2) + (isBlock ? 1 : 0)];
+    let lead = known.get(key);
+    if (lead === undefined) {
+      lead = [text === '' ? '' : lineStart, emitKey(key, lineStart), isBlock ? inner : ' '].join('');
+      if (known.size < MOST_CACHED_KEYS) known.set(key, lead);
+    }
+    text += lead + body;
   }
   return text === '' ? '{}' : text;
 }
@@ -100,19 +106,27 @@ function emitSchema(schema: Json, lineStart: string): string {
   return GAP;
 }
 
-const lineStarts: string[] = [];
-function indented(lineStart: string): string {
-  return (lineStarts[lineStart.length] ??= `\n${' '.repeat(lineStart.length + 1)}`);
+/** The texts that recur at one indentation. Fewer and longer pieces are quicker to join. */
+interface Level {
+  readonly inner: string;
+  readonly nextItem: string;
+  /** By key, all that comes before a value: for a first entry or a later one, and for a value in line or below. */
+  readonly leads: readonly Map<string, string>[];
 }
 
-const emittedKeys = new Map<string, string>();
+const levels: Level[] = [];
+
+function levelOf(lineStart: string): Level {
+  return (levels[lineStart.length] ??= {
+    inner: [lineStart, '  '].join(''),
+    nextItem: [lineStart, '- '].join(''),
+    leads: [new Map(), new Map(), new Map(), new Map()],
+  });
+}
+
 function emitKey(key: string, lineStart: string): string {
-  let text = emittedKeys.get(key);
-  if (text !== undefined) return text;
-  text = `${needsNoQuotes(key) ? key : quoted(key)}:`;
-  if (text.length > LONGEST_SIMPLE_KEY) return `? ${quoted(key)}${lineStart}:`;
-  if (emittedKeys.size < MOST_CACHED_KEYS) emittedKeys.set(key, text);
-  return text;
+  const text = `${needsNoQuotes(key) ? key : quoted(key)}:`;
+  return text.length > LONGEST_SIMPLE_KEY ? `? ${quoted(key)}${lineStart}:` : text;
 }
 
 function emitText(text: string, lineStart: string): string {

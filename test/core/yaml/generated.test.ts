@@ -79,7 +79,10 @@ describe('a field of a schema that was read before', () => {
   test.each(['# \t\n', 'b: "\u0085"\n'])('does not hide the unusual character of %j beside it', (line) => {
     const known = new SchemaFields();
     readGenerated(crd(''), known);
-    expect([line + crd(''), crd(`z: 1\n${line}`)].map((text) => readGenerated(text, known))).toEqual([undefined, undefined]);
+    expect([line + crd(''), crd(`z: 1\n${line}`)].map((text) => readGenerated(text, known))).toEqual([
+      undefined,
+      undefined,
+    ]);
   });
 
   test('is left free to change in any other kind', () => {

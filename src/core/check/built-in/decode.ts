@@ -18,7 +18,9 @@ interface Slot {
   readonly field: KubeField;
   /** Absent where the field holds structs. */
   readonly scalar?: NameFormat;
-  struct?: Struct;
+  /** Most fields are any text or one struct, and skip the steps for the others. */
+  readonly form: 'text' | 'struct' | 'other';
+  struct: Struct | undefined;
 }
 
 const SCHEMA_TYPE = 'apiextensions.JSONSchemaProps';
@@ -32,11 +34,18 @@ function structOf(type: string, minor: number): Struct {
   if (!struct) {
     const slots = fieldsOfType(type)
       .filter((field) => holdsIn(field, minor))
-      .map((field): Slot => ({ field, scalar: isStruct(field.type) ? undefined : SCALARS[field.type] }));
+      .map((field) => slotOf(field, minor));
     struct = { type, fields: new Map(slots.map((slot) => [slot.field.name, slot])), rule: ruleOfType(type) };
     structs.set(`${type}@${minor}`, struct);
   }
   return struct;
+}
+
+function slotOf(field: KubeField, minor: number): Slot {
+  const scalar = isStruct(field.type) ? undefined : SCALARS[field.type];
+  const isSimple = !field.collection && !field.values && field.name !== 'status' && minor > field.droppedThrough;
+  const form = isSimple && !scalar ? 'struct' : isSimple && field.type === 'string' ? 'text' : 'other';
+  return { field, scalar, form, struct: undefined };
 }
 
 /**
@@ -63,8 +72,11 @@ export class Decoder {
       const value = given[name];
       if (value === undefined) continue;
       const slot = fields.get(name);
+      let decoded: Json;
       if (!slot) this.unknown(place, name);
-      const decoded = slot && value !== null ? this.field(place, slot, value) : undefined;
+      else if (slot.form === 'text' && typeof value === 'string') continue;
+      else if (slot.form === 'struct' && isRecord(value)) decoded = this.inner(place, slot, value);
+      else if (value !== null) decoded = this.field(place, slot, value);
       if (decoded === value) continue;
       if (place.value === given) place.value = { ...given };
       if (decoded === undefined) delete place.value[name];
@@ -72,6 +84,13 @@ export class Decoder {
     }
     if (rule && this.undecodable === undecodable && this.discarding === 0) rule(place, place.value);
     return place.value;
+  }
+
+  private inner(place: Place, slot: Slot, value: JsonObject, item?: string | number): JsonObject {
+    const { type, name } = slot.field;
+    const inner = new Place(this.inspection, value, type, place, name, item);
+    const struct = (slot.struct ??= structOf(type, this.inspection.minor));
+    return type === SCHEMA_TYPE ? this.schema(inner, struct) : this.struct(inner, struct);
   }
 
   private schema(place: Place, struct: Struct): JsonObject {
@@ -138,9 +157,7 @@ export class Decoder {
     if (!scalar) {
       const value = given ?? {};
       if (!isRecord(value)) return this.mistyped(place, stepsTo(field, item), 'Give a map.');
-      const inner = new Place(this.inspection, value, field.type, place, field.name, item);
-      const struct = (slot.struct ??= structOf(field.type, this.inspection.minor));
-      return field.type === SCHEMA_TYPE ? this.schema(inner, struct) : this.struct(inner, struct);
+      return this.inner(place, slot, value, item);
     }
     const value = given ?? (field.type === 'string' || field.type === 'bytes' ? '' : 0);
     if (given != null && !scalar.accepts(value)) {
