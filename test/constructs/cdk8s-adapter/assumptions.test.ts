@@ -95,6 +95,6 @@ test('an object and its metadata keep their content in these private fields', ()
 
 test('a node lists its validations in _validations, and cdk8s adds none', () => {
   const { app, chart } = observed();
-  expect(app.node.findAll().map(({ node }: any) => node._validations.length)).toEqual([1, 0, 0]);
+  expect(app.node.findAll().map(({ node }: any) => node._validations?.length ?? 0)).toEqual([1, 0, 0]);
   expect([Chart.isChart(chart), Chart.isChart(app.node.scope)]).toEqual([true, false]);
 });
