@@ -4,14 +4,13 @@ import { ApiObject, App, AppProps, Chart, Names, YamlOutputType } from 'cdk8s';
 import { IConstruct } from 'constructs';
 import { Json } from '../../core/util/json';
 import { replaceFiles } from '../../core/util/transaction';
-import { toYamlPieces } from '../../core/yaml/write';
+import { encodeYamlStream } from '../../core/yaml/write';
 import { withQuickRendering } from '../cdk8s-adapter/quick-render';
 import { hookOf, overridesToJson, validationError } from '../cdk8s-adapter/root-hook';
 import { SynthOrder } from '../cdk8s-adapter/synth-order';
 import { warn } from '../props/diagnostics';
 
 const SEPARATOR = '---\n';
-const CHARACTERS_PER_PIECE = 64 * 1024;
 
 /** The content of each file by its path in the output folder. A folder is an entry without content. */
 type Files = Map<string, Buffer[] | undefined>;
@@ -40,7 +39,7 @@ export class FastApp extends App {
 
   /** All charts as one YAML stream. */
   public synthYaml(): string {
-    return this.rendering(false, (order) => Buffer.concat(encode(documentsOf(order.charts, order))).toString());
+    return this.rendering(false, (order) => Buffer.concat(encodeYamlStream(documentsOf(order.charts, order))).toString());
   }
 
   private rendering<T>(writesFiles: boolean, render: (order: SynthOrder) => T): T {
@@ -62,7 +61,7 @@ export class FastApp extends App {
     const files: Files = new Map();
     const add = (name: string, documents: Iterable<Json>): void => {
       const file = name + this.outputFileExtension;
-      files.set(file, [...this.keptOf(file, files.get(file)), ...encode(documents)]);
+      files.set(file, [...this.keptOf(file, files.get(file)), ...encodeYamlStream(documents)]);
     };
     const { charts } = order;
     const nameOf = (chart: Chart, index: number): string =>
@@ -117,29 +116,6 @@ function* documentsOf(charts: readonly Chart[], order: SynthOrder): Iterable<Jso
       for (const object of order.objectsOf(chart)) yield object.toJson();
     }
   }
-}
-
-/** Text is moved off the heap as it grows, which spares the garbage collector most of its work. */
-function encode(documents: Iterable<Json>): Buffer[] {
-  const pieces: Buffer[] = [];
-  let text = '';
-  let separator = '';
-  for (const document of documents) {
-    text += separator;
-    separator = SEPARATOR;
-    for (const piece of toYamlPieces(document)) {
-      if (typeof piece === 'string') {
-        text += piece;
-      } else {
-        pieces.push(Buffer.from(text), piece);
-        text = '';
-      }
-    }
-    if (text.length < CHARACTERS_PER_PIECE) continue;
-    pieces.push(Buffer.from(text));
-    text = '';
-  }
-  return [...pieces, Buffer.from(text)];
 }
 
 function resourceFileName({ kind, metadata }: Pick<ApiObject, 'kind' | 'metadata'>): string {

@@ -83,15 +83,23 @@ function isTextMap(record: JsonObject): boolean {
 function copy(value: Json, owner: ApiObject | undefined): Json {
   if (typeof value !== 'object') return value;
   if (value === null) return undefined;
-  if (Array.isArray(value)) return value.map((item) => copy(item, owner));
+  if (Array.isArray(value)) {
+    const items = value.slice();
+    for (let index = 0; index < items.length; index++) {
+      if (typeof items[index] === 'object') items[index] = copy(items[index], owner);
+    }
+    return items;
+  }
   if (owner && (value.constructor !== Object || typeof value.resolve === 'function')) {
     return value instanceof Lazy ? copy(value.produce(), owner) : copy(resolve([], value, owner), undefined);
   }
   if (!owner && value.constructor.name !== 'Object') throw new TypeError('not plain data');
   const json: JsonObject = {};
-  for (const key of sortedKeys(value)) {
-    const field = copy(value[key], owner);
-    if (field !== undefined) json[key] = field;
+  const keys = sortedKeys(value);
+  for (let index = 0; index < keys.length; index++) {
+    let field = value[keys[index]];
+    if (typeof field === 'object') field = copy(field, owner);
+    if (field !== undefined) json[keys[index]] = field;
   }
   return json;
 }

@@ -23,13 +23,13 @@ export const overridesToJson = (chart: Chart): boolean => chart.toJson !== Chart
  * when it asks, and the errors come from a last pass over what the charts were given.
  */
 export class RootHook {
-  private readonly originals = new WeakMap<ApiObject, () => Json>();
+  private readonly originals = new Map<ApiObject, () => Json>();
   private readonly ownDocuments = new WeakSet<KubeObject>();
   /** What the last draft was made from. */
   private readonly inputs = new Map<ApiObject, KubeObject>();
   private results = new Map<ApiObject, KubeObject>();
   /** The objects that can be rendered with shared values, each with the `toJson` that we gave it. */
-  private readonly sharers = new WeakMap<ApiObject, () => Json>();
+  private readonly sharers = new Map<ApiObject, () => Json>();
   private readonly resultsThatShare = new WeakSet<KubeObject>();
   private synth?: { readonly usesDrafts: boolean; errors?: string[]; asking?: Chart; isStale?: boolean };
   /** For the length of a synth in which no validation or override could add a construct. */
@@ -46,11 +46,10 @@ export class RootHook {
   }
 
   /** Runs one synth of the whole app. */
-  public aroundApp<T>(writesFiles: boolean, synthesise: () => T): T {
+  public aroundApp<T>(writesFiles: boolean, synthesise: () => T, tree = this.findAll()): T {
     if (this.synth) return synthesise();
     const { yamlOutputType } = this.root as App;
     const asksCharts = !writesFiles || yamlOutputType !== YamlOutputType.FOLDER_PER_CHART_FILE_PER_RESOURCE;
-    const tree = this.root.node.findAll();
     const hasOverride = overridingCharts(tree).length > 0;
     const isSettled = !hasOverride && tree.every((one) => countValidations(one) === (one === this.root ? 1 : 0));
     if (isSettled) this.settledTree = tree;
@@ -83,12 +82,13 @@ export class RootHook {
 
   /** As `aroundApp`, with cdk8s's writer mended, though not for the user's code that runs meanwhile. */
   public aroundStockApp<T>(writesFiles: boolean, synthesise: () => T): T {
-    const restorers = overridingCharts(this.findAll()).map((chart) => this.watch(chart));
+    const tree = this.findAll();
+    const restorers = overridingCharts(tree).map((chart) => this.watch(chart));
     try {
       return withFaithfulOutput(
         this.root as App,
         { isOwn: (json) => this.ownDocuments.has(json), isUserCalling: () => this.isRendering || this.isInChart },
-        () => this.aroundApp(writesFiles, synthesise),
+        () => this.aroundApp(writesFiles, synthesise, tree),
       );
     } finally {
       restorers.forEach((restore) => restore());
@@ -176,7 +176,7 @@ export class RootHook {
   }
 
   private render(object: ApiObject): KubeObject {
-    return this.flagging('isRendering', this.originals.get(object)!);
+    return this.flagging('isRendering', this.originals.get(object)!, object);
   }
 
   private renderSharing(object: ApiObject): KubeObject {
@@ -191,7 +191,7 @@ export class RootHook {
     const objects = (scope === this.root ? this.findAll() : scope.node.findAll()).filter(ApiObject.isApiObject);
     for (const object of objects) {
       if (this.originals.has(object)) continue;
-      this.originals.set(object, object.toJson.bind(object));
+      this.originals.set(object, object.toJson);
       const canShare = sharingRenderers.get(object)?.standsFor === object.toJson;
       object.toJson = () => this.finalJson(object);
       if (canShare) this.sharers.set(object, object.toJson);
@@ -201,7 +201,7 @@ export class RootHook {
 
   private finalJson(object: ApiObject): Json {
     // A lazy value may read another object, to hash it, say.
-    if (this.isRendering) return this.originals.get(object)!();
+    if (this.isRendering) return this.originals.get(object)!.call(object);
     const isFinal = this.synth?.errors !== undefined;
     if (!isFinal && this.synth?.asking !== object.chart) this.draft([object]);
     const result = this.results.get(object) ?? this.render(object);
@@ -211,11 +211,11 @@ export class RootHook {
     return json;
   }
 
-  private flagging<T>(flag: 'isRendering' | 'isInChart', run: () => T): T {
+  private flagging<T>(flag: 'isRendering' | 'isInChart', run: () => T, receiver?: ApiObject): T {
     const before = this[flag];
     this[flag] = true;
     try {
-      return run();
+      return run.call(receiver);
     } finally {
       this[flag] = before;
     }
@@ -226,8 +226,9 @@ function overridingCharts(tree: readonly IConstruct[]): Chart[] {
   return tree.filter(Chart.isChart).filter(overridesToJson);
 }
 
-function countValidations({ node }: IConstruct): number | undefined {
-  return (node as unknown as { _validations?: unknown[] })._validations?.length;
+/** Newer releases of `constructs` make the list on first use. The root always has ours, so a renamed field shows there. */
+function countValidations({ node }: IConstruct): number {
+  return (node as unknown as { _validations?: unknown[] })._validations?.length ?? 0;
 }
 
 /** In cdk8s's words. */

@@ -22,7 +22,8 @@ export function checkCluster(
   const objects = new ObjectSet(entries);
   const operands = operandsOf(objects, vendors);
   const cluster: Cluster = { nodePools: [], targetOf: () => NO_TARGET, ...known, objects, operands };
-  return withoutEchoes(runRules(clusterRules(vendors), cluster, cluster.targetOf));
+  const concerned = vendors.filter((vendor) => vendor.concerns?.(objects) ?? true);
+  return withoutEchoes(runRules(clusterRules(concerned), cluster, cluster.targetOf));
 }
 
 /** What to tell someone who waives an id that no rule has. Undefined for a good one. */

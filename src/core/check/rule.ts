@@ -65,4 +65,6 @@ export interface Rule<Subject = Cluster> {
 
 export interface RuleVendor {
   readonly rules?: readonly Rule[];
+  /** False where none of its rules could find anything. `rules` is then not read, so a getter can load them. */
+  concerns?(objects: ObjectSet): boolean;
 }

@@ -1,5 +1,5 @@
 import { describeObject, KubeObject, Sourced } from '../kube/object';
-import { podTemplatesOf } from '../kube/pods';
+import { CONTAINER_LISTS, podTemplatesOf } from '../kube/pods';
 import { Container, ContainerList, PodSpec } from '../kube/types';
 import { oncePer } from '../util/collections';
 import { isRecord, JsonObject, JsonPath } from '../util/json';
@@ -47,19 +47,18 @@ type ContainerVisitor = (container: Container, list: ContainerList, index: numbe
 
 /** Calls `visit` without making any list, since rules do this for every pod. */
 export function forEachContainer(spec: PodSpec, visit: ContainerVisitor): void {
-  visitAll(spec.initContainers, 'initContainers', visit);
-  visitAll(spec.containers, 'containers', visit);
-  visitAll(spec.ephemeralContainers, 'ephemeralContainers', visit);
-}
-
-function visitAll(containers: Container[] | undefined, list: ContainerList, visit: ContainerVisitor): void {
-  if (!Array.isArray(containers)) return;
-  for (let index = 0; index < containers.length; index++) {
-    if (isRecord(containers[index])) visit(containers[index], list, index);
+  for (let position = 0; position < CONTAINER_LISTS.length; position++) {
+    const list = CONTAINER_LISTS[position];
+    const containers = spec[list];
+    if (!Array.isArray(containers)) continue;
+    for (let index = 0; index < containers.length; index++) {
+      if (isRecord(containers[index])) visit(containers[index], list, index);
+    }
   }
 }
 
 /** Calls `visit` with each map in a list, and its index. Anything else is passed over. */
 export function forEachRecord(list: unknown, visit: (item: JsonObject, index: number) => void): void {
-  if (Array.isArray(list)) list.forEach((item, index) => isRecord(item) && visit(item, index));
+  if (!Array.isArray(list)) return;
+  for (let index = 0; index < list.length; index++) if (isRecord(list[index])) visit(list[index], index);
 }

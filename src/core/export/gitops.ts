@@ -5,7 +5,7 @@ import { holdsData, keepMarkOf } from '../kube/keep-marks';
 import { groupKindOf, identityOf, KubeObject, Labels, Sourced } from '../kube/object';
 import { heldCsvOf } from '../kube/olm';
 import { Phase, phaseOf } from '../kube/phases';
-import { isBuiltIn, isCrd, kindDefinedBy } from '../kube/scope';
+import { isBuiltIn, kindsDefinedAmong } from '../kube/scope';
 import { groupBy } from '../util/collections';
 import { readText } from '../util/files';
 import { Json } from '../util/json';
@@ -56,7 +56,7 @@ export function argoCdLayout(entries: readonly Sourced[], options: PlaceOptions)
     entries.filter((entry) => !isHook(entry)),
     options,
   );
-  const defined = new Set(objects.filter(isCrd).map(kindDefinedBy));
+  const defined = kindsDefinedAmong(objects);
   const parameters = placeParameters(objects, options);
   const files: OwnedFiles = new Map();
   for (const object of objects) {
@@ -91,7 +91,7 @@ function placeParameters(
   objects: readonly KubeObject[],
   { crds }: PlaceOptions,
 ): { early: Set<KubeObject>; caution: Caution } {
-  const defined = new Set([...crds, ...objects].filter(isCrd).map(kindDefinedBy));
+  const defined = kindsDefinedAmong([...crds, ...objects]);
   const late = new Set(lateParametersIn(objects));
   const early = new Set([...late].filter((object) => defined.has(groupKindOf(object))));
   const text =

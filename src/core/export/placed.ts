@@ -3,7 +3,7 @@ import { isNeverInstalled } from '../kube/helm-hooks';
 import { describeObject, groupKindOf, KubeObject, Sourced } from '../kube/object';
 import { Phase, phaseOf } from '../kube/phases';
 import { placeObjects } from '../kube/placement';
-import { isBuiltIn, isCrd, kindDefinedBy, KindScopes } from '../kube/scope';
+import { isBuiltIn, kindsDefinedAmong, KindScopes } from '../kube/scope';
 
 const MOST_NAMED = 3;
 
@@ -44,7 +44,7 @@ export function placeOffline(
 ): { objects: KubeObject[]; warnings: string[] } {
   const all = [...crds, ...entries.map(({ object }) => object)];
   const scopes = new KindScopes(all, clusterScopedKinds);
-  const defined = new Set(all.filter(isCrd).map(kindDefinedBy));
+  const defined = kindsDefinedAmong(all);
   const guessed: KubeObject[] = [];
   const placed = placeObjects(entries, (object) => {
     if (scopes.isClusterScoped(object)) return undefined;

@@ -1,14 +1,13 @@
 import { groupKindOf, KubeObject, Sourced } from '../kube/object';
 import { isCrd } from '../kube/scope';
 import { formatPath } from '../operator/schema/conform';
-import { InputError, nearest } from '../util/errors';
+import { InputError, isTypoOf, nearest } from '../util/errors';
 import { deepEqual, getOwn, isRecord, Json, JsonObject, JsonPath, valueAt } from '../util/json';
 import { renderChart, RenderSetting } from './render';
 import { ChartInput, crdTemplateOf } from './render-input';
 
 const MOST_SWITCHES_TRIED = 4;
 const MOST_NAMED = 5;
-const MOST_EDITS_IN_A_TYPO = 2;
 
 /** CRDs that a chart renders only when a value asks for them. */
 export interface HeldBackCrds {
@@ -107,11 +106,8 @@ function nearMissesIn(given: Json, defaults: Json, path: readonly string[]): { p
   if (!isRecord(given) || !isRecord(defaults)) return [];
   return Object.keys(given).flatMap((key) => {
     if (Object.hasOwn(defaults, key)) return nearMissesIn(given[key], defaults[key], [...path, key]);
-    const { distance } = require('fastest-levenshtein') as typeof import('fastest-levenshtein');
     const meant = nearest(key, Object.keys(defaults));
-    const isTypo =
-      meant && distance(key.toLowerCase(), meant.toLowerCase()) <= Math.min(MOST_EDITS_IN_A_TYPO, key.length / 3);
-    return isTypo ? { path: [...path, key], meant } : [];
+    return meant && isTypoOf(key, meant) ? { path: [...path, key], meant } : [];
   });
 }
 

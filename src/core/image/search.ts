@@ -95,7 +95,7 @@ export class Search {
     for (let index = 0; index < items.length; index++) {
       const item = items[index];
       this.value(items, index, item, name, flag ? this.naming.placeNamed(flag) : place);
-      flag = typeof item === 'string' && FLAG_ALONE.test(item) ? item : undefined;
+      flag = typeof item === 'string' && item[0] === '-' && FLAG_ALONE.test(item) ? item : undefined;
     }
   }
 

@@ -7,7 +7,8 @@ export const NAMESPACE_NAME_LABEL = 'kubernetes.io/metadata.name';
 
 /** Whether `labels` holds every pair of `wanted`. */
 export function hasLabels(labels: Labels | undefined, wanted: Labels | undefined): boolean {
-  return Object.keys(wanted ?? {}).every((key) => getOwn(labels, key) === wanted![key]);
+  for (const key in wanted) if (getOwn(labels, key) !== wanted[key]) return false;
+  return true;
 }
 
 /** Whether a LabelSelector (`matchLabels`, `matchExpressions`) selects `labels`. An absent one selects all. */

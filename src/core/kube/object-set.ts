@@ -1,6 +1,6 @@
 import { groupBy } from '../util/collections';
 import { groupKindOf, KubeObject, Sourced } from './object';
-import { PodTemplate, podTemplatesOf } from './pods';
+import { forEachPodTemplate, PodTemplate } from './pods';
 
 export interface SourcedPod extends PodTemplate {
   readonly owner: Sourced;
@@ -14,6 +14,10 @@ export class ObjectSet {
 
   constructor(public readonly all: readonly Sourced[]) {
     this.byKind = groupBy(all, ({ object }) => groupKindOf(object));
+  }
+
+  public get groupKinds(): Iterable<string> {
+    return this.byKind.keys();
   }
 
   /** @param groupKind as in `Deployment.apps` or `ConfigMap` */
@@ -34,9 +38,9 @@ export class ObjectSet {
   public get pods(): readonly SourcedPod[] {
     if (this.allPods) return this.allPods;
     const pods: SourcedPod[] = [];
-    for (const owner of this.all) {
-      for (const { name, path, template } of podTemplatesOf(owner.object)) pods.push({ name, path, template, owner });
-    }
+    this.all.forEach((owner) =>
+      forEachPodTemplate(owner.object, (name, path, template) => pods.push({ name, path, template, owner })),
+    );
     return (this.allPods = pods);
   }
 }

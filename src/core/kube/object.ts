@@ -36,10 +36,17 @@ export function versionOf(object: { readonly apiVersion: string }): string {
   return object.apiVersion.slice(object.apiVersion.indexOf('/') + 1);
 }
 
+/** Objects come in runs of one kind, and a string that was a key before is found sooner than a new one. */
+let lastKind = { apiVersion: '', kind: '', groupKind: '' };
+
 /** The kind as kubectl qualifies it: `Deployment.apps`, or `ConfigMap` in the core group. */
 export function groupKindOf(object: { readonly apiVersion: string; readonly kind: string }): string {
-  const group = groupOf(object);
-  return group ? `${object.kind}.${group}` : object.kind;
+  const { apiVersion, kind } = object;
+  if (kind !== lastKind.kind || apiVersion !== lastKind.apiVersion) {
+    const group = groupOf(object);
+    lastKind = { apiVersion, kind, groupKind: group ? `${kind}.${group}` : kind };
+  }
+  return lastKind.groupKind;
 }
 
 /** Equal for two objects exactly when a cluster would store them as one. */

@@ -35,19 +35,24 @@ const CSV_DEPLOYMENTS: JsonPath = ['spec', 'install', 'spec', 'deployments'];
 /** The pods of a built-in workload or a CSV. */
 export function podTemplatesOf(object: KubeObject): PodTemplate[] {
   const pods: PodTemplate[] = [];
-  const addAt = (name: string, path: JsonPath): void => {
-    const template = valueAt(object, path);
-    if (isRecord(template) && isRecord(template.spec)) pods.push({ name, path, template: template as PodTemplateSpec });
-  };
-  if (isCsv(object)) {
-    const deployments = valueAt(object, CSV_DEPLOYMENTS);
-    if (!Array.isArray(deployments)) return pods;
-    deployments.forEach((entry, index) => addAt(entry?.name ?? '', [...CSV_DEPLOYMENTS, index, 'spec', 'template']));
-  } else {
-    const path = TEMPLATE_PATHS.get(groupKindOf(object));
-    if (path) addAt(object.metadata.name ?? '', path);
-  }
+  forEachPodTemplate(object, (name, path, template) => pods.push({ name, path, template }));
   return pods;
+}
+
+/** As `podTemplatesOf`, without making a list. */
+export function forEachPodTemplate(
+  object: KubeObject,
+  visit: (name: string, path: JsonPath, template: PodTemplateSpec) => void,
+): void {
+  const visitAt = (name: string, path: JsonPath): void => {
+    const template = valueAt(object, path);
+    if (isRecord(template) && isRecord(template.spec)) visit(name, path, template as PodTemplateSpec);
+  };
+  const path = TEMPLATE_PATHS.get(groupKindOf(object));
+  if (path) return visitAt(object.metadata.name ?? '', path);
+  const deployments = isCsv(object) && valueAt(object, CSV_DEPLOYMENTS);
+  if (!Array.isArray(deployments)) return;
+  deployments.forEach((entry, index) => visitAt(entry?.name ?? '', [...CSV_DEPLOYMENTS, index, 'spec', 'template']));
 }
 
 /** Init, regular and ephemeral containers. */

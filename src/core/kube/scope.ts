@@ -83,6 +83,10 @@ export function kindDefinedBy(crd: Crd): string {
   return `${crd.spec?.names?.kind}.${crd.spec?.group}`;
 }
 
+export function kindsDefinedAmong(objects: readonly KubeObject[]): Set<string> {
+  return new Set(objects.filter(isCrd).map(kindDefinedBy));
+}
+
 /** Whether Kubernetes itself serves the kind, and no CRD or add-on. */
 export function isBuiltIn(object: KubeObject): boolean {
   return BUILT_IN_GROUPS.has(groupOf(object));

@@ -72,9 +72,9 @@ export function deepEqual(left: Json, right: Json): boolean {
 
 export function valueAt(root: Json, path: JsonPath): Json {
   let value = root;
-  for (const step of path) {
-    if (typeof value !== 'object') return undefined;
-    value = getOwn(value, String(step));
+  for (let depth = 0; depth < path.length; depth++) {
+    if (typeof value !== 'object' || value === null || !Object.hasOwn(value, path[depth])) return undefined;
+    value = value[path[depth]];
   }
   return value;
 }

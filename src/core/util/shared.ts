@@ -2,15 +2,14 @@
 // out from it is remembered. Whoever changes such a value works on a copy, which `deepCopy` or `thawPath` gives.
 import { Json, JsonObject, JsonPath, setOwn } from './json';
 
-// On the global object, since the linked library holds this module twice: for `FastApp`, and for the rest.
-const known: Record<'shared' | 'unsorted' | 'withDefault', WeakSet<object>> = ((globalThis as Json)[
-  Symbol.for('cdk8s-operator-kit.shared')
-] ??= { shared: new WeakSet(), unsorted: new WeakSet(), withDefault: new WeakSet() });
+const shared = new WeakSet<object>();
+const unsorted = new WeakSet<object>();
+const withDefault = new WeakSet<object>();
 
 /** Freezes plain data, all the way down, so that several documents can hold it. */
 export function share<T extends object>(value: T): T {
   freeze(value);
-  known.shared.add(value);
+  shared.add(value);
   return value;
 }
 
@@ -28,25 +27,25 @@ function freeze(value: JsonObject): boolean {
     hasDefault ||= key === 'default' || (isNoted && holdsDefault(child));
     previous = key;
   }
-  if (isUnsorted) known.unsorted.add(value);
-  if (hasDefault) known.withDefault.add(value);
+  if (isUnsorted) unsorted.add(value);
+  if (hasDefault) withDefault.add(value);
   Object.freeze(value);
   return isUnsorted || hasDefault;
 }
 
 /** For a shared value or a part of one: whether the keys of every map in it are sorted. */
 export function hasKeysInOrder(value: object): boolean {
-  return !known.unsorted.has(value);
+  return !unsorted.has(value);
 }
 
 /** For a shared value or a part of one: whether any map in it has the key `default`. */
 export function holdsDefault(value: object): boolean {
-  return known.withDefault.has(value);
+  return withDefault.has(value);
 }
 
 /** Whether this very value was given to `share`, and so can never change. */
 export function isShared(value: object): boolean {
-  return known.shared.has(value);
+  return shared.has(value);
 }
 
 /** A copy of parsed data that holds the same shared values. */

@@ -1,14 +1,19 @@
+import { remembering } from '../util/collections';
 import { isRecord, Json, JsonObject } from '../util/json';
-import { resolvePlainScalar } from './scalars';
+import { isWord, resolvePlainScalar } from './scalars';
 import type { SchemaFields } from './schema-fields';
 
 const UNUSUAL_CHARACTER = /[^\n\x20-\x7e\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd]/;
 const DOCUMENT_START = /(?: *(?:#.*)?\n)*--- *\n/y;
 const KEY = /(?:[\w$./][\w$./-]{0,300}|"[^"\\\n]{0,300}"|'[^'\n]{0,300}'):[ \n]/y;
+/** Most lines are a bare key, alone or with plain text. The last group is the indentation of the next entry. */
+const SIMPLE_ENTRY = /([\w$./][\w$./-]{0,300}):(?: ([A-Za-z][^\n:#]*)(?<! ))?\n( *)(?=[^ \n#])/y;
+const SPACES = / */y;
 const STARTS_PLAIN = /[^-?:,[\]{}#&*!|>'"%@`]|[-:][^ \n]/y;
 const ENDS_PLAIN = /: | #|[: ]$/;
 const EMPTY = /(?:\{\}|\[\])\n/y;
 const BLOCK_HEADER = /[|>]-?\n/y;
+const BLOCK_LINES = /( +)[^ \n].*\n(?:\1.*\n| *\n)*/y;
 const QUOTED = /(?:'[^']*(?:''[^']*)*'|"[^"\\]*(?:\\[^][^"\\]*)*")\n/y;
 const IN_SINGLE_QUOTES = /''|(?<! ) *\n[ \n]*/g;
 const IN_DOUBLE_QUOTES = /\\(?:\n *(?![ \n])|u[\da-fA-F]{4}|x[\da-fA-F]{2}|[^])|(?<![^\\] ) *\n[ \n]*/g;
@@ -71,10 +76,9 @@ class BlockReader {
   }
 
   private afterSpaces(start: number): number {
-    const { text } = this;
-    let at = start;
-    while (at < text.length && text.charCodeAt(at) === SPACE) at++;
-    return at;
+    SPACES.lastIndex = start;
+    SPACES.test(this.text);
+    return SPACES.lastIndex;
   }
 
   /** Goes to the first entry from this start of a line, past blank lines and comments. */
@@ -96,8 +100,8 @@ class BlockReader {
   /** `outer` is the column of the map or list that holds the value. */
   private node(outer: number, depth: number, holdsFields = false): Json {
     if (depth > DEEPEST) throw UNUSUAL;
-    if (this.isAtDash()) return this.list(depth);
-    return this.endOf(KEY, this.at) < 0 ? this.scalar(this.at, outer) : this.map(depth, holdsFields);
+    if (this.endOf(KEY, this.at) >= 0) return this.map(depth, holdsFields);
+    return this.isAtDash() ? this.list(depth) : this.scalar(this.at, outer);
   }
 
   private map(depth: number, holdsFields = false): JsonObject {
@@ -105,22 +109,42 @@ class BlockReader {
     const map: JsonObject = {};
     this.root ??= map;
     while (this.column === column) {
-      const colon = this.endOf(KEY, this.at) - 2;
-      if (colon < 0) throw UNUSUAL;
-      const key = keyOf(text.slice(this.at, colon));
+      SIMPLE_ENTRY.lastIndex = this.at;
+      const simple = SIMPLE_ENTRY.exec(text);
+      const written = simple ? simple[1] : this.writtenKey();
+      const key = keys.get(written) ?? keyOf(written);
       if (Object.hasOwn(map, key)) throw UNUSUAL;
-      const start = this.afterSpaces(colon + 1);
-      if (text.charCodeAt(start) !== NEWLINE) map[key] = this.scalar(start, column);
-      else if (holdsFields) map[key] = this.schemaField(key, start + 1, column, depth);
-      else map[key] = this.below(key, start + 1, column, depth);
+      let line: number;
+      if (simple && (simple[2] === undefined || simple[3].length <= column)) {
+        this.at = SIMPLE_ENTRY.lastIndex;
+        this.column = simple[3].length;
+        if (simple[2] !== undefined) {
+          map[key] = isWord(simple[2]) ? resolvePlainScalar(simple[2]) : simple[2];
+          continue;
+        }
+        line = this.at - this.column;
+      } else {
+        const start = this.afterSpaces(this.at + written.length + 1);
+        if (text.charCodeAt(start) !== NEWLINE) {
+          map[key] = this.scalar(start, column);
+          continue;
+        }
+        this.seek((line = start + 1));
+      }
+      map[key] = holdsFields ? this.schemaField(key, line, column, depth) : this.below(key, column, depth);
     }
     if (this.column > column) throw UNUSUAL;
     return map;
   }
 
-  /** The value of a key at `column`, which starts on the next line. */
-  private below(key: string, line: number, column: number, depth: number): Json {
-    this.seek(line);
+  private writtenKey(): string {
+    const end = this.endOf(KEY, this.at);
+    if (end < 0) throw UNUSUAL;
+    return this.text.slice(this.at, end - 2);
+  }
+
+  /** The value of a key at `column` that ends its line. */
+  private below(key: string, column: number, depth: number): Json {
     if (!this.isBelow(column)) return null;
     const { isInSchema } = this;
     this.isInSchema ||= key === 'openAPIV3Schema' && !!this.known && this.root!.apiVersion === CRD_API;
@@ -133,20 +157,22 @@ class BlockReader {
     return this.column > column || (this.column === column && this.isAtDash());
   }
 
-  /** As `below`, but a text that was read before gives the same value. */
+  /** As `below`, for a value that starts at `line`, but a text that was read before gives the same value. */
   private schemaField(key: string, line: number, column: number, depth: number): Json {
     const place = `${depth} ${column} ${key}`;
     for (const { text, schema } of this.known!.find(place, this.text, line)) {
       this.seek(line + text.length);
       // A line that `seek` passes over might be more of a block of text.
-      if (this.nextLine() !== line + text.length || this.isBelow(column)) continue;
-      this.vetUpTo(line);
-      this.vetted += text.length;
-      return schema;
+      if (this.nextLine() === line + text.length && !this.isBelow(column)) {
+        this.vetUpTo(line);
+        this.vetted += text.length;
+        return schema;
+      }
+      this.seek(line);
     }
-    const schema = this.below(key, line, column, depth);
+    const schema = this.below(key, column, depth);
     const end = this.nextLine();
-    if (isRecord(schema) && end - line >= SHORTEST_KEPT) {
+    if (end - line >= SHORTEST_KEPT && isRecord(schema)) {
       this.vetUpTo(end);
       this.known!.add(place, this.text.slice(line, end), schema);
     }
@@ -218,35 +244,32 @@ class BlockReader {
 
   private block(start: number, outer: number): string {
     const { text } = this;
-    let line = this.endOf(BLOCK_HEADER, start);
-    if (line < 0) throw UNUSUAL;
-    const margin = this.afterSpaces(line) - line;
-    if (margin <= outer || text.charCodeAt(line + margin) === NEWLINE) throw UNUSUAL;
-    const isFolded = text[start] === '>';
-    const lines: string[] = [];
-    while (line < text.length) {
-      const first = this.afterSpaces(line);
-      const end = text.indexOf('\n', first);
-      if (first - line < margin && first < end) break;
-      if (first - line > margin && isFolded) throw UNUSUAL;
-      lines.push(text.slice(line + margin, end));
-      line = end + 1;
+    const first = this.endOf(BLOCK_HEADER, start);
+    const end = first < 0 ? -1 : this.endOf(BLOCK_LINES, first);
+    if (end < 0) throw UNUSUAL;
+    const margin = this.afterSpaces(first) - first;
+    if (margin <= outer) throw UNUSUAL;
+    this.seek(end);
+    const lines = text.slice(first + margin, end).replace(indentationUpTo(margin), '\n');
+    let length = lines.length;
+    while (lines.charCodeAt(length - 1) === NEWLINE) length--;
+    let body = lines.slice(0, length);
+    if (text[start] === '>') {
+      if (body.includes('\n ')) throw UNUSUAL;
+      body = body.replace(/\n+/g, folded);
     }
-    this.seek(line);
-    while (lines.at(-1) === '') lines.pop();
-    const body = isFolded ? lines.join('\n').replace(/\n+/g, folded) : lines.join('\n');
     return text[start + 1] === '-' ? body : `${body}\n`;
   }
 }
 
+const indentationUpTo = remembering((margin) => new RegExp(`\\n {1,${margin}}`, 'g'));
+
+/** By how it is written. V8 stores a field sooner under a string that it has had as a key before. */
 const keys = new Map<string, string>();
 
-/** V8 stores a field sooner under a string that it has had as a key before. */
 function keyOf(written: string): string {
-  let key = keys.get(written);
-  if (key !== undefined) return key;
   const isQuoted = written[0] === '"' || written[0] === "'";
-  key = isQuoted ? written.slice(1, -1) : written;
+  const key = isQuoted ? written.slice(1, -1) : written;
   if (key === '__proto__' || (!isQuoted && resolvePlainScalar(key) !== key)) throw UNUSUAL;
   if (keys.size < MOST_KEYS_KEPT) keys.set(written, key);
   return key;

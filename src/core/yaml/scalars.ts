@@ -19,12 +19,14 @@ const SIGN_AFTER_BINARY_PREFIX = /^0b([-+])([01]+)$/;
 const FLOAT = /^[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?$/;
 const LEADING_DOT_FLOAT = /^\.\d+(_\d+)*([eE][-+]?\d+(_\d+)*)?$/;
 
+/** Whether unquoted text is one of the words for true, false, null and the like. */
+export function isWord(text: string): boolean {
+  return text.length <= LONGEST_WORD && WORDS.has(text);
+}
+
 /** The value of an unquoted scalar. An integer that a number would not print back exactly comes as a bigint. */
 export function resolvePlainScalar(text: string): string | number | bigint | boolean | null {
-  if (text.length <= LONGEST_WORD) {
-    const word = WORDS.get(text);
-    if (word !== undefined) return word;
-  }
+  if (isWord(text)) return WORDS.get(text)!;
   const first = text[0];
   if (first === '.') return LEADING_DOT_FLOAT.test(text) ? finiteOr(text.replaceAll('_', ''), text) : text;
   if (first !== '-' && first !== '+' && (first < '0' || first > '9')) return text;

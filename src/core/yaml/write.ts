@@ -1,6 +1,6 @@
 import { Json, JsonObject, unicodeEscape } from '../util/json';
 import { isShared, SharedResults } from '../util/shared';
-import { resolvePlainScalar } from './scalars';
+import { isWord } from './scalars';
 
 // Only text that every YAML reader takes for a string is left unquoted. That rules out "1e3", "0o17", dates and "=".
 const PLAIN = /^(?:[A-Za-z/]|--?[A-Za-z]|\d+(?:[KMGTP]i?|[mk])$)[\w./@=,+-]*(?:(?::| )[\w./@=,+-]+)*$/;
@@ -10,118 +10,162 @@ const UNFIT_FOR_BLOCK = /^\s|[ \t](?:\n|$)|\n\n$|[^\t\n\x20-\x7e\xa0-\u2027\u202
 const LONGEST_SIMPLE_KEY = 1000;
 const LONGEST_PLAIN_TEXT = 4096;
 const MOST_CACHED_KEYS = 1000;
+const TEXTS_PER_BUFFER = 4096;
+const SEPARATOR = '---\n';
 
 /** One YAML document that kubectl reads back as `value`. Keys keep their order; undefined fields are left out. */
 export function toYaml(value: Json): string {
-  return `${emit(value, '\n')}\n`;
-}
-
-type Piece = string | Buffer;
-
-/** Holds the place of a shared value's text. The writer escapes it anywhere else. */
-const GAP = '\0';
-const sharedTexts = new SharedResults<Piece[]>();
-/** While `toYamlPieces` runs, what belongs in each gap of the text in hand. */
-let gapTexts: Piece[][] | undefined;
-/** The shared parts of a shared schema, which are looked for only inside one. */
-const partTexts = new SharedResults<Piece[]>();
-let isInSchema = false;
-
-/** The text of `toYaml` in pieces, among which that of a shared value is made only once. */
-export function toYamlPieces(value: Json): Piece[] {
-  try {
-    return fillingGaps(() => toYaml(value));
-  } finally {
-    gapTexts = undefined;
-    isInSchema = false;
-  }
-}
-
-function fillingGaps(write: () => string): Piece[] {
-  const outer = gapTexts;
-  const texts: Piece[][] = (gapTexts = []);
-  const text = write();
-  gapTexts = outer;
-  if (texts.length === 0 && !isInSchema) return [text];
-  const [first, ...rest] = text.split(GAP);
-  const pieces: Piece[] = [first];
-  rest.forEach((after, index) => {
-    for (const piece of texts[index]) pieces.push(piece);
-    pieces.push(after);
-  });
-  return pieces;
+  const writer = new Writer();
+  writer.document(value);
+  return writer.texts.join('');
 }
 
 export function toYamlStream(documents: readonly Json[]): string {
-  return documents.map(toYaml).join('---\n');
+  return documents.map(toYaml).join(SEPARATOR);
 }
 
-/** `lineStart` is a line break and the indentation at which this value's further lines begin. */
-function emit(value: Json, lineStart: string): string {
-  if (typeof value === 'string') return emitText(value, lineStart);
-  if (typeof value !== 'object' || value === null) return emitScalar(value);
-  if (value instanceof Date) return quoted(value.toISOString());
-  if (Array.isArray(value)) return emitList(value, lineStart);
-  if (!isInSchema || !leavesGap(value)) return emitMap(value, lineStart);
-  gapTexts!.push(partTexts.of(value, lineStart, () => fillingGaps(() => emitMap(value, lineStart))));
-  return GAP;
-}
-
-function leavesGap(value: Json): boolean {
-  return isShared(value) && Object.keys(value).length > 0;
-}
-
-function emitList(items: readonly Json[], lineStart: string): string {
-  const { inner, nextItem } = levelOf(lineStart);
-  let text = '';
-  for (const item of items) text += (text === '' ? '- ' : nextItem) + emit(item, inner);
-  return text === '' ? '[]' : text;
-}
-
-function emitMap(record: JsonObject, lineStart: string): string {
-  const { inner, leads } = levelOf(lineStart);
-  let text = '';
-  for (const key of Object.keys(record)) {
-    const value = record[key];
-    if (value === undefined) continue;
-    const body = key === 'openAPIV3Schema' ? emitSchema(value, inner) : emit(value, inner);
-    const isBlock = typeof value === 'object' && value !== null && body !== '{}' && body !== '[]';
-    const known = leads[(text === '' ? 0 : 2) + (isBlock ? 1 : 0)];
-    let lead = known.get(key);
-    if (lead === undefined) {
-      lead = [text === '' ? '' : lineStart, emitKey(key, lineStart), isBlock ? inner : ' '].join('');
-      if (known.size < MOST_CACHED_KEYS) known.set(key, lead);
-    }
-    text += lead + body;
+/** The bytes of `toYamlStream`, in which a shared schema, and each shared part of one, is written only once. */
+export function encodeYamlStream(documents: Iterable<Json>): Buffer[] {
+  const buffers: Buffer[] = [];
+  const writer = new Writer(buffers);
+  let separator = '';
+  for (const document of documents) {
+    writer.texts.push(separator);
+    separator = SEPARATOR;
+    writer.document(document);
+    // Text that has left the heap spares the garbage collector most of its work.
+    if (writer.texts.length >= TEXTS_PER_BUFFER) buffers.push(writer.takeBytes());
   }
-  return text === '' ? '{}' : text;
+  return [...buffers, writer.takeBytes()];
 }
 
-function emitSchema(schema: Json, lineStart: string): string {
-  if (!gapTexts || isInSchema || !leavesGap(schema)) return emit(schema, lineStart);
-  isInSchema = true;
-  const encode = (): Piece[] => [Buffer.from(fillingGaps(() => emit(schema, lineStart)).join(''))];
-  gapTexts.push(sharedTexts.of(schema, lineStart, encode));
-  isInSchema = false;
-  return GAP;
+/** Where a shared part of a schema was first written. Its text is joined only if it comes again. */
+interface WrittenPart {
+  readonly texts: readonly string[];
+  readonly start: number;
+  readonly end: number;
+  readonly level: Level;
+  joined?: string;
+}
+
+const writtenSchemas = new SharedResults<Buffer>();
+const writtenParts = new WeakMap<JsonObject, WrittenPart>();
+
+class Writer {
+  public texts: string[] = [];
+  private isInSchema = false;
+
+  constructor(private readonly buffers?: Buffer[]) {}
+
+  public document(value: Json): void {
+    this.item(value, TOP);
+    this.texts.push('\n');
+  }
+
+  public takeBytes(): Buffer {
+    const bytes = Buffer.from(this.texts.join(''));
+    this.texts = [];
+    return bytes;
+  }
+
+  private item(value: Json, level: Level): void {
+    if (!isBlock(value)) this.texts.push(emitInLine(value, level.lineStart));
+    else if (Array.isArray(value)) this.list(value, level);
+    else this.map(value, level);
+  }
+
+  private list(items: readonly Json[], level: Level): void {
+    const inner = level.inner ?? deepen(level);
+    for (let index = 0; index < items.length; index++) {
+      this.texts.push(index === 0 ? '- ' : level.nextItem);
+      this.item(items[index], inner);
+    }
+  }
+
+  private map(record: JsonObject, level: Level): void {
+    const inner = level.inner ?? deepen(level);
+    let position = FIRST;
+    for (const key in record) {
+      const value = record[key];
+      if (value === undefined || !hasOwnProperty.call(record, key)) continue;
+      const isBelow = typeof value === 'object' && isBlock(value);
+      const form = isBelow ? position + BELOW : position;
+      const lead = level.leads[form].get(key) ?? makeLead(key, level, form);
+      position = LATER;
+      if (!isBelow) {
+        this.texts.push(lead, emitInLine(value, inner.lineStart));
+        continue;
+      }
+      this.texts.push(lead);
+      if (Array.isArray(value)) this.list(value, inner);
+      else if (this.isInSchema && isShared(value)) this.sharedPart(value, inner);
+      else if (key === 'openAPIV3Schema' && this.buffers && isShared(value)) this.sharedSchema(value, inner);
+      else this.map(value, inner);
+    }
+  }
+
+  private sharedSchema(schema: JsonObject, level: Level): void {
+    this.buffers!.push(this.takeBytes());
+    const bytes = writtenSchemas.of(schema, level.lineStart, () => {
+      this.isInSchema = true;
+      this.map(schema, level);
+      this.isInSchema = false;
+      return this.takeBytes();
+    });
+    this.buffers!.push(bytes);
+  }
+
+  private sharedPart(part: JsonObject, level: Level): void {
+    const { texts } = this;
+    const known = writtenParts.get(part);
+    if (known?.level === level) {
+      texts.push((known.joined ??= known.texts.slice(known.start, known.end).join('')));
+      return;
+    }
+    const start = texts.length;
+    this.map(part, level);
+    writtenParts.set(part, { texts, start, end: texts.length, level, joined: undefined });
+  }
+}
+
+const { hasOwnProperty } = Object.prototype;
+
+/** Whether a value is a list or a map with something in it. */
+function isBlock(value: Json): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  if (Array.isArray(value)) return value.length > 0;
+  for (const key in value) if (value[key] !== undefined && hasOwnProperty.call(value, key)) return true;
+  return false;
 }
 
 /** The texts that recur at one indentation. Fewer and longer pieces are quicker to join. */
 interface Level {
-  readonly inner: string;
+  /** A line break and the indentation. */
+  readonly lineStart: string;
   readonly nextItem: string;
-  /** By key, all that comes before a value: for a first entry or a later one, and for a value in line or below. */
+  /** By form and key, all that comes before a value. */
   readonly leads: readonly Map<string, string>[];
+  inner?: Level;
 }
 
-const levels: Level[] = [];
+/** The forms of an entry: the first of its map or a later one, to which `BELOW` is added unless the value is in line. */
+const [FIRST, BELOW, LATER] = [0, 1, 2];
+const TOP = levelOf('\n');
 
 function levelOf(lineStart: string): Level {
-  return (levels[lineStart.length] ??= {
-    inner: [lineStart, '  '].join(''),
-    nextItem: [lineStart, '- '].join(''),
-    leads: [new Map(), new Map(), new Map(), new Map()],
-  });
+  const leads = [new Map(), new Map(), new Map(), new Map()];
+  return { lineStart, nextItem: [lineStart, '- '].join(''), leads, inner: undefined };
+}
+
+function deepen(level: Level): Level {
+  return (level.inner = levelOf([level.lineStart, '  '].join('')));
+}
+
+function makeLead(key: string, { lineStart, leads, inner }: Level, form: number): string {
+  const after = form % LATER === BELOW ? inner!.lineStart : ' ';
+  const lead = [form < LATER ? '' : lineStart, emitKey(key, lineStart), after].join('');
+  if (leads[form].size < MOST_CACHED_KEYS) leads[form].set(key, lead);
+  return lead;
 }
 
 function emitKey(key: string, lineStart: string): string {
@@ -129,15 +173,21 @@ function emitKey(key: string, lineStart: string): string {
   return text.length > LONGEST_SIMPLE_KEY ? `? ${quoted(key)}${lineStart}:` : text;
 }
 
+/** Any value but a block. `lineStart` is a line break and the indentation at which its further lines begin. */
+function emitInLine(value: Json, lineStart: string): string {
+  if (typeof value === 'string') return needsNoQuotes(value) ? value : emitText(value, lineStart);
+  if (typeof value !== 'object' || value === null) return emitScalar(value);
+  return value instanceof Date ? quoted(value.toISOString()) : Array.isArray(value) ? '[]' : '{}';
+}
+
 function emitText(text: string, lineStart: string): string {
-  if (!text.includes('\n')) return needsNoQuotes(text) ? text : quoted(text);
-  if (lineStart === '\n' || UNFIT_FOR_BLOCK.test(text)) return quoted(text);
-  const [header, body] = text.endsWith('\n') ? ['|', text.slice(0, -1)] : ['|-', text];
-  return header + lineStart + body.replace(/\n(?!\n)/g, lineStart);
+  if (lineStart === '\n' || !text.includes('\n') || UNFIT_FOR_BLOCK.test(text)) return quoted(text);
+  const endsLine = text.endsWith('\n');
+  return (endsLine ? '|' : '|-') + lineStart + (endsLine ? text.slice(0, -1) : text).replace(/\n(?!\n)/g, lineStart);
 }
 
 function needsNoQuotes(text: string): boolean {
-  return text.length <= LONGEST_PLAIN_TEXT && PLAIN.test(text) && resolvePlainScalar(text) === text;
+  return text.length <= LONGEST_PLAIN_TEXT && PLAIN.test(text) && !isWord(text);
 }
 
 function quoted(text: string): string {

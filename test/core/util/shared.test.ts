@@ -1,7 +1,7 @@
 import { defaultsOf } from '../../../src/core/image/schema-defaults';
 import { deepCopy } from '../../../src/core/util/json';
 import { hasKeysInOrder, share } from '../../../src/core/util/shared';
-import { toYaml, toYamlPieces } from '../../../src/core/yaml/write';
+import { encodeYamlStream, toYaml } from '../../../src/core/yaml/write';
 
 function randomSchemas(count: number) {
   let seed = 1;
@@ -32,7 +32,7 @@ test('a schema with shared parts has the order, the defaults and the text of a p
     const copy = deepCopy(schema);
     expect(hasKeysInOrder(schema)).toBe(isSorted(copy));
     expect(defaultsOf(schema)).toEqual(defaultsOf(copy));
-    expect(toYamlPieces([{ openAPIV3Schema: schema }]).join('')).toBe(toYaml([{ openAPIV3Schema: copy }]));
+    expect(encodeYamlStream([[{ openAPIV3Schema: schema }]]).join('')).toBe(toYaml([{ openAPIV3Schema: copy }]));
   }
   expect(schemas.filter((schema) => !hasKeysInOrder(schema)).length).toBeGreaterThan(20);
   expect(schemas.filter((schema) => defaultsOf(schema).length > 0).length).toBeGreaterThan(20);

@@ -3,7 +3,7 @@ import { Construct } from 'constructs';
 import { DNS_SUBDOMAIN } from '../../../core/kube/names';
 import { conform } from '../../../core/operator/schema/conform';
 import { InputError, propError } from '../../../core/util/errors';
-import { RESOURCE_RULES } from '../../../core/vendors/codeflare';
+import { RESOURCE_RULES } from '../../../core/vendors/codeflare/rules';
 import { Release } from '../../../core/vendors/codeflare/releases';
 import { API_VERSION, defaultImage, hasField, Kind, Resource } from '../../../core/vendors/codeflare/resources';
 import { TARGETING_FIELDS } from '../../../core/vendors/codeflare/rules/resources';

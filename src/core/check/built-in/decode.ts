@@ -1,4 +1,4 @@
-import { fieldsOfType, holdsIn, isStruct, KubeField } from '../../kube/fields';
+import { fieldsOfType, holdsIn, isStruct, KubeField, ListKey } from '../../kube/fields';
 import { NameFormat } from '../../kube/names';
 import { isRecord, Json, JsonObject, JsonPath, setOwn } from '../../util/json';
 import { isShared, SharedResults } from '../../util/shared';
@@ -18,8 +18,8 @@ interface Slot {
   readonly field: KubeField;
   /** Absent where the field holds structs. */
   readonly scalar?: NameFormat;
-  /** Most fields are any text or one struct, and skip the steps for the others. */
-  readonly form: 'text' | 'struct' | 'other';
+  /** Most fields take any text, any scalar of their type or one struct, and skip the steps for the others. */
+  readonly form: 'text' | 'scalar' | 'struct' | 'collection' | 'other';
   struct: Struct | undefined;
 }
 
@@ -43,9 +43,14 @@ function structOf(type: string, minor: number): Struct {
 
 function slotOf(field: KubeField, minor: number): Slot {
   const scalar = isStruct(field.type) ? undefined : SCALARS[field.type];
-  const isSimple = !field.collection && !field.values && field.name !== 'status' && minor > field.droppedThrough;
-  const form = isSimple && !scalar ? 'struct' : isSimple && field.type === 'string' ? 'text' : 'other';
-  return { field, scalar, form, struct: undefined };
+  return { field, scalar, form: formOf(field, minor), struct: undefined };
+}
+
+function formOf({ name, type, collection, values, droppedThrough }: KubeField, minor: number): Slot['form'] {
+  if (name === 'status' || minor <= droppedThrough) return 'other';
+  if (collection) return 'collection';
+  if (isStruct(type)) return 'struct';
+  return values ? 'other' : type === 'string' ? 'text' : 'scalar';
 }
 
 /**
@@ -73,10 +78,15 @@ export class Decoder {
       if (value === undefined) continue;
       const slot = fields.get(name);
       let decoded: Json;
-      if (!slot) this.unknown(place, name);
-      else if (slot.form === 'text' && typeof value === 'string') continue;
-      else if (slot.form === 'struct' && isRecord(value)) decoded = this.inner(place, slot, value);
-      else if (value !== null) decoded = this.field(place, slot, value);
+      if (!slot) {
+        this.unknown(place, name);
+      } else if (value !== null) {
+        const { form } = slot;
+        if (form === 'text' ? typeof value === 'string' : form === 'scalar' && slot.scalar!.accepts(value)) continue;
+        if (form === 'collection') decoded = this.collection(place, slot, value);
+        else if (form === 'struct' && isRecord(value)) decoded = this.inner(place, slot, value);
+        else decoded = this.field(place, slot, value);
+      }
       if (decoded === value) continue;
       if (place.value === given) place.value = { ...given };
       if (decoded === undefined) delete place.value[name];
@@ -127,12 +137,15 @@ export class Decoder {
   private collection(place: Place, slot: Slot, value: Json): Json {
     const { name, collection, keys } = slot.field;
     if (collection === undefined) return this.single(place, slot, value);
+    const takesAnyText = slot.field.type === 'string' && !slot.field.values;
     let decoded = value;
     if (collection === 'map') {
       if (!isRecord(value)) return this.mistyped(place, [name], 'Give a map.');
       for (const key in value) {
-        const item = value[key] === undefined ? undefined : this.single(place, slot, value[key], key);
-        if (item === value[key] && item !== undefined) continue;
+        const given = value[key];
+        if (takesAnyText && typeof given === 'string') continue;
+        const item = given === undefined ? undefined : this.single(place, slot, given, key);
+        if (item === given && item !== undefined) continue;
         if (decoded === value) decoded = { ...value };
         if (item === undefined) delete decoded[key];
         else setOwn(decoded, key, item);
@@ -142,8 +155,10 @@ export class Decoder {
     if (!Array.isArray(value)) return this.mistyped(place, [name], 'Give a list.');
     const undecodable = this.undecodable;
     for (let index = 0; index < value.length; index++) {
-      const item = this.single(place, slot, value[index], index);
-      if (item === value[index]) continue;
+      const given = value[index];
+      if (takesAnyText && typeof given === 'string') continue;
+      const item = this.single(place, slot, given, index);
+      if (item === given) continue;
       if (decoded === value) decoded = [...value];
       decoded[index] = item;
     }
@@ -185,17 +200,31 @@ function stepsTo({ name }: KubeField, item: string | number | undefined): JsonPa
 /** Server-side apply merges such a list item by item, so it must be able to tell them apart. */
 function judgeKeys(place: Place, { name, keys = [] }: KubeField, items: Json[]): void {
   if (items.length === 1 && items[0] != null && (keys.length === 0 || items[0][keys[0].name] !== undefined)) return;
-  const keyNames = (): string => keys.map((key) => key.name).join(' and ');
   const seen = new Set<string>();
-  items.forEach((item, index) => {
-    const parts = keys.map((key) => (item?.[key.name] === undefined ? key.standIn : item[key.name]));
+  for (let index = 0; index < items.length; index++) {
+    const item = items[index];
+    const identity = item == null || keys.length === 0 ? item : identityOf(item, keys);
+    if (identity != null && seen.size < seen.add(identity).size) continue;
+    const keyNames = keys.map((key) => key.name).join(' and ');
     if (item == null) {
       place.refuse([name, index], 'Server-side apply refuses a null in this list.', 'Remove it.', 'key');
-    } else if (parts.includes(undefined)) {
-      place.refuse([name, index], `Server-side apply knows an item by its ${keyNames()}.`, 'Set that.', 'key');
-    } else if (seen.size === seen.add(keys.length > 0 ? parts.join('\0') : item).size) {
-      const message = `An earlier item has the same ${keyNames() || 'value'}, which server-side apply refuses.`;
+    } else if (identity === undefined) {
+      place.refuse([name, index], `Server-side apply knows an item by its ${keyNames}.`, 'Set that.', 'key');
+    } else {
+      const message = `An earlier item has the same ${keyNames || 'value'}, which server-side apply refuses.`;
       place.refuse(keys.length > 0 ? [name, index, keys[0].name] : [name, index], message, 'Keep one.', 'key');
     }
-  });
+  }
+}
+
+/** Undefined where the item lacks a key. */
+function identityOf(item: JsonObject, keys: readonly ListKey[]): string | undefined {
+  let identity = '';
+  for (let index = 0; index < keys.length; index++) {
+    const given = item[keys[index].name];
+    const part = given === undefined ? keys[index].standIn : (given ?? '');
+    if (part === undefined) return undefined;
+    identity += index === 0 ? part : `\0${part}`;
+  }
+  return identity;
 }

@@ -48,16 +48,31 @@ export function isSet(value: Json): boolean {
 
 /** A struct within an object, with the words in which rules say what the server wants of its fields. */
 export class Place {
+  // With `declare`, a field is stored once and not twice. A large app makes a place for each of its structs.
+  declare public readonly inspection: Inspection;
+  declare public value: JsonObject;
+  declare public readonly type: string;
+  declare public readonly parent?: Place;
+  /** The parent's field that holds this struct. */
+  declare public readonly field?: string;
+  /** Where that field is a list or a map, the position in it. */
+  declare private readonly item?: string | number;
+
   constructor(
-    public readonly inspection: Inspection,
-    public value: JsonObject,
-    public readonly type: string,
-    public readonly parent?: Place,
-    /** The parent's field that holds this struct. */
-    public readonly field?: string,
-    /** Where that field is a list or a map, the position in it. */
-    private readonly item?: string | number,
-  ) {}
+    inspection: Inspection,
+    value: JsonObject,
+    type: string,
+    parent?: Place,
+    field?: string,
+    item?: string | number,
+  ) {
+    this.inspection = inspection;
+    this.value = value;
+    this.type = type;
+    this.parent = parent;
+    this.field = field;
+    this.item = item;
+  }
 
   public get minor(): number {
     return this.inspection.minor;
@@ -88,8 +103,8 @@ export class Place {
 
   /** The fields must be there, and not be empty. */
   public need(...fields: string[]): this {
-    for (const field of fields) {
-      if (!isSet(this.value[field])) this.refuse(field, 'The server needs a value here.', 'Set it.');
+    for (let index = 0; index < fields.length; index++) {
+      if (!isSet(this.value[fields[index]])) this.refuse(fields[index], 'The server needs a value here.', 'Set it.');
     }
     return this;
   }
@@ -100,7 +115,7 @@ export class Place {
     if (value === undefined || value.length === 0) {
       return this.refuse(field, 'The server needs a value here.', format.fix);
     }
-    return this.given(field, format);
+    return typeof value !== 'object' && format.accepts(value) ? this : this.given(field, format);
   }
 
   /** The field must fit, unless it is absent, empty or 0. */
@@ -111,8 +126,11 @@ export class Place {
   /** The field must fit if it is there at all. In a list, each item must. */
   public given(field: string, format: NameFormat): this {
     const value = this.value[field];
-    if (Array.isArray(value)) value.forEach((item, index) => this.fit([field, index], item, format));
-    else if (value !== undefined) this.fit(field, value, format);
+    if (value === undefined) return this;
+    if (!Array.isArray(value)) return format.accepts(value) ? this : this.misfit(field, format);
+    for (let index = 0; index < value.length; index++) {
+      if (!format.accepts(value[index])) this.misfit([field, index], format);
+    }
     return this;
   }
 
@@ -121,7 +139,7 @@ export class Place {
     const map = this.value[field];
     for (const key in map) {
       if (keys && !keys.accepts(key)) this.refuse([field, key], `The server refuses the key "${key}".`, keys.fix);
-      else if (values) this.fit([field, key], map[key], values);
+      else if (values && !values.accepts(map[key])) this.misfit([field, key], values);
     }
     return this;
   }
@@ -187,7 +205,7 @@ export class Place {
     for (const fault of faults.slice(known)) fault.isTaken = true;
   }
 
-  private fit(field: Field, value: Json, format: NameFormat): void {
-    if (!format.accepts(value)) this.refuse(field, 'The server refuses this value.', format.fix);
+  private misfit(field: Field, format: NameFormat): this {
+    return this.refuse(field, 'The server refuses this value.', format.fix);
   }
 }

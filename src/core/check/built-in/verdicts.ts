@@ -34,7 +34,7 @@ interface Serving {
 /** What the API server would say to each object. With no target, that is the newest version in the table. */
 export function judgeObjects(cluster: Cluster): Verdict[] {
   const verdicts: Verdict[] = [];
-  const servings = new Map<string, Serving>();
+  const servingAt = servingsIn(cluster);
   const warned = new Set<number>();
   for (const at of cluster.objects.all) {
     const { object } = at;
@@ -49,15 +49,25 @@ export function judgeObjects(cluster: Cluster): Verdict[] {
       verdicts.push(...judgeCsv(at, wanted), ...judgeMinimum(at, kubernetes));
       continue;
     }
+    const { type, verdict } = servingAt(object, wanted);
+    if (verdict) verdicts.push({ at, ...verdict });
+    if (type) faultsIn(object, type, wanted).forEach((fault) => verdicts.push(verdictOn(at, fault, minor !== wanted)));
+  }
+  return verdicts;
+}
+
+/** Objects come in runs of one kind, so most need no look-up. */
+function servingsIn(cluster: Cluster): (object: KubeObject, wanted: number) => Serving {
+  const servings = new Map<string, Serving>();
+  let last: { object: KubeObject; wanted: number; serving: Serving } | undefined;
+  return (object, wanted) => {
+    if (wanted === last?.wanted && object.kind === last.object.kind && object.apiVersion === last.object.apiVersion) return last.serving;
     const key = `${object.apiVersion} ${object.kind} ${wanted}`;
     if (!servings.has(key)) {
       servings.set(key, crdsOf(cluster).has(groupKindOf(object)) ? {} : servingOf(object, wanted));
     }
-    const { type, verdict } = servings.get(key)!;
-    if (verdict) verdicts.push({ at, ...verdict });
-    if (type) for (const fault of faultsIn(object, type, wanted)) verdicts.push(verdictOn(at, fault, minor !== wanted));
-  }
-  return verdicts;
+    return (last = { object, wanted, serving: servings.get(key)! }).serving;
+  };
 }
 
 function faultsIn(object: JsonObject, type: string, wanted: number, addedVolumes: readonly string[] = []): Fault[] {

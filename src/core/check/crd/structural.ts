@@ -1,6 +1,6 @@
 // A cluster is mostly large CRDs, so this is one walk that looks only at the keywords that each node has.
 import { isRecord, Json, JsonPath } from '../../util/json';
-import { SharedResults } from '../../util/shared';
+import { isShared } from '../../util/shared';
 import {
   EMBEDDED_RESOURCE,
   INT_OR_STRING,
@@ -39,12 +39,8 @@ interface Surroundings extends Pick<Site, 'count' | 'isUnkeyed'> {
   readonly isInMap?: boolean;
 }
 
-/** A plain schema has no fault, default or rule, so a shared one need not be walked again. */
-interface Plainness {
-  isPlain?: boolean;
-}
-
-const plainSchemas = new SharedResults<Plainness>();
+/** The shared schemas that have no fault, default or rule, and so need not be walked again. */
+const plainSchemas = new WeakSet<Schema>();
 
 export function checkSchema(root: Schema, path: JsonPath, hasStatus: boolean, faults: CrdFaults): void {
   const before = faults.all.length;
@@ -189,14 +185,17 @@ class SchemaWalk extends ValueWalk {
   }
 
   private below(step: string, schema: Json, around: Surroundings): void {
-    const known: Plainness = around.meta || around.isInMap ? {} : plainSchemas.of(schema, '', () => ({}));
-    if (known.isPlain) return;
-    const found = (): number => this.faults.all.length + this.defaults.length + this.rules.length;
-    const before = found();
+    const mayBeKnown = !around.meta && !around.isInMap && isShared(schema);
+    if (mayBeKnown && plainSchemas.has(schema)) return;
+    const before = mayBeKnown && this.countFound();
     this.path.push(step);
     this.node(schema, around);
     this.path.pop();
-    known.isPlain = found() === before;
+    if (mayBeKnown && this.countFound() === before) plainSchemas.add(schema);
+  }
+
+  private countFound(): number {
+    return this.faults.all.length + this.defaults.length + this.rules.length;
   }
 
   private embedded(schema: Schema, around: Surroundings): void {

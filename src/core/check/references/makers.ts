@@ -105,7 +105,8 @@ function namesMadeIn({ objects }: Cluster, { owner: { object }, template: { spec
     const access = { group: '', resource: `${kind.toLowerCase()}s`, verb: 'create' };
     return grants.some((grant) => !grant.rules || accessThrough(grant).covers(access));
   };
-  return ['Secret', 'ConfigMap'].filter(mayCreate).flatMap((kind) => words().map((word) => `${kind}/${word}`));
+  const kinds = ['Secret', 'ConfigMap'].filter(mayCreate);
+  return kinds.length === 0 ? [] : words().flatMap((word) => kinds.map((kind) => `${kind}/${word}`));
 }
 
 function stringsBelow(value: Json): string[] {

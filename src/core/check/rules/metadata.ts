@@ -1,5 +1,5 @@
 import { DNS_LABEL, DNS_SUBDOMAIN, LABEL_KEY, LABEL_VALUE, NameFormat } from '../../kube/names';
-import { groupKindOf, groupOf, KubeObject, Sourced } from '../../kube/object';
+import { groupOf, Sourced } from '../../kube/object';
 import { OLM_V1_GROUP } from '../../kube/olm';
 import { KindScopes } from '../../kube/scope';
 import { remembering } from '../../util/collections';
@@ -193,7 +193,7 @@ export const duplicateObject: Rule = {
   check(cluster): Problem[] {
     const scopes = new KindScopes(Array.from(crdsOf(cluster).values(), ({ object }) => object));
     const problems: Problem[] = [];
-    for (const groupKind of kindsIn(cluster.objects.all)) {
+    for (const groupKind of cluster.objects.groupKinds) {
       const entries = cluster.objects.ofKind(groupKind);
       // The server ignores a namespace on a cluster-scoped object.
       const isNamespaced = !scopes.isClusterScoped(entries[0].object);
@@ -211,17 +211,6 @@ export const duplicateObject: Rule = {
     return problems;
   },
 };
-
-/** Objects come in runs of one kind, so most need no look-up. */
-function kindsIn(all: readonly Sourced[]): Set<string> {
-  const kinds = new Set<string>();
-  let last: KubeObject | undefined;
-  for (const { object } of all) {
-    if (object.kind !== last?.kind || object.apiVersion !== last.apiVersion) kinds.add(groupKindOf(object));
-    last = object;
-  }
-  return kinds;
-}
 
 function duplicateProblem(first: Sourced, at: Sourced): Problem {
   const isHarmless = OFTEN_SHARED.includes(at.object.kind) && deepEqual(first.object, at.object);

@@ -145,8 +145,8 @@ export const quantity: Rule = {
         const { requests, limits } = resources;
         if (!isRecord(requests) || !isRecord(limits)) return;
         for (const name in requests) {
-          const [request, limit] = [nanosOf(requests[name]), nanosOf(limits[name])];
-          if (request === undefined || limit === undefined || limit < 0n || request <= limit) continue;
+          const limit = nanosOf(limits[name]);
+          if (limit === undefined || limit < 0n || (nanosOf(requests[name]) ?? 0n) <= limit) continue;
           problems.push({
             at: owner,
             path: [...path, 'spec', containers, index, 'resources', 'requests', name],

@@ -1,5 +1,6 @@
 import { isStruct } from '../../kube/fields';
 import { formatQuantity, parseQuantity } from '../../kube/quantity';
+import { oncePer } from '../../util/collections';
 import { getOwn, isPlain, isRecord, Json, JsonObject, JsonPath, setOwn } from '../../util/json';
 import { kubeFieldsInCsv, SHORT_NAMES } from './kube-types';
 import { CSV_TYPES } from './types';
@@ -54,6 +55,11 @@ export function fieldsOf(struct: string): ReadonlyMap<string, Field> {
   return fields;
 }
 
+const neededOf = oncePer(
+  (fields: ReadonlyMap<string, Field>) =>
+    new Map([...fields].filter(([, { isRequired, isAlwaysWritten }]) => isRequired || isAlwaysWritten)),
+);
+
 function parseField(text: string): [string, Field] {
   const [, name, required, written, type] = /^([\w-]+)(!?)(\+?):?(.*)$/.exec(text)!;
   return [name, { type, isRequired: required !== '', isAlwaysWritten: written !== '' }];
@@ -86,7 +92,6 @@ class Walk {
   constructor(private readonly asWritten: boolean) {}
 
   public visit(value: Json, type: string): Json {
-    if (type === '' && typeof value === 'string') return value;
     // A lazy value is known only at synth.
     if (isRecord(value) && !isPlain(value)) return value;
     if (type.endsWith('[]')) {
@@ -100,6 +105,7 @@ class Walk {
   }
 
   private below(step: string | number, value: Json, type: string): Json {
+    if (type === '' && typeof value === 'string') return value;
     this.path.push(step);
     const conformed = this.visit(value, type);
     this.path.pop();
@@ -144,8 +150,8 @@ class Walk {
       if (!field) this.unknown(name, value, fields.keys());
       else if (!this.asWritten || !isLeftOut(value, field)) copy[name] = this.below(name, value, field.type);
     }
-    fields.forEach((field, name) => {
-      if ((!field.isRequired && !field.isAlwaysWritten) || Object.hasOwn(copy, name)) return;
+    neededOf(fields).forEach((field, name) => {
+      if (Object.hasOwn(copy, name)) return;
       if (!field.isAlwaysWritten) this.invalid(undefined, 'Set it.', name);
       else if (field.isRequired || this.asWritten) copy[name] = zeroOf(field.type);
     });

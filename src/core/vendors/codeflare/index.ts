@@ -1,22 +1,7 @@
 import { Vendor } from '../vendor';
-import { operands } from './operands';
+import { configMapsIn } from './config';
 import { RAY_OPERANDS } from './releases';
-import { API_GROUP, KINDS } from './resources';
-import * as operator from './rules/operator';
-import * as resources from './rules/resources';
-import { upgradeEffects } from './upgrade';
-
-export const RESOURCE_RULES: readonly resources.ResourceRule[] = [
-  resources.kindRemoved,
-  resources.fieldTooNew,
-  resources.nodeTargeting,
-  resources.zeroReverted,
-  resources.placeholderTag,
-  resources.nameTooLong,
-  resources.mcadApiGroup,
-  resources.noEffect,
-  resources.missingSpec,
-];
+import { API_GROUP, appWrappersIn, KINDS, resourcesIn } from './resources';
 
 const IMAGE_VARIABLES = Object.values(RAY_OPERANDS).map(({ variable }) => variable);
 
@@ -26,14 +11,12 @@ export const codeFlare: Vendor = {
     sites: Object.keys(KINDS).map((kind) => ({ apiGroup: API_GROUP, kind, path: '/spec/controllerImage' })),
     variable: (name) => (IMAGE_VARIABLES.includes(name) ? {} : undefined),
   },
-  operands,
-  rules: [
-    ...RESOURCE_RULES,
-    resources.nameCollision,
-    operator.subscriptionNotHeld,
-    operator.configFile,
-    operator.appWrapperApi,
-    operator.appWrapperDisabled,
-  ],
-  upgradeEffects,
+  concerns: (objects) => [resourcesIn, configMapsIn, appWrappersIn].some((find) => find(objects).length > 0),
+  // Every synth loads this file, and few need these.
+  get rules() {
+    return (require('./rules') as typeof import('./rules')).RULES;
+  },
+  operands: (objects) =>
+    resourcesIn(objects).length > 0 ? (require('./operands') as typeof import('./operands')).operands(objects) : [],
+  upgradeEffects: (before, after) => (require('./upgrade') as typeof import('./upgrade')).upgradeEffects(before, after),
 };

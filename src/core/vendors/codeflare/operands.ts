@@ -17,10 +17,8 @@ const PODS: Record<Kind, (resource: Resource, image: string) => Pod> = { MCAD: m
 
 /** The Deployment of each MCAD and InstaScale, in the shape that 0.2.3 gives it. */
 export function operands(objects: ObjectSet): Operand[] {
-  const resources = resourcesIn(objects);
-  if (resources.length === 0) return [];
   const release = findInstallation(objects)?.release ?? findRelease(LAST_WITH_RESOURCES);
-  return resources.flatMap((madeFrom) => {
+  return resourcesIn(objects).flatMap((madeFrom) => {
     const { kind, spec } = madeFrom.object;
     const stock = defaultImage(kind, release);
     if (stock === undefined) return [];

@@ -1,7 +1,7 @@
-import { KubeObject, Sourced } from '../../kube/object';
+import { groupOf, KubeObject, Sourced } from '../../kube/object';
 import { ObjectSet } from '../../kube/object-set';
 import { getOwn } from '../../util/json';
-import { IMAGE_REGISTRY, rankOf, Release } from './releases';
+import { IMAGE_REGISTRY, NEW_GROUP_API, OLD_GROUP_API, rankOf, Release } from './releases';
 
 export const API_GROUP = 'codeflare.codeflare.dev';
 export const API_VERSION = `${API_GROUP}/v1alpha1`;
@@ -37,6 +37,12 @@ export type Resource = KubeObject & { kind: Kind };
 /** Every MCAD and InstaScale. */
 export function resourcesIn(objects: ObjectSet): Sourced<Resource>[] {
   return Object.keys(KINDS).flatMap((kind) => objects.ofKind(`${kind}.${API_GROUP}`) as Sourced<Resource>[]);
+}
+
+export function appWrappersIn(objects: ObjectSet): Sourced[] {
+  return [OLD_GROUP_API, NEW_GROUP_API].flatMap((apiVersion) =>
+    objects.ofKind(`AppWrapper.${groupOf({ apiVersion })}`),
+  );
 }
 
 export function hasField(kind: Kind, field: string, release: Release): boolean {

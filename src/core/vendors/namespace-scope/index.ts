@@ -1,38 +1,12 @@
 import { Vendor } from '../vendor';
-import * as injector from './rules/injector';
-import * as placement from './rules/placement';
-import * as rights from './rules/rights';
-import * as steering from './rules/steering';
-import { upgradeEffects } from './upgrade';
+import { SCOPE_KIND } from './names';
 
+// Every synth loads this file, and few need the rest.
 export const namespaceScope: Vendor = {
   name: 'NamespaceScope',
-  rules: [
-    placement.outsideHome,
-    placement.operatorElsewhere,
-    placement.operatorGroup,
-    placement.memberName,
-    placement.homeMissing,
-    placement.implicitDefault,
-    placement.ignoredField,
-    placement.noCleanUp,
-    steering.unfitConfigmapName,
-    steering.sharedConfigmap,
-    steering.configmapWritten,
-    steering.labelOverlap,
-    steering.sharedAccount,
-    steering.notSteered,
-    steering.notRestarted,
-    steering.watchVariable,
-    rights.clusterRole,
-    rights.subjectNamespace,
-    rights.unusualVerbs,
-    rights.wildcard,
-    rights.memberGrant,
-    rights.workloadWatch,
-    injector.twoInjectors,
-    injector.injectedCsv,
-    injector.injectorList,
-  ],
-  upgradeEffects,
+  concerns: (objects) => objects.ofKind(SCOPE_KIND).length > 0,
+  get rules() {
+    return (require('./rules') as typeof import('./rules')).RULES;
+  },
+  upgradeEffects: (before, after) => (require('./upgrade') as typeof import('./upgrade')).upgradeEffects(before, after),
 };

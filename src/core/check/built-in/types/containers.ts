@@ -84,10 +84,8 @@ export function judgeAmounts(place: Place, field: string): void {
 
 function judgeRequests(resources: Place, { limits = {}, requests = {} }: JsonObject): void {
   for (const name in requests) {
-    const [request, limit] = [
-      nanosOf(requests[name])!,
-      Object.hasOwn(limits, name) ? nanosOf(limits[name]) : undefined,
-    ];
+    const request = nanosOf(requests[name])!;
+    const limit = Object.hasOwn(limits, name) ? nanosOf(limits[name]) : undefined;
     if (!canOvercommit(name) && request !== limit) {
       resources.refuse(['requests', name], 'Such a resource cannot be overcommitted.', 'Give it an equal limit.');
     } else if (limit !== undefined && request > limit) {

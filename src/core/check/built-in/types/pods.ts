@@ -104,7 +104,8 @@ export const PODS: TypeRules = {
         containers.push(init);
       }
     }
-    let [hasMounts, hasHostPorts] = [false, value.hostNetwork];
+    let hasMounts = false;
+    let hasHostPorts = value.hostNetwork;
     for (const container of containers) {
       const { volumeMounts, volumeDevices, ports, resources, resizePolicy } = container.value;
       hasMounts ||= volumeMounts || volumeDevices;

@@ -1,6 +1,5 @@
 import { Problem, Rule } from '../../../check/rule';
-import { describeObject, groupOf, Sourced } from '../../../kube/object';
-import { ObjectSet } from '../../../kube/object-set';
+import { describeObject } from '../../../kube/object';
 import { heldCsvOf } from '../../../kube/olm';
 import { nearest, show } from '../../../util/errors';
 import { isRecord, Json } from '../../../util/json';
@@ -20,11 +19,9 @@ import {
   CONFIGURED_RELEASE,
   EMBEDDED_CONTROLLER_API,
   LAST_WITH_RESOURCES,
-  NEW_GROUP_API,
-  OLD_GROUP_API,
   PACKAGE,
 } from '../releases';
-import { resourcesIn } from '../resources';
+import { appWrappersIn, resourcesIn } from '../resources';
 import { Fault } from './resources';
 
 export const subscriptionNotHeld: Rule = {
@@ -105,12 +102,6 @@ function* faultsIn(value: Json, type: Section | ValueType, path: string[], knows
       yield { ...ignored, fix: `Remove it; the nearest key is ${nearest(key, Object.keys(type))}.` };
     }
   }
-}
-
-function appWrappersIn(objects: ObjectSet): Sourced[] {
-  return [OLD_GROUP_API, NEW_GROUP_API].flatMap((apiVersion) =>
-    objects.ofKind(`AppWrapper.${groupOf({ apiVersion })}`),
-  );
 }
 
 export const appWrapperApi: Rule = {
