@@ -2,7 +2,7 @@ import { ApiObject, App, IResolver, JsonPatch, Lazy, ResolutionContext } from 'c
 import { Construct } from 'constructs';
 import { KubeObject, ObjectMeta } from '../../core/kube/object';
 import { isCrd, KindScopes } from '../../core/kube/scope';
-import { getOwn, Json, JsonObject, setOwn } from '../../core/util/json';
+import { getOwn, isText, Json, JsonObject, setOwn } from '../../core/util/json';
 import { Origin } from '../../core/util/origin';
 import { hasKeysInOrder, isShared, share, SharedResults } from '../../core/util/shared';
 import { VENDORS_CLUSTER_SCOPED_KINDS } from '../../core/vendors';
@@ -131,7 +131,10 @@ export class ObjectWriter {
     if (value instanceof Lazy) return this.render(value.produce(), path, how);
     if (typeof value.resolve === 'function') return this.render(value.resolve(), path, how);
 
-    if (Array.isArray(value)) return value.map((item, index) => this.renderAt(index, item, path, how));
+    if (Array.isArray(value)) {
+      if (how.resolvers.length === 0 && value.every(isText)) return value.slice();
+      return value.map((item, index) => this.renderAt(index, item, path, how));
+    }
     const copy: JsonObject = {};
     for (const key of this.sortsKeys ? sortedKeys(value) : Object.keys(value)) {
       const field = value[key];

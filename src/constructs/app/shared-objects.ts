@@ -28,6 +28,7 @@ class Need implements SharedObject {
     public readonly scope: Construct,
     public readonly object: KubeObject,
     public readonly origin?: Origin,
+    public readonly identity = identityOf(object),
   ) {}
 
   public get apiObject(): ApiObject | undefined {
@@ -44,7 +45,7 @@ const PROVIDES = 'provides ';
  */
 export function addSharedObject(scope: Construct, object: KubeObject, origin?: Origin): SharedObject {
   const need = new Need(scope, object, origin);
-  needsFor(scope, object).push(need);
+  needsFor(scope, need.identity).push(need);
   settle(need);
   return need;
 }
@@ -52,7 +53,7 @@ export function addSharedObject(scope: Construct, object: KubeObject, origin?: O
 /** Says that `provider` stands in for this object in its cluster, so that no construct writes it. */
 export function provideSharedObject(provider: IConstruct, object: KubeObject): void {
   clusterEntries(provider, PROVIDES + identityOf(object)).push({ scope: provider });
-  needsFor(provider, object).forEach(settle);
+  needsFor(provider, identityOf(object)).forEach(settle);
 }
 
 /** Call after marking a cluster, which may part constructs that shared an object. */
@@ -68,22 +69,22 @@ export function reshareObjects(marked: IConstruct): void {
   }
 }
 
-function needsFor(scope: IConstruct, object: KubeObject): Need[] {
-  return clusterEntries(scope, NEEDS + identityOf(object));
+function needsFor(scope: IConstruct, identity: string): Need[] {
+  return clusterEntries(scope, NEEDS + identity);
 }
 
 function settle(need: Need): void {
-  const { scope, object, origin } = need;
-  if (clusterEntries(scope, PROVIDES + identityOf(object)).length > 0) {
+  const { scope, object, origin, identity } = need;
+  if (clusterEntries(scope, PROVIDES + identity).length > 0) {
     if (need.written) scope.node.tryRemoveChild(need.written.node.id);
     need.written = need.writer = undefined;
     return;
   }
   if (need.written) return;
-  need.writer = needsFor(scope, object).find((other) => other.written && canShare(other.object, object));
+  need.writer = needsFor(scope, identity).find((other) => other.written && canShare(other.object, object));
   if (need.writer) return;
   const produce = (): KubeObject => {
-    const sharers = needsFor(scope, object).filter((other) => other !== need && other.writer === need);
+    const sharers = needsFor(scope, identity).filter((other) => other !== need && other.writer === need);
     return merged([object, ...sharers.map((other) => other.object)]);
   };
   need.writer = need;

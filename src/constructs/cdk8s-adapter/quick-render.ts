@@ -36,11 +36,7 @@ function tryToRender(owner: ApiObject): JsonObject | undefined {
   const { props, patches } = owner as unknown as Internals;
   if (!props || !patches) return undefined;
   try {
-    const json: JsonObject = {
-      apiVersion: copy(props.apiVersion, owner),
-      kind: copy(props.kind, owner),
-      metadata: renderMetadata(owner),
-    };
+    const json: JsonObject = { apiVersion: undefined, kind: undefined, metadata: renderMetadata(owner) };
     for (const key of sortedKeys(props)) {
       const value = key === 'metadata' ? undefined : copy(props[key], owner);
       if (value !== undefined) json[key] = value;

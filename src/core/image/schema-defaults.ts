@@ -1,5 +1,5 @@
 import { isRecord, Json, JsonObject } from '../util/json';
-import { holdsDefault, isShared, SharedResults } from '../util/shared';
+import { isShared, keysLeadingToDefault, SharedResults } from '../util/shared';
 
 /** A part of a CRD's schema that has a default. */
 export interface SchemaDefault {
@@ -13,26 +13,19 @@ const known = new SharedResults<SchemaDefault[]>();
 
 /** The defaults that could hold an image: a number, a boolean or an empty text cannot. */
 export function defaultsOf(root: JsonObject): readonly SchemaDefault[] {
-  const isRootShared = isShared(root);
-  const found: SchemaDefault[] = [];
-  const path: string[] = [];
-  const leadsToDefault = (value: Json): boolean => isRecord(value) && (!isRootShared || holdsDefault(value));
-  const visit = (schema: JsonObject, name: string): void => {
-    const { default: value, properties } = schema;
-    if (value && (typeof value === 'string' || typeof value === 'object')) {
-      found.push({ schema, name, path: [...path] });
-    }
-    below(schema, schema.items ? 'items' : 'additionalProperties', name);
-    if (!leadsToDefault(properties)) return;
-    path.push('properties');
-    for (const field in properties) below(properties, field, field);
-    path.pop();
-  };
-  const below = (holder: JsonObject, key: string, name: string): void => {
-    if (!leadsToDefault(holder[key])) return;
-    path.push(key);
-    visit(holder[key], name);
-    path.pop();
-  };
-  return known.of(root, '', () => (visit(root, ''), found));
+  return known.of(root, '', () => {
+    const found: SchemaDefault[] = [];
+    const keysOf = isShared(root) ? keysLeadingToDefault : Object.keys;
+    const visit = (schema: Json, name: string, path: readonly string[]): void => {
+      if (!isRecord(schema) || keysOf(schema).length === 0) return;
+      const { default: value, properties } = schema;
+      if (value && (typeof value === 'string' || typeof value === 'object')) found.push({ schema, name, path });
+      const inner = schema.items ? 'items' : 'additionalProperties';
+      if (schema[inner]) visit(schema[inner], name, [...path, inner]);
+      if (!isRecord(properties)) return;
+      for (const field of keysOf(properties)) visit(properties[field], field, [...path, 'properties', field]);
+    };
+    visit(root, '', []);
+    return found;
+  });
 }

@@ -1,6 +1,6 @@
 import { KubeObject } from '../kube/object';
 import { ObjectSet } from '../kube/object-set';
-import { isRecord, Json, JsonObject } from '../util/json';
+import { isRecord, isText, Json, JsonObject } from '../util/json';
 import { Cursor, Key } from './cursor';
 import { applyEdits, Edit } from './edits';
 import { Candidate, countsAsImage, Evidence, flagValues, isShortName, listedImages } from './evidence';
@@ -32,6 +32,7 @@ type Visitor = (occurrence: Occurrence, locate: () => Location) => string | void
 
 const OCI_SCHEME = 'oci://';
 const FLAG_ALONE = /^--?[\w.-]+$/;
+const TAG_OR_FLAG = /:|(?:^| )-/;
 const STARTS_AS_JSON = /^\s*[[{]/;
 // Parsing is the cost of a search, so only text that could hold an image, or an object with a site, is parsed.
 const MAY_HOLD_IMAGE = /image|apiVersion|registry|repo|\/[\w.-]+[:@]\w/i;
@@ -81,6 +82,8 @@ export class Search {
       if (isPlain && !this.options.hosts?.isIn(value)) return;
     } else if (typeof value !== 'object' || value === null) {
       return;
+    } else if (place === ANYWHERE && this.claims.size === 0 && this.isListOfWords(value)) {
+      return;
     }
     this.path.push(key);
     if (claim) this.claimed(holder, key, claim);
@@ -88,6 +91,13 @@ export class Search {
     else if (Array.isArray(value)) this.list(value, name, place);
     else this.map(value, name, place, typeof key === 'number');
     this.path.pop();
+  }
+
+  /** As the verbs and resources of a role, which are half of an operator's values. */
+  private isListOfWords(value: Json): boolean {
+    if (!Array.isArray(value) || !value.every(isText)) return false;
+    const words = value.join(' ');
+    return !TAG_OR_FLAG.test(words) && !this.options.hosts?.isIn(words);
   }
 
   private list(items: Json[], name: string, place: Place): void {

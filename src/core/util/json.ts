@@ -9,6 +9,10 @@ export function isRecord(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+export function isText(value: unknown): value is string {
+  return typeof value === 'string';
+}
+
 /** The maps in a list. Anything else gives none, so that malformed input can be walked. */
 export function recordsIn<T extends object>(value: readonly (T | undefined)[] | undefined): T[];
 export function recordsIn(value: unknown): JsonObject[];
@@ -18,7 +22,7 @@ export function recordsIn(value: unknown): JsonObject[] {
 
 /** The strings in a list. Anything else gives none, so that malformed input can be walked. */
 export function stringsIn(value: unknown): string[] {
-  return Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];
+  return Array.isArray(value) ? value.filter(isText) : [];
 }
 
 /** Reads a key that came from input, so that `constructor` is only data. */

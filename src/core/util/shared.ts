@@ -4,7 +4,7 @@ import { Json, JsonObject, JsonPath, setOwn } from './json';
 
 const shared = new WeakSet<object>();
 const unsorted = new WeakSet<object>();
-const withDefault = new WeakSet<object>();
+const keysToDefaults = new WeakMap<object, string[]>();
 
 /** Freezes plain data, all the way down, so that several documents can hold it. */
 export function share<T extends object>(value: T): T {
@@ -18,19 +18,19 @@ function freeze(value: JsonObject): boolean {
   if (Object.isFrozen(value)) return true;
   const isMap = !Array.isArray(value);
   let isUnsorted = false;
-  let hasDefault = false;
+  let toDefaults: string[] | undefined;
   let previous = '';
   for (const key in value) {
     const child = value[key];
     const isNoted = typeof child === 'object' && child !== null && freeze(child);
     isUnsorted ||= (isMap && key < previous) || (isNoted && !hasKeysInOrder(child));
-    hasDefault ||= key === 'default' || (isNoted && holdsDefault(child));
+    if (key === 'default' || (isNoted && keysToDefaults.has(child))) (toDefaults ??= []).push(key);
     previous = key;
   }
   if (isUnsorted) unsorted.add(value);
-  if (hasDefault) withDefault.add(value);
+  if (toDefaults) keysToDefaults.set(value, toDefaults);
   Object.freeze(value);
-  return isUnsorted || hasDefault;
+  return isUnsorted || toDefaults !== undefined;
 }
 
 /** For a shared value or a part of one: whether the keys of every map in it are sorted. */
@@ -38,9 +38,9 @@ export function hasKeysInOrder(value: object): boolean {
   return !unsorted.has(value);
 }
 
-/** For a shared value or a part of one: whether any map in it has the key `default`. */
-export function holdsDefault(value: object): boolean {
-  return withDefault.has(value);
+/** For a shared value or a part of one: its keys that are `default`, or that lead to a map with that key. */
+export function keysLeadingToDefault(value: object): readonly string[] {
+  return keysToDefaults.get(value) ?? [];
 }
 
 /** Whether this very value was given to `share`, and so can never change. */

@@ -58,7 +58,8 @@ class Writer {
   constructor(private readonly buffers?: Buffer[]) {}
 
   public document(value: Json): void {
-    this.item(value, TOP);
+    if (isBlock(value)) this.block(value, TOP);
+    else this.texts.push(emitInLine(value, TOP.lineStart));
     this.texts.push('\n');
   }
 
@@ -68,39 +69,28 @@ class Writer {
     return bytes;
   }
 
-  private item(value: Json, level: Level): void {
-    if (!isBlock(value)) this.texts.push(emitInLine(value, level.lineStart));
-    else if (Array.isArray(value)) this.list(value, level);
-    else this.map(value, level);
-  }
-
-  private list(items: readonly Json[], level: Level): void {
+  private block(block: Json, level: Level): void {
     const inner = level.inner ?? deepen(level);
-    for (let index = 0; index < items.length; index++) {
-      this.texts.push(index === 0 ? '- ' : level.nextItem);
-      this.item(items[index], inner);
+    if (Array.isArray(block)) {
+      for (let index = 0; index < block.length; index++) {
+        this.texts.push(index === 0 ? '- ' : level.nextItem);
+        if (isBlock(block[index])) this.block(block[index], inner);
+        else this.texts.push(emitInLine(block[index], inner.lineStart));
+      }
+      return;
     }
-  }
-
-  private map(record: JsonObject, level: Level): void {
-    const inner = level.inner ?? deepen(level);
     let position = FIRST;
-    for (const key in record) {
-      const value = record[key];
-      if (value === undefined || !hasOwnProperty.call(record, key)) continue;
+    for (const key in block) {
+      const value = block[key];
+      if (value === undefined || !hasOwnProperty.call(block, key)) continue;
       const isBelow = typeof value === 'object' && isBlock(value);
       const form = isBelow ? position + BELOW : position;
-      const lead = level.leads[form].get(key) ?? makeLead(key, level, form);
+      this.texts.push(level.leads[form].get(key) ?? makeLead(key, level, form));
       position = LATER;
-      if (!isBelow) {
-        this.texts.push(lead, emitInLine(value, inner.lineStart));
-        continue;
-      }
-      this.texts.push(lead);
-      if (Array.isArray(value)) this.list(value, inner);
+      if (!isBelow) this.texts.push(emitInLine(value, inner.lineStart));
       else if (this.isInSchema && isShared(value)) this.sharedPart(value, inner);
       else if (key === 'openAPIV3Schema' && this.buffers && isShared(value)) this.sharedSchema(value, inner);
-      else this.map(value, inner);
+      else this.block(value, inner);
     }
   }
 
@@ -108,7 +98,7 @@ class Writer {
     this.buffers!.push(this.takeBytes());
     const bytes = writtenSchemas.of(schema, level.lineStart, () => {
       this.isInSchema = true;
-      this.map(schema, level);
+      this.block(schema, level);
       this.isInSchema = false;
       return this.takeBytes();
     });
@@ -123,7 +113,7 @@ class Writer {
       return;
     }
     const start = texts.length;
-    this.map(part, level);
+    this.block(part, level);
     writtenParts.set(part, { texts, start, end: texts.length, level, joined: undefined });
   }
 }

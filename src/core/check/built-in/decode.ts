@@ -1,7 +1,7 @@
 import { fieldsOfType, holdsIn, isStruct, KubeField, ListKey } from '../../kube/fields';
 import { NameFormat } from '../../kube/names';
 import { isRecord, Json, JsonObject, JsonPath, setOwn } from '../../util/json';
-import { isShared, SharedResults } from '../../util/shared';
+import { isShared } from '../../util/shared';
 import { oneOf, SCALARS } from './formats';
 import { Inspection, Place, TypeRule } from './place';
 import { ruleOfType } from './types';
@@ -12,6 +12,8 @@ interface Struct {
   readonly type: string;
   readonly fields: ReadonlyMap<string, Slot>;
   readonly rule?: TypeRule;
+  /** For a CRD's schema: what each shared one decodes to, once it has been found to have no fault. */
+  readonly faultless?: WeakMap<JsonObject, JsonObject>;
 }
 
 interface Slot {
@@ -20,14 +22,12 @@ interface Slot {
   readonly scalar?: NameFormat;
   /** Most fields take any text, any scalar of their type or one struct, and skip the steps for the others. */
   readonly form: 'text' | 'scalar' | 'struct' | 'collection' | 'other';
+  readonly minor: number;
   struct: Struct | undefined;
 }
 
 const SCHEMA_TYPE = 'apiextensions.JSONSchemaProps';
 const structs = new Map<string, Struct>();
-
-/** What a shared schema decodes to, once it has been found to have no fault. */
-const faultless = new SharedResults<{ decoded?: JsonObject }>();
 
 function structOf(type: string, minor: number): Struct {
   let struct = structs.get(`${type}@${minor}`);
@@ -35,7 +35,8 @@ function structOf(type: string, minor: number): Struct {
     const slots = fieldsOfType(type)
       .filter((field) => holdsIn(field, minor))
       .map((field) => slotOf(field, minor));
-    struct = { type, fields: new Map(slots.map((slot) => [slot.field.name, slot])), rule: ruleOfType(type) };
+    const fields = new Map(slots.map((slot) => [slot.field.name, slot]));
+    struct = { type, fields, rule: ruleOfType(type), faultless: type === SCHEMA_TYPE ? new WeakMap() : undefined };
     structs.set(`${type}@${minor}`, struct);
   }
   return struct;
@@ -43,7 +44,11 @@ function structOf(type: string, minor: number): Struct {
 
 function slotOf(field: KubeField, minor: number): Slot {
   const scalar = isStruct(field.type) ? undefined : SCALARS[field.type];
-  return { field, scalar, form: formOf(field, minor), struct: undefined };
+  return { field, scalar, form: formOf(field, minor), minor, struct: undefined };
+}
+
+function structIn(slot: Slot): Struct {
+  return (slot.struct ??= structOf(slot.field.type, slot.minor));
 }
 
 function formOf({ name, type, collection, values, droppedThrough }: KubeField, minor: number): Slot['form'] {
@@ -66,12 +71,17 @@ export class Decoder {
   constructor(private readonly inspection: Inspection) {}
 
   public decode(value: JsonObject, type: string): void {
-    const root = new Place(this.inspection, value, type);
-    this.struct(root, structOf(type, this.inspection.minor));
+    this.struct(value, structOf(type, this.inspection.minor));
   }
 
-  private struct(place: Place, { fields, rule }: Struct): JsonObject {
-    const given = place.value;
+  /** `field` and `item` lead to it from `parent`. */
+  private struct(given: JsonObject, struct: Struct, parent?: Place, field?: string, item?: string | number): JsonObject {
+    const { fields, rule } = struct;
+    const faultless = struct.faultless && isShared(given) ? struct.faultless : undefined;
+    if (faultless?.has(given)) return faultless.get(given)!;
+    const place = new Place(this.inspection, given, struct.type, parent, field, item);
+    const { faults } = this.inspection;
+    const faultsBefore = faults.length;
     const undecodable = this.undecodable;
     for (const name in given) {
       const value = given[name];
@@ -84,7 +94,7 @@ export class Decoder {
         const { form } = slot;
         if (form === 'text' ? typeof value === 'string' : form === 'scalar' && slot.scalar!.accepts(value)) continue;
         if (form === 'collection') decoded = this.collection(place, slot, value);
-        else if (form === 'struct' && isRecord(value)) decoded = this.inner(place, slot, value);
+        else if (form === 'struct' && isRecord(value)) decoded = this.struct(value, structIn(slot), place, name);
         else decoded = this.field(place, slot, value);
       }
       if (decoded === value) continue;
@@ -93,25 +103,8 @@ export class Decoder {
       else place.value[name] = decoded;
     }
     if (rule && this.undecodable === undecodable && this.discarding === 0) rule(place, place.value);
+    if (faultless && faults.length === faultsBefore && this.discarding === 0) faultless.set(given, place.value);
     return place.value;
-  }
-
-  private inner(place: Place, slot: Slot, value: JsonObject, item?: string | number): JsonObject {
-    const { type, name } = slot.field;
-    const inner = new Place(this.inspection, value, type, place, name, item);
-    const struct = (slot.struct ??= structOf(type, this.inspection.minor));
-    return type === SCHEMA_TYPE ? this.schema(inner, struct) : this.struct(inner, struct);
-  }
-
-  private schema(place: Place, struct: Struct): JsonObject {
-    if (!isShared(place.value)) return this.struct(place, struct);
-    const { faults, minor } = this.inspection;
-    const known = faultless.of(place.value, String(minor), () => ({}));
-    if (known.decoded) return known.decoded;
-    const before = faults.length;
-    const decoded = this.struct(place, struct);
-    if (faults.length === before && this.discarding === 0) known.decoded = decoded;
-    return decoded;
   }
 
   private unknown(place: Place, name: string): void {
@@ -172,7 +165,7 @@ export class Decoder {
     if (!scalar) {
       const value = given ?? {};
       if (!isRecord(value)) return this.mistyped(place, stepsTo(field, item), 'Give a map.');
-      return this.inner(place, slot, value, item);
+      return this.struct(value, structIn(slot), place, field.name, item);
     }
     const value = given ?? (field.type === 'string' || field.type === 'bytes' ? '' : 0);
     if (given != null && !scalar.accepts(value)) {

@@ -1,7 +1,7 @@
 import { isStruct } from '../../kube/fields';
 import { formatQuantity, parseQuantity } from '../../kube/quantity';
 import { oncePer } from '../../util/collections';
-import { getOwn, isPlain, isRecord, Json, JsonObject, JsonPath, setOwn } from '../../util/json';
+import { getOwn, isPlain, isRecord, isText, Json, JsonObject, JsonPath, setOwn } from '../../util/json';
 import { kubeFieldsInCsv, SHORT_NAMES } from './kube-types';
 import { CSV_TYPES } from './types';
 
@@ -35,7 +35,7 @@ const SCALARS: Record<string, { fix: string; fits(value: Json): boolean }> = {
   int: { fits: Number.isInteger, fix: 'Use a whole number.' },
   port: { fits: (value) => typeof value === 'string' || Number.isInteger(value), fix: 'Use a whole number or text.' },
   quantity: { fits: (value) => parseQuantity(value) !== undefined, fix: 'Use a quantity such as "500m" or "128Mi".' },
-  text: { fits: (value) => typeof value === 'string', fix: 'Use text.' },
+  text: { fits: isText, fix: 'Use text.' },
 };
 /** The types whose zero value OLM leaves out, each with the scalar that it otherwise is. */
 const OMITTED_WHEN_ZERO: Record<string, string> = { '': 'text', flag: 'bool', count: 'int' };
@@ -96,6 +96,7 @@ class Walk {
     if (isRecord(value) && !isPlain(value)) return value;
     if (type.endsWith('[]')) {
       if (!Array.isArray(value)) return this.invalid(value, 'Give a list.');
+      if (type === '[]' && value.every(isText)) return value.slice();
       const itemType = type.slice(0, -2);
       return value.map((item, index) => this.below(index, item, itemType));
     }
