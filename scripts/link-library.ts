@@ -25,6 +25,8 @@ const PARTS: Readonly<Record<string, readonly string[]>> = {
 const OWN_REQUIRE = /\brequire\((['"])(\.[^'"]*)\1\)/g;
 /** How the compiler writes an import. Any other `require` is in a function, and loads on demand. */
 const IMPORT = /^(?:const|var) \w+ = (?:\w+\()?require\("(\.[^"]*)"\)/gm;
+/** For `import * as fs`, the compiler would copy each of its names, in every module that has it. */
+const BUILT_IN_NAMESPACE = /__importStar\((require\("node:[^"]*"\))\)/g;
 
 const fileOf = (id: string): string => path.join(LIB, `${id}.js`);
 const idOf = (file: string): string => path.relative(LIB, file).replaceAll(path.sep, '/').replace(/\.js$/, '');
@@ -69,7 +71,9 @@ for (const id of reached) {
 const loaderOf = (id: string): string => `linked("${partOf.get(id)}", "${id}")`;
 
 function linkedModule(id: string, part: string): string {
-  const body = sourceOf(id).replace(OWN_REQUIRE, (_, _quote, request) => loaderOf(resolve(id, request)));
+  const body = sourceOf(id)
+    .replace(BUILT_IN_NAMESPACE, '$1')
+    .replace(OWN_REQUIRE, (_, _quote, request) => loaderOf(resolve(id, request)));
   const { code } = transformSync(body, { target: 'es2022' });
   const wrapper = `function (exports, linked) {\n${code}}`;
   // V8 compiles a function in brackets at once, and so reads it only once. Nearly all of a listed part will run.
