@@ -39,7 +39,9 @@ export class FastApp extends App {
 
   /** All charts as one YAML stream. */
   public synthYaml(): string {
-    return this.rendering(false, (order) => Buffer.concat(encodeYamlStream(documentsOf(order.charts, order))).toString());
+    return this.rendering(false, (order) =>
+      Buffer.concat(encodeYamlStream(documentsOf(order.charts, order))).toString(),
+    );
   }
 
   private rendering<T>(writesFiles: boolean, render: (order: SynthOrder) => T): T {

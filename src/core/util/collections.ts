@@ -23,5 +23,6 @@ export function oncePer<Subject extends object, T>(compute: (subject: Subject) =
 /** Remembers each value's result, since large apps repeat the same few values. */
 export function remembering<T>(compute: (value: unknown) => T): (value: unknown) => T {
   const results = new Map<unknown, T>();
-  return (value) => results.get(value) ?? (results.has(value) ? results : results.set(value, compute(value))).get(value)!;
+  return (value) =>
+    results.get(value) ?? (results.has(value) ? results : results.set(value, compute(value))).get(value)!;
 }

@@ -75,7 +75,13 @@ export class Decoder {
   }
 
   /** `field` and `item` lead to it from `parent`. */
-  private struct(given: JsonObject, struct: Struct, parent?: Place, field?: string, item?: string | number): JsonObject {
+  private struct(
+    given: JsonObject,
+    struct: Struct,
+    parent?: Place,
+    field?: string,
+    item?: string | number,
+  ): JsonObject {
     const { fields, rule } = struct;
     const faultless = struct.faultless && isShared(given) ? struct.faultless : undefined;
     if (faultless?.has(given)) return faultless.get(given)!;

@@ -61,7 +61,9 @@ function servingsIn(cluster: Cluster): (object: KubeObject, wanted: number) => S
   const servings = new Map<string, Serving>();
   let last: { object: KubeObject; wanted: number; serving: Serving } | undefined;
   return (object, wanted) => {
-    if (wanted === last?.wanted && object.kind === last.object.kind && object.apiVersion === last.object.apiVersion) return last.serving;
+    if (wanted === last?.wanted && object.kind === last.object.kind && object.apiVersion === last.object.apiVersion) {
+      return last.serving;
+    }
     const key = `${object.apiVersion} ${object.kind} ${wanted}`;
     if (!servings.has(key)) {
       servings.set(key, crdsOf(cluster).has(groupKindOf(object)) ? {} : servingOf(object, wanted));

@@ -34,7 +34,9 @@ const sandbox: { pattern?: RegExp; text?: string } = {};
 function matchesInTime(pattern: RegExp, text: string): boolean {
   if (goPatterns.size > 0 || ++timedMatches > MOST_TIMED_MATCHES) return false;
   try {
-    return runInNewContext('pattern.test(text)', Object.assign(sandbox, { pattern, text }), { timeout: MOST_MILLISECONDS });
+    return runInNewContext('pattern.test(text)', Object.assign(sandbox, { pattern, text }), {
+      timeout: MOST_MILLISECONDS,
+    });
   } catch {
     return false;
   }

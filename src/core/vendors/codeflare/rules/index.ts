@@ -15,10 +15,10 @@ export const RESOURCE_RULES: readonly resources.ResourceRule[] = [
 ];
 
 export const RULES: readonly Rule[] = [
-    ...RESOURCE_RULES,
-    resources.nameCollision,
-    operator.subscriptionNotHeld,
-    operator.configFile,
-    operator.appWrapperApi,
-    operator.appWrapperDisabled,
-  ];
+  ...RESOURCE_RULES,
+  resources.nameCollision,
+  operator.subscriptionNotHeld,
+  operator.configFile,
+  operator.appWrapperApi,
+  operator.appWrapperDisabled,
+];

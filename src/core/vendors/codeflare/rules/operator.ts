@@ -15,12 +15,7 @@ import {
   ValueType,
 } from '../config';
 import { findInstallation, findSubscription } from '../installation';
-import {
-  CONFIGURED_RELEASE,
-  EMBEDDED_CONTROLLER_API,
-  LAST_WITH_RESOURCES,
-  PACKAGE,
-} from '../releases';
+import { CONFIGURED_RELEASE, EMBEDDED_CONTROLLER_API, LAST_WITH_RESOURCES, PACKAGE } from '../releases';
 import { appWrappersIn, resourcesIn } from '../resources';
 import { Fault } from './resources';
 
