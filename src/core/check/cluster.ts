@@ -28,13 +28,12 @@ export function checkCluster(
 
 /** What to tell someone who waives an id that no rule has. Undefined for a good one. */
 export function ruleIdFix(ruleId: unknown, vendors: readonly RuleVendor[]): string | undefined {
-  const idsOf = (rules: readonly Pick<Rule, 'id'>[]): string[] => rules.map(({ id }) => id);
-  const clusterIds = [EVERY_RULE, ...idsOf(clusterRules(vendors))];
-  if (clusterIds.includes(ruleId as string)) return undefined;
-  // Most apps make no bundle, and need not load its rules.
+  const isIn = (rules: readonly Rule[] = []): boolean => rules.some(({ id }) => id === ruleId);
+  // A list of rules is loaded only once those before it lack the id.
+  if (ruleId === EVERY_RULE || isIn(CLUSTER_RULES) || vendors.some(({ rules }) => isIn(rules))) return undefined;
   const { BUNDLE_RULES } = require('./bundle') as typeof import('./bundle');
   const { CATALOG_RULES } = require('./catalog') as typeof import('./catalog');
-  const ids = [...clusterIds.slice(1), ...idsOf([bundleLayout, ...BUNDLE_RULES, ...CATALOG_RULES])];
+  const ids = [...clusterRules(vendors), bundleLayout, ...BUNDLE_RULES, ...CATALOG_RULES].map(({ id }) => id);
   if (ids.includes(ruleId as string)) return undefined;
   const hint = typeof ruleId === 'string' && ruleId !== '' ? `The nearest rule is "${nearest(ruleId, ids)}". ` : '';
   return `${hint}Give an id from docs/rules.md, or "${EVERY_RULE}" for every rule.`;

@@ -1,5 +1,5 @@
 import { describeSourced } from '../check/finding';
-import { Cluster, Problem } from '../check/rule';
+import { Cluster, Problem, Rule } from '../check/rule';
 import { isSatisfiable, NodeTerm, nodeTermsOf } from '../check/scheduling';
 import { Effect } from '../diff/vendor';
 import { Sourced } from '../kube/object';
@@ -40,8 +40,15 @@ export function featureDiscoveriesIn({ objects }: Cluster): FeatureDiscovery[] {
   return [...workers, ...operated];
 }
 
+export const nfdTwice: Rule = {
+  id: 'nfd-twice',
+  severity: 'warning',
+  summary: 'Node Feature Discovery is installed twice, as when two charts each embed it.',
+  check: secondMasters,
+};
+
 /** Masters keep their records on a node apart only by the flag `-instance`. */
-export function* secondMasters({ objects }: Cluster): Iterable<Problem> {
+function* secondMasters({ objects }: Cluster): Iterable<Problem> {
   const byInstance = new Map<string | undefined, Sourced>();
   for (const { owner: at, template } of objects.pods) {
     const master = recordsIn(template.spec.containers).find(({ command }) => stringsIn(command)[0] === 'nfd-master');

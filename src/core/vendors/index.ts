@@ -3,9 +3,9 @@ import { amd } from './amd';
 import { cloudController } from './cloud-controller';
 import { codeFlare } from './codeflare';
 import { intel } from './intel';
-import { lazyRules, runsOnNodes } from './lazy-rules';
 import { namespaceScope } from './namespace-scope';
 import { nvidia } from './nvidia';
+import { runsOnNodes } from './runs-on-nodes';
 import { Vendor } from './vendor';
 
 /** Its injector puts the proxy's image in place of the marker. */
@@ -14,11 +14,10 @@ const istio: Vendor = { name: 'Istio', images: { markers: ['auto'] } };
 /** Many charts embed it. */
 const featureDiscovery: Vendor = {
   name: 'Node Feature Discovery',
-  rules: lazyRules(
-    (cluster) => runsOnNodes(cluster, /node-feature-discovery/),
-    { 'nfd-twice': 'Node Feature Discovery is installed twice, as when two charts each embed it.' },
-    () => ({ 'nfd-twice': (require('./gpu-nodes') as typeof import('./gpu-nodes')).secondMasters }),
-  ),
+  concerns: (objects) => runsOnNodes(objects, /node-feature-discovery/),
+  get rules() {
+    return [(require('./gpu-nodes') as typeof import('./gpu-nodes')).nfdTwice];
+  },
 };
 
 const MODELLED = [intel, namespaceScope, codeFlare, cloudController, nvidia, amd, featureDiscovery, istio];

@@ -16,6 +16,9 @@ test.each([
   "a: 'it''s  \n  long\n\n  text'\n",
   'a: "one\\n \\u00e9 \\\n  \\ two\n  three"\n',
   'a: |\n  one\n\n    # two\n\nb: >-\n  one\n  two\n\n  three\n',
+  'a: |-\n  one\n     \n  \n\nb: |\n    deep\n      deeper\n',
+  'a:\n  b: yes\n  c: Null\n  d: word\n    goes on\n# note\n  e: nothing\nf: last\n',
+  'a:\n\n  # note\n  b:\n  c:\n  - d:\n    e: x\n',
 ])('reads %j as the general parser does', (text) => {
   expect([readGenerated(text)?.value]).toEqual(byGeneralParser(text));
 });
@@ -27,6 +30,9 @@ test.each([
   'a: &x 1\nb: *x\n',
   'a: 1 # note\n',
   'a: b: c\n',
+  'a: word\n  b: 1\n',
+  'a:\n  b: |\n  c: 1\n',
+  'a: >\n  one\n    two\n',
   'a: 1\r\n',
   'a: 9007199254740993\n',
   'a:\n    b: 1\n  c: 2\n',

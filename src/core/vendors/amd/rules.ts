@@ -1,5 +1,5 @@
 import { describeSourced } from '../../check/finding';
-import { Cluster, Problem } from '../../check/rule';
+import { Cluster, Problem, Rule } from '../../check/rule';
 import { Sourced } from '../../kube/object';
 import { PodSpec } from '../../kube/types';
 import { getOwn, isRecord } from '../../util/json';
@@ -121,8 +121,23 @@ function podOf({ object }: Sourced): PodSpec {
   return { nodeSelector: object.spec?.selector };
 }
 
-export const CHECKS = {
-  'amd-operator-refused': operatorRefused,
-  'amd-plugin-conflict': pluginConflict,
-  'amd-node-labels': nodeLabels,
-};
+export const RULES: readonly Rule[] = [
+  {
+    id: 'amd-operator-refused',
+    severity: 'warning',
+    summary: "AMD's GPU Operator refuses a DeviceConfig as it stands.",
+    check: operatorRefused,
+  },
+  {
+    id: 'amd-plugin-conflict',
+    severity: 'warning',
+    summary: "AMD's device plugin may share a node with the GPU Operator's own, or with its DRA driver.",
+    check: pluginConflict,
+  },
+  {
+    id: 'amd-node-labels',
+    severity: 'warning',
+    summary: "AMD's device plugin selects a label that Node Feature Discovery, as it is set up, does not set.",
+    check: nodeLabels,
+  },
+];
