@@ -29,7 +29,15 @@ export function locatedOrigin(file: string, line: number, finder: LineFinder): O
 export function originAt(origin: Origin, path: JsonPath): Origin {
   const finder = finders.get(origin);
   if (!finder || path.length === 0) return origin;
-  const narrowed = { ...origin, line: finder(path) };
+  let line: number | undefined;
+  const narrowed = {
+    file: origin.file,
+    constructPath: origin.constructPath,
+    // Finding a line parses the document again, and of a `List` every item has an origin.
+    get line(): number {
+      return (line ??= finder(path));
+    },
+  };
   finders.set(narrowed, (rest) => finder([...path, ...rest]));
   return narrowed;
 }
