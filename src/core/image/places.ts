@@ -1,4 +1,5 @@
-import { JsonPath } from '../util/json';
+import { RBAC_GROUP } from '../kube/rbac';
+import { Json, JsonObject, JsonPath } from '../util/json';
 import { Evidence } from './evidence';
 import { ImageReference } from './reference';
 import { SiteForm } from './vendor';
@@ -56,6 +57,26 @@ export const NEVER_SEARCHED = [
   'managedFields',
   'kubectl.kubernetes.io/last-applied-configuration',
 ];
+
+const RBAC_API = `${RBAC_GROUP}/v1`;
+
+/** The parts of roles, bindings and CRDs that only name things in the API. They are most of an operator's values. */
+export function holdsNoImage(object: JsonObject, holder: Json, key: string | number): boolean {
+  switch (key) {
+    case 'rules':
+      return holder.apiVersion === RBAC_API || (object.kind === 'ClusterServiceVersion' && !!holder.serviceAccountName);
+    case 'roleRef':
+    case 'subjects':
+      return holder.apiVersion === RBAC_API;
+    case 'names':
+      return object.kind === 'CustomResourceDefinition' && holder === object.spec;
+    case 'additionalPrinterColumns':
+    case 'subresources':
+      return object.kind === 'CustomResourceDefinition' && holder.served !== undefined;
+    default:
+      return false;
+  }
+}
 
 /** Whether a place is in what a CSV shows to people: its sample resources, or the image that it is listed with. */
 export function isForShow({ path }: Location): boolean {

@@ -1,12 +1,12 @@
 import { KubeObject } from '../kube/object';
 import { ObjectSet } from '../kube/object-set';
-import { isRecord, isText, Json, JsonObject } from '../util/json';
+import { isRecord, Json, JsonObject } from '../util/json';
 import { Cursor, Key } from './cursor';
 import { applyEdits, Edit } from './edits';
 import { Candidate, countsAsImage, Evidence, flagValues, isShortName, listedImages } from './evidence';
 import type { HostFinder } from './leftovers';
 import { Naming } from './naming';
-import { ANYWHERE, Location, NAMED, NOWHERE, Occurrence, Place } from './places';
+import { ANYWHERE, holdsNoImage, KNOWN, Location, NAMED, NOWHERE, Occurrence, Place } from './places';
 import { asPrefix, ImageReference, parseReference } from './reference';
 import { defaultsOf } from './schema-defaults';
 import { Claim, claimPlaces, Claims, claimSites, Site } from './sites';
@@ -32,7 +32,6 @@ type Visitor = (occurrence: Occurrence, locate: () => Location) => string | void
 
 const OCI_SCHEME = 'oci://';
 const FLAG_ALONE = /^--?[\w.-]+$/;
-const TAG_OR_FLAG = /:|(?:^| )-/;
 const STARTS_AS_JSON = /^\s*[[{]/;
 // Parsing is the cost of a search, so only text that could hold an image, or an object with a site, is parsed.
 const MAY_HOLD_IMAGE = /image|apiVersion|registry|repo|\/[\w.-]+[:@]\w/i;
@@ -76,15 +75,8 @@ export class Search {
 
   private value(holder: Json, key: Key, value: Json, name: string, place: Place): void {
     const claim = this.claims.size > 0 ? this.claims.get(holder)?.get(String(key)) : undefined;
-    if (typeof value === 'string') {
-      // Most strings end here: with no tag or digest, they could count only under a telling name.
-      const isPlain = place === ANYWHERE && !claim && !value.includes(':') && value[0] !== '-';
-      if (isPlain && !this.options.hosts?.isIn(value)) return;
-    } else if (typeof value !== 'object' || value === null) {
-      return;
-    } else if (place === ANYWHERE && this.claims.size === 0 && this.isListOfWords(value)) {
-      return;
-    }
+    if (this.isInert(value, claim ? KNOWN : place)) return;
+    if (typeof value === 'object' && this.claims.size === 0 && holdsNoImage(this.root, holder, key)) return;
     this.path.push(key);
     if (claim) this.claimed(holder, key, claim);
     else if (typeof value === 'string') this.text(holder, key, name, place);
@@ -93,11 +85,10 @@ export class Search {
     this.path.pop();
   }
 
-  /** As the verbs and resources of a role, which are half of an operator's values. */
-  private isListOfWords(value: Json): boolean {
-    if (!Array.isArray(value) || !value.every(isText)) return false;
-    const words = value.join(' ');
-    return !TAG_OR_FLAG.test(words) && !this.options.hosts?.isIn(words);
+  /** Most values end here. Text with no tag or digest could count only under a telling name. */
+  private isInert(value: Json, place: Place): boolean {
+    if (typeof value !== 'string') return typeof value !== 'object' || value === null;
+    return place === ANYWHERE && !value.includes(':') && value[0] !== '-' && !this.options.hosts?.isIn(value);
   }
 
   private list(items: Json[], name: string, place: Place): void {
@@ -122,7 +113,12 @@ export class Search {
     const saysImage = place === NAMED && !isEntry;
     const hasSign = keys.some((key) => this.guesser.isSign(key));
     const taken = hasSign ? this.guessedSplits(map, name, place === NAMED, isEntry) : undefined;
-    for (const key of keys) if (!taken?.includes(key)) this.field(map, key, name, isEntry, saysImage);
+    for (let index = 0; index < keys.length; index++) {
+      const key = keys[index];
+      const own = this.naming.placeOf(map, key, name, isEntry, saysImage);
+      if (taken?.includes(key) || (this.claims.size === 0 && this.isInert(map[key], own))) continue;
+      this.field(map, key, name, isEntry, own);
+    }
     this.root = outer;
   }
 
@@ -153,9 +149,8 @@ export class Search {
     });
   }
 
-  private field(map: JsonObject, key: string, mapName: string, isEntry: boolean, mapSaysImage: boolean): void {
+  private field(map: JsonObject, key: string, mapName: string, isEntry: boolean, place: Place): void {
     const { naming } = this;
-    const place = naming.placeOf(map, key, mapName, isEntry, mapSaysImage);
     const isOwnName = key === 'name' && (isEntry || mapName === 'metadata');
     // In text, a key with a space in it is a sentence that happens to hold a colon.
     if (
@@ -198,7 +193,8 @@ export class Search {
     this.split(value, used, place);
     const parts: unknown[] = Object.values(used);
     for (const field of Object.keys(value)) {
-      if (!parts.includes(field) && field !== 'name') this.field(value, field, '', false, false);
+      if (parts.includes(field) || field === 'name') continue;
+      this.field(value, field, '', false, this.naming.placeOf(value, field, '', false, false));
     }
   }
 

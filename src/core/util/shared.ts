@@ -1,6 +1,6 @@
 // A CRD's schema is most of a cluster's bytes, and clusters repeat it. So they hold one frozen copy, and what is worked
 // out from it is remembered. Whoever changes such a value works on a copy, which `deepCopy` or `thawPath` gives.
-import { Json, JsonObject, JsonPath, setOwn } from './json';
+import { isText, Json, JsonObject, JsonPath, setOwn } from './json';
 
 const shared = new WeakSet<object>();
 const unsorted = new WeakSet<object>();
@@ -51,7 +51,7 @@ export function isShared(value: object): boolean {
 /** A copy of parsed data that holds the same shared values. */
 export function copyAroundShared(value: Json): Json {
   if (typeof value !== 'object' || value === null || isShared(value)) return value;
-  if (Array.isArray(value)) return value.map(copyAroundShared);
+  if (Array.isArray(value)) return value.every(isText) ? value.slice() : value.map(copyAroundShared);
   const copy: JsonObject = {};
   for (const key of Object.keys(value)) setOwn(copy, key, copyAroundShared(value[key]));
   return copy;

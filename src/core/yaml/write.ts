@@ -52,7 +52,7 @@ const writtenSchemas = new SharedResults<Buffer>();
 const writtenParts = new WeakMap<JsonObject, WrittenPart>();
 
 class Writer {
-  public texts: string[] = [];
+  public texts = [''];
   private isInSchema = false;
 
   constructor(private readonly buffers?: Buffer[]) {}
@@ -65,7 +65,8 @@ class Writer {
 
   public takeBytes(): Buffer {
     const bytes = Buffer.from(this.texts.join(''));
-    this.texts = [];
+    // A list that starts with a text has the same shape as a full one, so V8 keeps its compiled code.
+    this.texts = [''];
     return bytes;
   }
 

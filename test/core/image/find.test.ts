@@ -63,6 +63,18 @@ test('names of entries, labels and descriptions are never images', () => {
   expect(findImages(widget(spec)).map(({ pointer }) => pointer)).toEqual(['/spec/from/name']);
 });
 
+test('what roles, bindings and CRDs call things is no image, but fields of those names elsewhere are searched', () => {
+  const rules = [{ verbs: ['get'], resourceNames: [FULL] }];
+  const fields = { rules, subjects: [{ group: FULL }], names: [FULL], subresources: [FULL], served: true };
+  const rbac = { apiVersion: 'rbac.authorization.k8s.io/v1', metadata: { annotations: { image: 'app:2' } } };
+  const crd = (version) => ({ kind: 'CustomResourceDefinition', apiVersion: 'a/v1', spec: { versions: [version] } });
+  expect(imagesIn({ ...rbac, kind: 'Role', rules })).toEqual(['app:2']);
+  expect(imagesIn({ ...rbac, kind: 'RoleBinding', subjects: fields.subjects })).toEqual(['app:2']);
+  expect(imagesIn(crd({ served: true, additionalPrinterColumns: [{ jsonPath: FULL }] }))).toEqual([]);
+  expect(imagesIn(crd({ schema: { openAPIV3Schema: { default: { names: [FULL] } } } }))).toEqual([FULL]);
+  expect(imagesIn(widget({ ...fields, serviceAccountName: 'main' }))).toEqual([FULL, FULL, FULL, FULL]);
+});
+
 test("of a CRD's schema only the defaults are searched", () => {
   const properties = {
     image: { default: 'a:1', example: FULL, enum: [FULL], description: FULL },

@@ -175,6 +175,7 @@ class SchemaWalk extends ValueWalk {
     const meta = this.path.length === this.rootDepth ? 'root' : schema[EMBEDDED_RESOURCE] ? 'embedded' : undefined;
     this.path.push('properties');
     for (const name in properties) {
+      if (isBareScalar(properties[name])) continue;
       this.below(
         name,
         properties[name],
@@ -243,4 +244,12 @@ class SchemaWalk extends ValueWalk {
       isUnkeyed,
     };
   }
+}
+
+/** Most fields are a scalar with at most a description, in which nothing can be wrong. */
+function isBareScalar(schema: Json): boolean {
+  const type = schema?.type;
+  if (type !== 'string' && type !== 'boolean' && type !== 'integer') return false;
+  for (const key in schema) if (key !== 'type' && key !== 'description' && key !== 'format') return false;
+  return true;
 }

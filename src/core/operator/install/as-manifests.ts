@@ -34,7 +34,8 @@ export function installAsManifests(
   refuseWhatNeedsOlm(target.where, model);
   const relocation = new Relocation(model, target.namespace);
   const warnings: string[] = [];
-  const csv = deepCopy(model.csv);
+  // Only what is installed is changed, and `conformImport` copies that.
+  const csv = model.imported ? { ...model.csv, spec: { ...model.csv.spec } } : deepCopy(model.csv);
   if (model.imported) warnings.push(...conformImport(target.where, model, csv));
   const installed = { ...model, csv };
   for (const deployment of deploymentsOf(csv)) {

@@ -1,7 +1,7 @@
 import { isStruct } from '../../kube/fields';
 import { formatQuantity, parseQuantity } from '../../kube/quantity';
 import { oncePer } from '../../util/collections';
-import { getOwn, isPlain, isRecord, isText, Json, JsonObject, JsonPath, setOwn } from '../../util/json';
+import { deepCopy, getOwn, isPlain, isRecord, isText, Json, JsonObject, JsonPath, setOwn } from '../../util/json';
 import { kubeFieldsInCsv, SHORT_NAMES } from './kube-types';
 import { CSV_TYPES } from './types';
 
@@ -30,7 +30,6 @@ interface Conformed {
 }
 
 const SCALARS: Record<string, { fix: string; fits(value: Json): boolean }> = {
-  any: { fits: () => true, fix: '' },
   bool: { fits: (value) => typeof value === 'boolean', fix: 'Use true or false.' },
   int: { fits: Number.isInteger, fix: 'Use a whole number.' },
   port: { fits: (value) => typeof value === 'string' || Number.isInteger(value), fix: 'Use a whole number or text.' },
@@ -114,6 +113,7 @@ class Walk {
   }
 
   private scalar(value: Json, type: string): Json {
+    if (type === 'any') return deepCopy(value);
     if (type === 'bytes') return this.bytes(value);
     const scalar = getOwn(OMITTED_WHEN_ZERO, type) ?? type;
     if (SCALARS[scalar].fits(value)) {
@@ -168,7 +168,7 @@ class Walk {
 
   private invalid(value: Json, fix: string, ...steps: string[]): Json {
     this.misfits.push({ kind: 'invalid', path: [...this.path, ...steps], value, fix });
-    return value;
+    return deepCopy(value);
   }
 }
 
