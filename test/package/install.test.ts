@@ -146,7 +146,8 @@ describe('from the tarball', () => {
       new kit.DevicePlugin(new (require('cdk8s').Chart)(app, 'c'), 'p', { image: 'quay.io/a/b:1', namespace: 'a' });
       app.synthYaml();
       Object.keys(require.cache).join('\\n')`);
-    expect(loaded).toContain('fast-app.js');
+    expect(loaded).toContain('lib/linked/app.js');
+    expect(loaded).not.toMatch(/lib\/linked\/(cel|yaml|core-vendors-)/);
     expect(loaded).not.toMatch(/node_modules\/(cdk8s-plus-27|@bufbuild|re2js|js-yaml)\//);
   });
 
