@@ -1,4 +1,6 @@
-import { RBAC_GROUP } from '../kube/rbac';
+import { KubeObject } from '../kube/object';
+import { isCsv } from '../kube/olm';
+import { RBAC_API_VERSION } from '../kube/rbac';
 import { Json, JsonObject, JsonPath } from '../util/json';
 import { Evidence } from './evidence';
 import { ImageReference } from './reference';
@@ -58,16 +60,14 @@ export const NEVER_SEARCHED = [
   'kubectl.kubernetes.io/last-applied-configuration',
 ];
 
-const RBAC_API = `${RBAC_GROUP}/v1`;
-
 /** The parts of roles, bindings and CRDs that only name things in the API. They are most of an operator's values. */
 export function holdsNoImage(object: JsonObject, holder: Json, key: string | number): boolean {
   switch (key) {
     case 'rules':
-      return holder.apiVersion === RBAC_API || (object.kind === 'ClusterServiceVersion' && !!holder.serviceAccountName);
+      return holder.apiVersion === RBAC_API_VERSION || (isCsv(object as KubeObject) && !!holder.serviceAccountName);
     case 'roleRef':
     case 'subjects':
-      return holder.apiVersion === RBAC_API;
+      return holder.apiVersion === RBAC_API_VERSION;
     case 'names':
       return object.kind === 'CustomResourceDefinition' && holder === object.spec;
     case 'additionalPrinterColumns':

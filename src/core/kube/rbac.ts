@@ -8,7 +8,7 @@ export const CLUSTER_ROLE_KIND = `ClusterRole.${RBAC_GROUP}`;
 export const ROLE_BINDING_KIND = `RoleBinding.${RBAC_GROUP}`;
 const CLUSTER_ROLE_BINDING_KIND = `ClusterRoleBinding.${RBAC_GROUP}`;
 
-const API_VERSION = `${RBAC_GROUP}/v1`;
+export const RBAC_API_VERSION = `${RBAC_GROUP}/v1`;
 
 export function serviceAccount(namespace: string, name: string): KubeObject {
   return { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name, namespace } };
@@ -16,13 +16,18 @@ export function serviceAccount(namespace: string, name: string): KubeObject {
 
 /** A Role, or without a namespace a ClusterRole. */
 export function role(namespace: string | undefined, name: string, rules: readonly PolicyRule[] = []): Role {
-  return { apiVersion: API_VERSION, kind: namespace ? 'Role' : 'ClusterRole', metadata: { name, namespace }, rules };
+  return {
+    apiVersion: RBAC_API_VERSION,
+    kind: namespace ? 'Role' : 'ClusterRole',
+    metadata: { name, namespace },
+    rules,
+  };
 }
 
 /** Binds a role to a ServiceAccount, where the role is. */
 export function binding(granted: KubeObject, grantee: KubeObject, name = granted.metadata.name): Binding {
   return {
-    apiVersion: API_VERSION,
+    apiVersion: RBAC_API_VERSION,
     kind: `${granted.kind}Binding`,
     metadata: { name, namespace: granted.metadata.namespace },
     roleRef: { apiGroup: RBAC_GROUP, kind: granted.kind, name: granted.metadata.name! },

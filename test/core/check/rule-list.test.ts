@@ -18,7 +18,7 @@ test('every rule has an id of its own, in kebab case, that fits in the key of a 
 test('every rule that a file in src/ defines is in a list', () => {
   const files = fs.readdirSync(path.join(ROOT, 'src/core'), { recursive: true, encoding: 'utf8' });
   const defined = files
-    .filter((name) => /^(check\/|vendors\/([^/]+\/)?(rules|gpu-nodes)).*\.ts$/.test(name))
+    .filter((name) => /^(check\/|vendors\/([^/]+\/)?(rules|index|gpu-nodes)).*\.ts$/.test(name))
     .flatMap((name) => Object.values<any>(require(path.join(ROOT, 'src/core', name))).flat())
     .filter((value) => typeof value?.id === 'string' && typeof value.check === 'function');
   expect([...new Set(defined.map(({ id }) => id))].sort()).toEqual([...ids].sort());

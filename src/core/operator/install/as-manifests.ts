@@ -33,10 +33,9 @@ export function installAsManifests(
 ): Installation {
   refuseWhatNeedsOlm(target.where, model);
   const relocation = new Relocation(model, target.namespace);
-  const warnings: string[] = [];
-  // Only what is installed is changed, and `conformImport` copies that.
-  const csv = model.imported ? { ...model.csv, spec: { ...model.csv.spec } } : deepCopy(model.csv);
-  if (model.imported) warnings.push(...conformImport(target.where, model, csv));
+  const { csv, warnings } = model.imported
+    ? conformImport(target.where, model)
+    : { csv: deepCopy(model.csv), warnings: [] };
   const installed = { ...model, csv };
   for (const deployment of deploymentsOf(csv)) {
     deployment.spec = relocation.mentions(deployment.spec);
@@ -76,17 +75,21 @@ export function dependencyWarnings(where: string, { name, csv, imported }: Opera
   ];
 }
 
-/** Under OLM the CSV's schema stands between a bundle and its Deployments, so published ones hold fields that no pod has. */
-function conformImport(where: string, model: OperatorModel, csv: Csv): string[] {
-  const spec = mapAt(csv, 'spec');
-  const install = conform(spec.install, 'Install');
-  const webhooks = conform(spec.webhookdefinitions ?? [], 'Webhook[]');
-  spec.install = install.value;
-  spec.webhookdefinitions = webhooks.value;
-  return [
-    ...reportMisfits(where, model, ['spec', 'install'], install.misfits),
-    ...reportMisfits(where, model, ['spec', 'webhookdefinitions'], webhooks.misfits),
-  ];
+/**
+ * Under OLM the CSV's schema stands between a bundle and its Deployments, so published ones hold fields that no pod has.
+ * The result has its own copy of the parts that an install changes.
+ */
+function conformImport(where: string, model: OperatorModel): { csv: Csv; warnings: string[] } {
+  const { spec } = model.csv;
+  const install = conform(spec?.install, 'Install');
+  const webhooks = conform(spec?.webhookdefinitions ?? [], 'Webhook[]');
+  return {
+    csv: { ...model.csv, spec: { ...spec, install: install.value, webhookdefinitions: webhooks.value } },
+    warnings: [
+      ...reportMisfits(where, model, ['spec', 'install'], install.misfits),
+      ...reportMisfits(where, model, ['spec', 'webhookdefinitions'], webhooks.misfits),
+    ],
+  };
 }
 
 function tellWhatIsWatched(

@@ -168,7 +168,7 @@ class Walk {
 
   private invalid(value: Json, fix: string, ...steps: string[]): Json {
     this.misfits.push({ kind: 'invalid', path: [...this.path, ...steps], value, fix });
-    return deepCopy(value);
+    return value;
   }
 }
 
